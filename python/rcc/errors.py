@@ -1,0 +1,49 @@
+"""The one error that callers see, and the warning that goes beside a result."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+Code = Literal[
+    "invalid_argument",
+    "invalid_datetime",
+    "not_found",
+    "ambiguous_target",
+    "conflict",
+    "cursor_stale",
+    "read_only",
+    "unsupported",
+    "permission_denied",
+    "permission_not_determined",
+    "permission_restricted",
+    "helper_unavailable",
+    "timeout",
+    "outcome_unknown",
+    "internal",
+]
+
+
+class RccError(Exception):
+    """A failure whose message names the cause and the next step."""
+
+    def __init__(self, code: Code, message: str, **details: Any) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+        self.details = details
+
+    def as_dict(self) -> dict[str, Any]:
+        return {"code": self.code, "message": self.message, **self.details}
+
+
+class Notice(Struct, frozen=True):
+    """A warning: the call worked, and the caller should know this too."""
+
+    code: str
+    message: str
+
+
+def quoted(text: object, limit: int = 80) -> str:
+    """A caller's value, short enough and safe enough to repeat in a message."""
+    shown = str(text)
+    return repr(shown if len(shown) <= limit else shown[:limit] + "…")

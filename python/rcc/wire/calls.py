@@ -1,0 +1,379 @@
+"""Every request that a helper answers, each with the type of its result.
+
+A helper holds no policy: it scans, filters, sorts and limits, and applies single saves.
+"""
+
+from typing import Any, ClassVar, Generic, Literal, TypeVar
+
+from msgspec import UNSET, Struct, UnsetType
+
+from rcc.wire.records import (
+    Access,
+    Alarm,
+    Availability,
+    Calendar,
+    Contact,
+    Due,
+    Event,
+    Geo,
+    Kind,
+    Part,
+    Place,
+    Record,
+    Reminder,
+    Rule,
+    Source,
+    Timing,
+)
+
+PROTOCOL = 1
+
+R = TypeVar("R")
+Span = Literal["this", "future"]
+Grant = Literal["event", "reminder", "contact"]
+
+
+def _op_name(class_name: str) -> str:
+    return "".join(f"_{c.lower()}" if c.isupper() else c for c in class_name)[1:]
+
+
+class Call(Struct, Generic[R], frozen=True, omit_defaults=True, tag_field="op", tag=_op_name):
+    """`op` is the class name in snake case."""
+
+    result: ClassVar[Any]
+    writes: ClassVar[bool] = False
+
+
+class Done(Record, frozen=True):
+    pass
+
+
+# The helper itself
+
+
+class Greeting(Record, frozen=True, kw_only=True):
+    protocol: int
+    version: str
+    store: str  # for people: "EventKit", or the folder's path
+    restores_occurrences: bool = False
+    self_responsible: bool | None = None  # macOS holds this process, not its parent, to the grant
+
+
+class Hello(Call[Greeting], frozen=True, kw_only=True):
+    """The first exchange. A helper answers whatever `protocol` says; the caller compares."""
+
+    result = Greeting
+    protocol: int
+    own_addresses: tuple[str, ...] = ()  # for a store that does not know who the user is
+
+
+class Grants(Record, frozen=True, kw_only=True):
+    event: Access
+    reminder: Access
+    contact: Access
+
+
+class RequestAccess(Call[Grants], frozen=True, kw_only=True):
+    """Prompt in the foreground for each grant named. With none, it only reports."""
+
+    result = Grants
+    grants: tuple[Grant, ...] = ()
+
+
+class Observation(Record, frozen=True, kw_only=True):
+    name: str
+    observed: str
+    assumed: tuple[str, ...]  # every reading that the stand-in can play
+
+
+class Probe(Call[list[Observation]], frozen=True, kw_only=True):
+    """Try each EventKit behaviour that the stand-in assumes, in these two alone, and tidy up."""
+
+    result = list[Observation]
+    writes = True
+    calendar_id: str
+    list_id: str
+
+
+class ListContacts(Call[list[Contact]], frozen=True):
+    result = list[Contact]
+
+
+# Calendars and lists
+
+
+class Catalog(Record, frozen=True, kw_only=True):
+    event_access: Access
+    reminder_access: Access
+    sources: tuple[Source, ...] = ()
+    calendars: tuple[Calendar, ...] = ()
+
+
+class ListCalendars(Call[Catalog], frozen=True, kw_only=True):
+    """Never fails for want of access: a kind that is not granted has no calendars."""
+
+    result = Catalog
+    count_open: bool = False
+
+
+class CreateCalendar(Call[Calendar], frozen=True, kw_only=True):
+    result = Calendar
+    writes = True
+    kind: Kind
+    source_id: str
+    title: str
+    color: str | None = None
+
+
+class UpdateCalendar(Call[Calendar], frozen=True, kw_only=True):
+    result = Calendar
+    writes = True
+    id: str
+    title: str | UnsetType = UNSET
+    color: str | UnsetType | None = UNSET
+
+
+class DeleteCalendar(Call[Done], frozen=True, kw_only=True):
+    """Deletes its contents too. `conflict` unless it holds exactly `expect_items` items.
+
+    A series counts once. A collection with anything unreadable in it is `unsupported`.
+    """
+
+    result = Done
+    writes = True
+    id: str
+    expect_items: int
+
+
+# Reading items
+
+
+class Key(Record, frozen=True, kw_only=True):
+    """A place in a scan's order: by `at`, then by the UTF-8 bytes of `id`, then of `slot`."""
+
+    at: int | None = None  # an event's start or a reminder's due; undated reminders come last
+    id: str
+    slot: str | None = None
+
+
+class Scan(Call[R], frozen=True, kw_only=True):
+    calendar_ids: tuple[str, ...]  # exactly these: none gives nothing, an unknown one is `not_found`
+    words: tuple[str, ...] = ()  # each must be in the text, ignoring case, accents and width
+    search_notes: bool = False  # the text is the title (and an event's location), and then notes too
+    parts: tuple[Part, ...] = ()
+    notes_limit: int | None = None  # in Unicode scalars
+    after: Key | None = None
+    limit: int | None = None
+
+
+class EventPage(Record, frozen=True, kw_only=True):
+    items: tuple[Event, ...] = ()
+    has_more: bool = False
+
+
+class ScanEvents(Scan[EventPage], frozen=True, kw_only=True):
+    """Occurrences that overlap [start, end). One of no length matches where it starts."""
+
+    result = EventPage
+    start: int
+    end: int
+    attendee: str | None = None  # within a guest's or the organizer's name or address, as `words` are
+
+
+class ReminderPage(Record, frozen=True, kw_only=True):
+    items: tuple[Reminder, ...] = ()
+    has_more: bool = False
+
+
+class ScanReminders(Scan[ReminderPage], frozen=True, kw_only=True):
+    """Any due filter leaves out undated reminders. A day-only one matches if its day overlaps."""
+
+    result = ReminderPage
+    completed: bool | None = None
+    due_start: int | None = None
+    due_end: int | None = None  # exclusive
+    overdue_at: int | None = None  # due before this; a day-only one, once its day has ended
+    only_ids: tuple[str, ...] | None = None
+    except_ids: tuple[str, ...] = ()
+
+
+class GetEvent(Call[Event], frozen=True, kw_only=True):
+    """An event with every part.
+
+    With a slot: that occurrence, however far it has moved; `not_found` if it was cancelled.
+    Without: a single event, or the series itself, at its first slot and with its own fields and rule,
+    even if the occurrence there is cancelled or detached.
+    """
+
+    result = Event
+    id: str
+    slot: str | None = None
+    with_original: bool = False
+
+
+class GetReminder(Call[Reminder], frozen=True, kw_only=True):
+    result = Reminder
+    id: str
+    with_original: bool = False
+
+
+class Exceptions(Record, frozen=True, kw_only=True):
+    cancelled: tuple[str, ...] = ()  # expected slots that have no occurrence anywhere
+    detached: tuple[Event, ...] = ()  # with every part; their slots may be unexpected ones
+    extra: tuple[str, ...] = ()  # unexpected slots of plain occurrences, as from an RDATE
+
+
+class FindExceptions(Call[Exceptions], frozen=True, kw_only=True):
+    """Compare a series' occurrences in [start, end) with the slots that its rule gives there."""
+
+    result = Exceptions
+    id: str
+    start: int
+    end: int
+    slots: tuple[str, ...]
+
+
+class Found(Record, frozen=True, kw_only=True):
+    id: str
+    calendar_id: str
+
+
+class FindByExternalId(Call[list[Found]], frozen=True, kw_only=True):
+    """Each item once: a series' detached occurrences are not items of their own."""
+
+    result = list[Found]
+    kind: Kind
+    external_id: str
+
+
+# Writing items. Each call is one save, and answers with the item read back with every part.
+# `expect` is a fingerprint: the helper fetches afresh just before it saves, and answers `conflict`
+# if the item has another.
+
+
+class Fields(Record, frozen=True, kw_only=True):
+    """Unset leaves a field alone; None or () clears it."""
+
+    calendar_id: str | UnsetType = UNSET
+    title: str | UnsetType = UNSET
+    location: str | UnsetType | None = UNSET
+    notes: str | UnsetType | None = UNSET
+    url: str | UnsetType | None = UNSET
+    # Place alarms stay, and so does a stored alarm that is listed again, with its sound or address.
+    alarms: tuple[Alarm, ...] | UnsetType = UNSET
+    # A rule that differs from the stored one only in its end keeps the stored week start.
+    rule: Rule | UnsetType | None = UNSET
+
+
+class EventFields(Fields, frozen=True, kw_only=True):
+    timing: Timing | UnsetType = UNSET
+    availability: Availability | UnsetType = UNSET
+    geo: Geo | UnsetType | None = UNSET  # a new location alone drops the old one's
+
+
+class ReminderFields(Fields, frozen=True, kw_only=True):
+    due: Due | UnsetType | None = UNSET
+    start: Due | UnsetType | None = UNSET
+    priority: int | UnsetType = UNSET
+    completed: bool | UnsetType = UNSET
+    completed_at: int | UnsetType = UNSET
+    place: Place | UnsetType | None = UNSET
+
+
+class CreateEvent(Call[Event], frozen=True, kw_only=True):
+    """Needs `calendar_id` and `timing`. With `alarms` unset, the store may add its default ones."""
+
+    result = Event
+    writes = True
+    fields: EventFields
+    original: str | None = None  # put this back whole, in `calendar_id`, and ignore the other fields
+
+
+class UpdateEvent(Call[Event], frozen=True, kw_only=True):
+    """Save what `GetEvent(id, slot)` gives, and answer with what it became.
+
+    No slot, `future`: a single event or a whole series. What becomes of its exceptions is the store's
+    affair, so the caller looks afterwards. A slot, `this`: detaches that occurrence. A later slot,
+    `future`: ends the series before it and answers with the new series, which has a new id.
+    """
+
+    result = Event
+    writes = True
+    id: str
+    slot: str | None = None
+    span: Span
+    fields: EventFields
+    expect: str | None = None
+
+
+class DeleteEvent(Call[Done], frozen=True, kw_only=True):
+    """Slots and spans are as in `UpdateEvent`. With no slot, detached occurrences go too."""
+
+    result = Done
+    writes = True
+    id: str
+    slot: str | None = None
+    span: Span
+    expect: str | None = None
+
+
+class RestoreOccurrence(Call[Event], frozen=True, kw_only=True):
+    """Make a cancelled or detached occurrence plain again. Only if `restores_occurrences`."""
+
+    result = Event
+    writes = True
+    id: str
+    slot: str
+
+
+class CreateReminder(Call[Reminder], frozen=True, kw_only=True):
+    result = Reminder
+    writes = True
+    fields: ReminderFields
+    original: str | None = None
+
+
+class UpdateReminder(Call[Reminder], frozen=True, kw_only=True):
+    """Completing a repeating reminder advances it under the same id, still open, and leaves a
+    completed copy with a new id and no rule. Its last occurrence just completes.
+
+    A move that the store refuses is `move_refused`, with nothing changed.
+    """
+
+    result = Reminder
+    writes = True
+    id: str
+    fields: ReminderFields
+    expect: str | None = None
+
+
+class DeleteReminder(Call[Done], frozen=True, kw_only=True):
+    result = Done
+    writes = True
+    id: str
+    expect: str | None = None
+
+
+AnyCall = (
+    Hello
+    | RequestAccess
+    | Probe
+    | ListContacts
+    | ListCalendars
+    | CreateCalendar
+    | UpdateCalendar
+    | DeleteCalendar
+    | ScanEvents
+    | ScanReminders
+    | GetEvent
+    | GetReminder
+    | FindExceptions
+    | FindByExternalId
+    | CreateEvent
+    | UpdateEvent
+    | DeleteEvent
+    | RestoreOccurrence
+    | CreateReminder
+    | UpdateReminder
+    | DeleteReminder
+)
