@@ -1,0 +1,4 @@
+"""Days, instants, zones, ranges and repeat rules. Pure, and told the time.
+
+An instant is an `int` of seconds since 1970, a day is a `date`, and a wall time is a naive `datetime`.
+"""

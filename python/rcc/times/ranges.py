@@ -1,0 +1,97 @@
+"""The stretch of time that a read covers."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Literal
+
+from rcc.errors import RccError
+from rcc.times.parse import parse_moment
+from rcc.times.zones import DAY, Zone
+
+Window = Literal["today", "tomorrow", "yesterday", "next_7_days", "this_week", "next_week", "this_month"]
+
+MAX_YEARS = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Range:
+    """[start, end), and the zone whose days it is counted in."""
+
+    start: int
+    end: int
+    zone: Zone
+
+    @classmethod
+    def of_days(cls, first: date, last: date, zone: Zone) -> "Range":
+        return cls(zone.midnight(first), zone.midnight(last + DAY), zone)
+
+    @property
+    def first_day(self) -> date:
+        return self.zone.day(self.start)
+
+    @property
+    def last_day(self) -> date:
+        return self.zone.day(max(self.start, self.end - 1))
+
+    def days(self) -> list[date]:
+        first = self.first_day
+        return [first + DAY * n for n in range((self.last_day - first).days + 1)]
+
+    def echo(self) -> dict[str, str]:
+        return {"from": self.zone.iso(self.start), "to": self.zone.iso(self.end)}
+
+
+def window_range(window: Window, zone: Zone, now: int) -> Range:
+    """Whole days. Weeks start on Monday, and `next_7_days` starts today."""
+    today = zone.day(now)
+    if window == "this_month":
+        first = today.replace(day=1)
+        return Range.of_days(first, (first + DAY * 31).replace(day=1) - DAY, zone)
+    offset, length = {
+        "today": (0, 1),
+        "tomorrow": (1, 1),
+        "yesterday": (-1, 1),
+        "next_7_days": (0, 7),
+        "this_week": (-today.weekday(), 7),
+        "next_week": (7 - today.weekday(), 7),
+    }[window]
+    return Range.of_days(today + DAY * offset, today + DAY * (offset + length - 1), zone)
+
+
+def range_start(text: str, *, name: str, zone: Zone, now: int) -> int:
+    moment = parse_moment(text, name=name, zone=zone, now=now)
+    return zone.midnight(moment.day) if moment.at is None else moment.at
+
+
+def range_end(text: str, *, name: str, zone: Zone, now: int) -> int:
+    """A day is included; an instant is not."""
+    moment = parse_moment(text, name=name, zone=zone, now=now)
+    return zone.midnight(moment.day + DAY) if moment.at is None else moment.at
+
+
+def resolve_range(
+    window: Window | None, start: str | None, end: str | None, default: Range, now: int
+) -> Range:
+    """`window`, or `from` and `to`, in the zone of `default`.
+
+    `from` alone runs for as many days as the default does; `to` alone starts where the default does.
+    """
+    zone = default.zone
+    if window is not None:
+        if start or end:
+            raise RccError("invalid_argument", "Give either window or from/to, not both.")
+        return window_range(window, zone, now)
+    first = range_start(start, name="from", zone=zone, now=now) if start else default.start
+    if end:
+        last = range_end(end, name="to", zone=zone, now=now)
+    else:
+        last = zone.midnight(zone.day(first) + (default.last_day - default.first_day) + DAY)
+    if last <= first:
+        advice = "Swap them, or give a day as to, to include it." if start else "Give from too."
+        raise RccError(
+            "invalid_datetime",
+            f"The range ends ({zone.iso(last)}) no later than it starts ({zone.iso(first)}). {advice}",
+        )
+    if last - first > timedelta(days=MAX_YEARS * 365.25 + 1).total_seconds():
+        raise RccError("invalid_argument", f"A range covers at most {MAX_YEARS} years. Narrow from and to.")
+    return Range(first, last, zone)
