@@ -1,0 +1,188 @@
+import Foundation
+
+extension EKEventStore {
+  // MARK: Events
+
+  public func save(_ event: EKEvent, span: EKSpan) throws { try save(event, span: span, commit: true) }
+  public func remove(_ event: EKEvent, span: EKSpan) throws { try remove(event, span: span, commit: true) }
+
+  public func save(_ event: EKEvent, span: EKSpan, commit: Bool) throws {
+    try checkOwnership(of: event)
+    let view = view
+    guard event.hasChanges else {
+      if view.readings.unchangedSave == .fails { throw ForeignError.nilError }
+      return
+    }
+    let saved = try write(commit: commit) { transaction in
+      let calendar = try writableCalendar(event.calendar?.stored.key, .event, transaction.settings)
+      let timing = try event.changedTiming()
+      let details = detailsToSave(event, in: calendar)
+      guard let fetched = event.fetched else {
+        guard let timing else { throw EKError(.noStartDate) }
+        let new = StoredEvent(
+          key: event.key, externalId: UUID().uuidString, calendar: calendar.key, timing: timing,
+          details: details,
+          rules: event.changedRules(zone: timing.zone) ?? [])
+        transaction.put(new)
+        return Occurrence(new, at: timing.start)
+      }
+      // An event that was deleted elsewhere comes back.
+      var current = transaction.item(event.key)?.event ?? fetched.event
+      let edit = EventEdit(
+        fetched: fetched, details: details, timing: timing,
+        rules: event.changedRules(zone: (timing ?? current.timing).zone), readings: view.readings,
+        local: view.local)
+      let isMove = calendar.key != event.savedCalendar
+      if isMove {
+        _ = try writableCalendar(current.calendar, .event, transaction.settings)
+        if current.details.organizer?.isMe == false { throw EKError(.invitesCannotBeMoved) }
+        if span == .thisEvent && !current.rules.isEmpty { throw EKError(.invalidSpan) }
+      }
+      var (saved, earlierPart) = try edit.apply(to: current, span: span)
+      if isMove {
+        transaction.remove(current.key)
+        current = saved.event.moved(to: calendar.key, view.readings)
+        saved =
+          saved.isDetached
+          ? current.detachedOccurrence(at: saved.slot) ?? saved : Occurrence(current, at: saved.slot)
+      }
+      if let earlierPart { transaction.put(earlierPart) }
+      transaction.put(saved.event)
+      return saved
+    }
+    event.show(saved, view: self.view)
+  }
+
+  public func remove(_ event: EKEvent, span: EKSpan, commit: Bool) throws {
+    try event.ownership.check(against: self)
+    guard let fetched = event.fetched else { throw ForeignError.nilError }
+    try write(commit: commit) { transaction in
+      let settings = transaction.settings
+      guard let current = transaction.item(event.key)?.event else { return }
+      _ = try writableCalendar(current.calendar, .event, settings)
+      if let rest = current.removing(fetched.slot, span: span, settings.readings) {
+        transaction.put(rest)
+      } else {
+        transaction.remove(current.key)
+      }
+    }
+    event.showNothing()
+  }
+
+  // MARK: Reminders
+
+  public func save(_ reminder: EKReminder, commit: Bool) throws {
+    try checkOwnership(of: reminder)
+    let local = view.local
+    let saved = try write(commit: commit) { transaction in
+      let settings = transaction.settings
+      let list = try writableCalendar(reminder.calendar?.stored.key, .reminder, settings)
+      let details = detailsToSave(reminder, in: list)
+      let current =
+        reminder.fetched.map { transaction.item($0.key)?.reminder ?? $0 }
+        ?? StoredReminder(
+          key: reminder.key, externalId: UUID().uuidString, calendar: list.key, details: details)
+      var saved = reminder.applyingOwnChanges(to: current)
+      saved.details.apply(changesFrom: reminder.savedDetails, to: details)
+      if saved.start != current.start || saved.due != current.due { try saved.settleDates(local: local) }
+      saved.rules = reminder.changedRules(zone: saved.due?.zone) ?? saved.rules
+      guard (0...9).contains(saved.priority) else { throw EKError(.priorityIsInvalid) }
+      guard saved.rules.isEmpty || saved.due != nil else { throw EKError(.recurringReminderRequiresDueDate) }
+      if !reminder.isNew && list.key != reminder.savedCalendar {
+        try checkMove(
+          from: writableCalendar(current.calendar, .reminder, settings), to: list, settings.readings)
+        saved.calendar = list.key
+      }
+      if settings.readings.reminderLocation == .dropped && settings.account(list.account)?.title == "iCloud" {
+        saved.details.place = nil
+      }
+      // The same reminder moves on, and a copy with new ids records the completion.
+      if saved.completed && !current.completed, let next = saved.advanced(settings.readings, local: local) {
+        (saved.key, saved.externalId, saved.rules) = (Identifier.newKey(), UUID().uuidString, [])
+        saved.details.created = saved.details.modified
+        transaction.put(saved)
+        saved = next
+      }
+      transaction.put(saved)
+      return saved
+    }
+    reminder.show(saved, view: view)
+  }
+
+  public func remove(_ reminder: EKReminder, commit: Bool) throws {
+    try reminder.ownership.check(against: self)
+    guard !reminder.isNew else { throw ForeignError.nilError }
+    try write(commit: commit) { transaction in
+      guard let current = transaction.item(reminder.key) else { return }
+      _ = try writableCalendar(current.calendar, .reminder, transaction.settings)
+      transaction.remove(reminder.key)
+    }
+    reminder.showNothing()
+  }
+
+  private func checkMove(from: StoredCalendar, to: StoredCalendar, _ readings: Readings) throws {
+    let crossesAccounts = from.account != to.account && readings.reminderAccountMove == .fails
+    if from.refusesMoves || to.refusesMoves || crossesAccounts { throw ForeignError.moveRefused }
+  }
+
+  // MARK: Both
+
+  func requireAccess(_ kind: Kind, _ settings: Settings) throws {
+    guard settings.permissions[kind] == .full else { throw EKError(.eventStoreNotAuthorized) }
+  }
+
+  private func checkOwnership(of item: EKCalendarItem) throws {
+    try item.ownership.check(against: self)
+    try item.calendar?.ownership.check(against: self)
+  }
+
+  private func writableCalendar(_ key: Int?, _ kind: Kind, _ settings: Settings) throws -> StoredCalendar {
+    try requireAccess(kind, settings)
+    guard let calendar = settings.calendar(key) else { throw EKError(.noCalendar) }
+    guard calendar.holds.contains(kind) else {
+      throw EKError(kind == .event ? .calendarDoesNotAllowEvents : .calendarDoesNotAllowReminders)
+    }
+    guard calendar.writable else { throw EKError(.calendarReadOnly) }
+    return calendar
+  }
+
+  /// The item's fields, with what the calendar silently adds and takes away.
+  private func detailsToSave(_ item: EKCalendarItem, in calendar: StoredCalendar) -> Details {
+    var details = item.editedDetails
+    details.modified = Date().timeIntervalSince1970
+    if item.isNew { details.created = details.modified }
+    if item.isNew && item is EKEvent && !item.alarmsWereSet && !calendar.defaultAlarms.isEmpty {
+      details.alarms = calendar.defaultAlarms.map { StoredAlarm(offset: Double($0)) }
+    }
+    if let cap = calendar.alarmCap {
+      details.alarms = cap == 0 ? nil : details.alarms.map { Array($0.prefix(cap)) }
+    }
+    if let availability = details.availability, calendar.availabilities & (1 << availability) == 0 {
+      details.availability = nil
+    }
+    return details
+  }
+}
+
+extension StoredEvent {
+  fileprivate func moved(to newCalendar: Int, _ readings: Readings) -> StoredEvent {
+    var event = self
+    event.calendar = newCalendar
+    if readings.moveChanges != .nothing { event.key = Identifier.newKey() }
+    if readings.moveChanges == .externalIdToo { event.externalId = UUID().uuidString }
+    return event
+  }
+}
+
+extension StoredReminder {
+  fileprivate mutating func settleDates(local: TimeZone) throws {
+    guard let start, let due else { return }
+    let latestStart = due.instant(local: local) + (due.dayOnly ? secondsPerDay - 1 : 0)
+    guard start.instant(local: local) <= latestStart else { throw EKError(.datesInverted) }
+    // A start with no zone makes EventKit rewrite both dates in local time.
+    guard start.zone == nil && due.zone != nil else { return }
+    self.due = StoredDue(
+      wall: local.wall(ofInstant: due.instant(local: local)), zone: local.identifier, dayOnly: false)
+    if !start.dayOnly { self.start?.zone = local.identifier }
+  }
+}

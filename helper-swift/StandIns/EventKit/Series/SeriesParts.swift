@@ -1,0 +1,92 @@
+import Foundation
+
+extension StoredEvent {
+  /// Moves each exception to the slot that `newSlot` gives, or drops it on nil.
+  mutating func keepExceptions(at newSlot: (Int) -> Int?) {
+    cancelled = cancelled.compactMap(newSlot)
+    detached = detached.compactMap { old in
+      newSlot(old.slot).map { DetachedOccurrence(slot: $0, timing: old.timing, details: old.details) }
+    }
+  }
+
+  func earlierPart(before slot: Int, _ readings: Readings, isSplit: Bool) -> StoredEvent {
+    var part = self
+    let recurrence = recurrence(readings)
+    for (index, rule) in rules.enumerated() {
+      if rule.count != nil && readings.splitCount == .divided {
+        part.rules[index].count = max(1, recurrence.countUsed(by: rule, before: slot))
+      } else {
+        (part.rules[index].count, part.rules[index].until) = (nil, min(slot - 1, rule.until ?? .max))
+      }
+    }
+    part.keepExceptions { $0 < slot ? $0 : nil }
+    if isSplit && readings.splitExceptions == .leftBehind {
+      part.detached += detached.filter { $0.slot > slot }
+    }
+    part.details.modified = Date().timeIntervalSince1970
+    return part
+  }
+
+  /// A new series, with new ids, for the occurrences from `slot` on.
+  func laterPart(from slot: Int, _ readings: Readings) -> StoredEvent {
+    var part = self
+    (part.key, part.externalId) = (Identifier.newKey(), UUID().uuidString)
+    part.timing = timing.moved(to: slot)
+    part.details.created = Date().timeIntervalSince1970
+    let recurrence = recurrence(readings)
+    for (index, rule) in rules.enumerated() {
+      guard let count = rule.count else { continue }
+      switch readings.splitCount {
+      case .divided:
+        part.rules[index].count = max(1, count - recurrence.countUsed(by: rule, before: slot))
+      case .endDate:
+        part.rules[index].count = nil
+        part.rules[index].until = recurrence.slots(from: slot, through: Recurrence.endOfTime).last ?? slot
+      case .restarted:
+        break
+      }
+    }
+    part.keepExceptions { $0 == slot || ($0 > slot && readings.splitExceptions == .carried) ? $0 : nil }
+    return part
+  }
+
+  /// What is left after a removal, if anything.
+  func removing(_ slot: Int, span: EKSpan, _ readings: Readings) -> StoredEvent? {
+    if rules.isEmpty { return nil }
+    if span == .futureEvents {
+      let isFirst = slot <= firstRemainingSlot(readings) ?? .max
+      return isFirst ? nil : earlierPart(before: slot, readings, isSplit: false)
+    }
+    var rest = self
+    rest.keepExceptions { $0 == slot ? nil : $0 }
+    rest.cancelled.append(slot)
+    rest.details.modified = Date().timeIntervalSince1970
+    return rest.firstRemainingSlot(readings) == nil ? nil : rest
+  }
+}
+
+extension StoredReminder {
+  /// The reminder moved on to its next due date, or nil if this is its last.
+  func advanced(_ readings: Readings, local: TimeZone) -> StoredReminder? {
+    guard let due else { return nil }
+    let frame = TimeFrame(due.zone)
+    let first = frame.stored(wall: due.wall)
+    let recurrence = Recurrence(start: first, frame: frame, rules: rules, unfitStart: readings.unfitStart)
+    guard let slot = recurrence.firstSlot(from: first + 1) else { return nil }
+
+    var next = self
+    (next.completed, next.completedAt) = (false, nil)
+    next.due?.wall = frame.wall(slot)
+    next.start?.wall += frame.wall(slot) - due.wall
+    for (index, rule) in rules.enumerated() {
+      next.rules[index].count = rule.count.map { max(1, $0 - recurrence.countUsed(by: rule, before: slot)) }
+    }
+    let elapsed = Double(frame.instant(slot, local: local) - due.instant(local: local))
+    next.details.alarms = details.alarms?.map { alarm in
+      var alarm = alarm
+      alarm.at = alarm.at.map { $0 + elapsed }
+      return alarm
+    }
+    return next
+  }
+}

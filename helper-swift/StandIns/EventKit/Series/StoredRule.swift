@@ -1,0 +1,43 @@
+/// An RFC 5545 rule, as far as EventKit can express one.
+struct StoredRule: Codable, Equatable {
+  enum Frequency: String, Codable, CaseIterable {
+    case daily = "DAILY"
+    case weekly = "WEEKLY"
+    case monthly = "MONTHLY"
+    case yearly = "YEARLY"
+  }
+
+  struct Weekday: Codable, Equatable {
+    var day: Int
+    var nth: Int
+  }
+
+  var frequency: Frequency
+  var interval = 1
+  var count: Int?
+  /// Inclusive: an instant if the item has a zone, and otherwise a wall time.
+  var until: Int?
+  var weekdays: [Weekday]?
+  var monthDays: [Int]?
+  var months: [Int]?
+  var weeks: [Int]?
+  var yearDays: [Int]?
+  var positions: [Int]?
+  var weekStart: Int?
+
+  /// What is left of a rule made through EventKit, which ignores parts that do not suit the frequency.
+  func withoutUnsuitedParts(_ readings: Readings) -> StoredRule {
+    var rule = self
+    if frequency == .daily { rule.weekdays = nil }
+    if frequency != .yearly { (rule.months, rule.weeks, rule.yearDays) = (nil, nil, nil) }
+    if frequency != .monthly && (frequency != .yearly || readings.yearlyMonthDays == .ignored) {
+      rule.monthDays = nil
+    }
+    if rule.weekdays == nil
+      && [rule.monthDays, rule.months, rule.weeks, rule.yearDays].allSatisfy({ $0 == nil })
+    {
+      rule.positions = nil
+    }
+    return rule
+  }
+}
