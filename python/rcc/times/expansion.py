@@ -20,7 +20,7 @@ def pattern(rule: Rule, first: datetime) -> Iterator[datetime]:
 
 def occurrences(rule: Rule, grid: Grid) -> Iterator[datetime]:
     """Every occurrence, lazily. The series' start is the first, and counts, whether or not it fits."""
-    later = (wall for wall in pattern(rule, grid.first) if wall > grid.first)
+    later: Iterator[datetime] = (wall for wall in pattern(rule, grid.first) if wall > grid.first)
     if until := anchored(rule, grid).until:
         last = grid.wall(until)
         later = takewhile(lambda wall: wall <= last, later)

@@ -1,0 +1,22 @@
+"""Which helper to run."""
+
+import sys
+
+from rcc.settings import Settings
+
+
+def helper_command(settings: Settings) -> list[str]:
+    folder = settings.folder
+    if folder is None:
+        return [str(settings.named_helper or settings.installed_helper)]
+    seed = [] if settings.named_folder else ["--seed"]
+    return [
+        sys.executable,
+        "-P",
+        "-m",
+        "rcc.folder",
+        str(folder),
+        "--cache",
+        str(settings.home / "cache"),
+        *seed,
+    ]

@@ -1,0 +1,174 @@
+"""Starts the helper on first need, bounds every request, and replaces one that is dead or hung."""
+
+import threading
+import time
+from contextlib import suppress
+from typing import Any, TypeVar
+
+import msgspec
+
+from rcc.errors import Notice, RccError
+from rcc.helper.command import helper_command
+from rcc.helper.process import HelperProcess
+from rcc.settings import Settings
+from rcc.state.lock import WriteLock
+from rcc.wire.calls import PROTOCOL, Call, Greeting, Hello
+from rcc.wire.frames import Failure, FrameError, Response
+
+R = TypeVar("R")
+
+
+class Unanswered(RccError):
+    """The request went out and no clear answer came back, so a write may or may not have happened."""
+
+
+class MoveRefused(RccError):
+    """The store will not move this reminder to that list."""
+
+
+class Helper:
+    """Thread-safe: requests take turns."""
+
+    def __init__(self, settings: Settings, write_lock: WriteLock) -> None:
+        self._settings = settings
+        self._write_lock = write_lock
+        self._turn = threading.Lock()
+        self._process: HelperProcess | None = None
+        self._started_with: tuple[str, tuple[str, ...]] | None = None
+        self._greeting: Greeting | None = None
+        self._changes: int | None = None
+        self._closed = False
+        self.epoch = 0  # grows whenever the store is seen to change
+
+    def start(self, zone: str, me: tuple[str, ...]) -> None:
+        """Start it now without waiting, so that it loads while the caller does. Errors come later."""
+        with self._turn, suppress(RccError, OSError):
+            self._spawn(zone, me)
+
+    def greeting(self, zone: str, me: tuple[str, ...], deadline: float) -> Greeting:
+        self._wait_turn(deadline)
+        try:
+            return self._ready(zone, me, deadline)[1]
+        finally:
+            self._turn.release()
+
+    def ask(
+        self, call: Call[R], zone: str, me: tuple[str, ...], deadline: float
+    ) -> tuple[R, tuple[Notice, ...]]:
+        """A read is tried again if the helper dies under it. A write never is."""
+        self._wait_turn(deadline)
+        try:
+            try:
+                return self._exchange(self._ready(zone, me, deadline)[0], call, deadline)
+            except Unanswered as error:
+                if call.writes or error.code != "helper_unavailable":
+                    raise
+                return self._exchange(self._ready(zone, me, deadline)[0], call, deadline)
+        finally:
+            self._turn.release()
+
+    def close(self) -> None:
+        """For good. A request still under way in another thread fails."""
+        self._closed = True
+        while not self._turn.acquire(timeout=0.01):
+            if process := self._process:
+                process.kill()
+        try:
+            self._stop(grace=1.0 if self._greeting else 0.0)
+        finally:
+            self._turn.release()
+
+    def _wait_turn(self, deadline: float) -> None:
+        left = deadline - time.monotonic()
+        if left <= 0 or not self._turn.acquire(timeout=left):
+            raise RccError("timeout", "Earlier requests used up the time for this one. Try again.")
+
+    def _spawn(self, zone: str, me: tuple[str, ...]) -> HelperProcess:
+        if self._closed:
+            raise RccError("helper_unavailable", "rcc is shutting down.")
+        # EventKit puts all-day events on the wrong day if the zone changes under it.
+        if self._process and self._process.alive and self._started_with == (zone, me):
+            return self._process
+        self._stop()
+        inherit = []
+        with suppress(OSError):  # with no lock file there are no writes to guard
+            inherit.append(self._write_lock.fileno())
+        command = helper_command(self._settings)
+        try:
+            self._process = HelperProcess(command, {**self._settings.environ, "TZ": zone}, inherit)
+        except OSError as error:
+            fix = "Correct RCC_HELPER" if self._settings.named_helper else "Run `rcc setup` in Terminal"
+            raise RccError(
+                "helper_unavailable", f"Cannot run the helper {command[0]}: {error.strerror}. {fix}."
+            ) from None
+        self._started_with = (zone, me)
+        with suppress(OSError):  # its ending is reported when the answer is read
+            self._process.send(Hello(protocol=PROTOCOL, own_addresses=me), time.monotonic() + 1)
+        return self._process
+
+    def _ready(self, zone: str, me: tuple[str, ...], deadline: float) -> tuple[HelperProcess, Greeting]:
+        process = self._spawn(zone, me)
+        if self._greeting is None:
+            try:
+                spoken = self._exchange(process, None, deadline)[0]
+                if spoken.get("protocol") != PROTOCOL:
+                    raise RccError(
+                        "helper_unavailable",
+                        f"The helper speaks protocol {spoken.get('protocol')}, not {PROTOCOL}. "
+                        "Run `rcc install` in Terminal to update it.",
+                    )
+                self._greeting = msgspec.convert(spoken, Greeting)
+            except msgspec.ValidationError as error:
+                self._stop()
+                raise RccError("helper_unavailable", _broken(error)) from None
+            except RccError as error:
+                self._stop()
+                raise RccError(error.code, error.message) from None  # the caller's request never went out
+        return process, self._greeting
+
+    def _exchange(
+        self, process: HelperProcess, call: Call[R] | None, deadline: float
+    ) -> tuple[Any, tuple[Notice, ...]]:
+        """With no call, read the answer to the hello that `_spawn` sent."""
+        try:
+            if call is not None:
+                process.send(call, deadline)
+            response = process.receive(deadline)
+            self._note_changes(response)
+            if response.error:
+                raise _refusal(response.error)
+            return msgspec.json.decode(response.result, type=call.result if call else dict), response.warnings
+        except TimeoutError:
+            self._stop()
+            raise Unanswered(
+                "timeout",
+                "The calendar store did not answer in time, so the helper was restarted. "
+                "Try again, with a shorter range or fewer calendars. If it persists, run `rcc doctor`.",
+            ) from None
+        except (OSError, FrameError, msgspec.DecodeError, UnicodeDecodeError) as error:
+            self._stop()
+            raise Unanswered("helper_unavailable", _broken(error)) from None
+        except KeyboardInterrupt:
+            self._stop()
+            raise
+
+    def _note_changes(self, response: Response) -> None:
+        if self._changes not in (None, response.changes):
+            self.epoch += 1
+        self._changes = response.changes
+
+    def _stop(self, grace: float = 0.0) -> None:
+        process, self._process, self._greeting, self._changes = self._process, None, None, None
+        if process:
+            process.stop(grace)
+
+
+def _broken(error: Exception) -> str:
+    return f"The helper failed ({error}). Try again; if it persists, run `rcc doctor`."
+
+
+def _refusal(failure: Failure) -> RccError:
+    message = failure.message + (f" ({failure.domain} {failure.number})" if failure.domain else "")
+    if failure.code == "move_refused":
+        return MoveRefused("unsupported", message)
+    return (Unanswered if failure.code in ("timeout", "internal") else RccError)(failure.code, message)

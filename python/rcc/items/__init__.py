@@ -1,0 +1,1 @@
+"""From a store's records to what callers see and name: calendars, ids, locators, versions, rows."""

@@ -1,0 +1,118 @@
+"""What lasts for a process, and what lasts for one call."""
+
+import os
+import time
+from collections.abc import Callable
+from functools import cached_property
+from typing import Self, TypeVar
+
+from rcc.errors import Notice, RccError
+from rcc.helper.supervisor import Helper
+from rcc.items.calendars import Calendars
+from rcc.items.ids import Ids
+from rcc.items.shown import Shown
+from rcc.settings import Settings
+from rcc.state.database import Database
+from rcc.state.lock import WriteLock
+from rcc.times.zones import local_zone
+from rcc.wire.calls import Call, Greeting, ListCalendars
+from rcc.wire.records import Calendar
+
+R = TypeVar("R")
+
+CALL_SECONDS = 55.0  # clients give up at 60
+
+
+class Runtime:
+    """One process's helper and state. `origin` tells its writes apart: `cli`, `automation`, `server`."""
+
+    def __init__(
+        self, origin: str, settings: Settings | None = None, clock: Callable[[], float] | None = None
+    ) -> None:
+        self.token = os.urandom(3).hex()
+        self.origin = f"server:{self.token}" if origin == "server" else origin
+        self.settings = settings or Settings()
+        self.clock = clock or time.time
+        self.database = Database(self.settings.home)
+        self.write_lock = WriteLock(self.settings.home)
+        self.helper = Helper(self.settings, self.write_lock)
+        self.ids = Ids(self.database)
+        self.shown = Shown()
+        self.registered: frozenset[Calendar] = frozenset()
+
+    def start_helper(self) -> None:
+        self.helper.start(local_zone().name, self.settings.config().me)
+
+    def close(self) -> None:
+        self.helper.close()
+        self.database.close()
+        self.write_lock.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class Context:
+    """One call, with one idea of the time, the zone, the settings and the calendars."""
+
+    def __init__(
+        self,
+        runtime: Runtime,
+        *,
+        deadline: float | None = None,
+        progress: Callable[[int, int], None] = lambda done, total: None,
+        cancelled: Callable[[], bool] = lambda: False,
+    ) -> None:
+        self.runtime = runtime
+        self.database = runtime.database
+        self.ids = runtime.ids
+        self.config = runtime.settings.config()
+        self.zone = local_zone()
+        self.now = int(runtime.clock())
+        self.deadline = deadline or time.monotonic() + CALL_SECONDS
+        self.progress = progress
+        self.cancelled = cancelled
+        self.warnings: list[Notice] = []
+
+    def warn(self, code: str, message: str) -> None:
+        if (notice := Notice(code, message)) not in self.warnings:
+            self.warnings.append(notice)
+
+    def require_writable(self) -> None:
+        if self.config.read_only:
+            path = self.runtime.settings.config_path
+            raise RccError(
+                "read_only",
+                f"rcc is set to read_only, so it changes nothing. The user can change that in {path}.",
+            )
+
+    def ask(self, call: Call[R], *, seconds: float | None = None) -> R:
+        """The only way to a store. `seconds` is for a request that waits on a person."""
+        if call.writes:
+            self.require_writable()
+        deadline = time.monotonic() + seconds if seconds else self._request_deadline()
+        result, warnings = self.runtime.helper.ask(call, self.zone.name, self.config.me, deadline)
+        for notice in warnings:
+            self.warn(notice.code, notice.message)
+        return result
+
+    def greeting(self) -> Greeting:
+        return self.runtime.helper.greeting(self.zone.name, self.config.me, self._request_deadline())
+
+    def _request_deadline(self) -> float:
+        return min(self.deadline, time.monotonic() + self.config.helper_timeout)
+
+    @cached_property
+    def calendars(self) -> Calendars:
+        return self.read_calendars()
+
+    def read_calendars(self, *, count_open: bool = False) -> Calendars:
+        catalog = self.ask(ListCalendars(count_open=count_open))
+        self.calendars = Calendars(catalog, self.config.hidden_calendars, self.database, self.ids)
+        if not count_open and (seen := frozenset(catalog.calendars)) != self.runtime.registered:
+            self.calendars.register()
+            self.runtime.registered = seen
+        return self.calendars

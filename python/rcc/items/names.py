@@ -1,0 +1,43 @@
+"""Matching what a person calls something to what it is called."""
+
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def exact_key(name: str) -> str:
+    """Without case, Unicode form or outer space."""
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", name).casefold()).strip()
+
+
+def loose_key(name: str) -> str:
+    """Also without accents and emoji. Vowel signs and voicing marks of other scripts are letters."""
+    kept = (
+        character
+        for character in unicodedata.normalize("NFKD", name.casefold())
+        if unicodedata.category(character) not in ("So", "Sk", "Cf", "Me", "Cn")
+        and not "\u0300" <= character <= "\u036f"
+        and not "\ufe00" <= character <= "\ufe0f"
+    )
+    return "/".join(" ".join(part.split()) for part in "".join(kept).split("/"))
+
+
+def matching(name: str, candidates: Sequence[T], names_of: Callable[[T], Iterable[str]]) -> list[T]:
+    """Those called `name` exactly or, failing that, loosely. Never by prefix."""
+    for key in (exact_key, loose_key):
+        if wanted := key(name):
+            found = [each for each in candidates if any(key(known) == wanted for known in names_of(each))]
+            if found:
+                return found
+    return []
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """` Did you mean 'X'?`, or nothing."""
+    from difflib import get_close_matches
+
+    by_key = {each.casefold(): each for each in known}
+    near = get_close_matches(name[:100].casefold(), by_key, 1, 0.6)
+    return f" Did you mean {by_key[near[0]]!r}?" if near else ""

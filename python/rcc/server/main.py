@@ -1,0 +1,56 @@
+"""`rcc serve`: start quickly, and leave nothing behind."""
+
+import asyncio
+import gc
+import os
+import signal
+import threading
+from contextlib import suppress
+
+from rcc.errors import RccError
+from rcc.items.context import Runtime
+
+LAST_WRITES_SECONDS = 3.0
+
+
+def serve() -> None:
+    runtime = Runtime("server")
+    runtime.settings.config()  # a broken file is reported before any client waits on us
+    gc.disable()  # imports make many objects and no garbage
+    from rcc.server.app import Calls, build_server
+    from rcc.server.stdio import Stdio
+    from rcc.tools.catalog import offered_tools
+
+    offered_tools(runtime.settings.config())
+    gc.freeze()
+    gc.enable()
+    calls, leaving = Calls(runtime), threading.Lock()
+
+    def leave() -> None:
+        with leaving:
+            calls.finish(LAST_WRITES_SECONDS)
+            runtime.helper.close()
+            calls.finish(1.0)  # a write that lost its helper records that
+            os._exit(0)  # a thread may still be blocked on stdin
+
+    def begin_leaving(*_: object) -> None:
+        threading.Thread(target=leave).start()
+
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, begin_leaving)
+    threading.Thread(target=_erase_expired, args=[runtime], daemon=True).start()
+    try:
+        asyncio.run(Stdio(begin_leaving).serve(build_server(runtime, calls)))
+    finally:
+        runtime.helper.close()
+
+
+def _erase_expired(runtime: Runtime) -> None:
+    """Even a server that only reads must not leave old prior states lying about."""
+    from rcc.writes.journal import erase_expired
+
+    while True:
+        if runtime.database.path.exists():
+            with suppress(RccError):  # the next call reports it
+                erase_expired(runtime.database, int(runtime.clock()))
+        threading.Event().wait(3600)

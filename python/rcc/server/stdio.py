@@ -1,0 +1,132 @@
+"""JSON-RPC lines on the process's own stdin and stdout.
+
+The SDK's transport cannot be left while stdin is open, has no size limit, and misses a closed stdout.
+"""
+
+import asyncio
+import json
+import math
+import os
+import re
+import select
+import stat
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import anyio
+from mcp import types
+from mcp.server import Server
+from mcp.shared.message import SessionMessage
+from pydantic import ValidationError
+
+MAX_LINE_BYTES = 16 * 1024 * 1024
+LAST_ANSWERS_SECONDS = 3.0  # for requests already sent when stdin closes
+
+_ID = re.compile(rb'"id"\s*:\s*(-?\d{1,18}|"[\w.:-]{0,100}")')
+
+
+class Stdio:
+    """Takes over descriptors 0 and 1, so that no stray output or child process can touch the stream."""
+
+    def __init__(self, on_gone: Callable[[], None]) -> None:
+        self._on_gone = on_gone
+        self._input = os.fdopen(os.dup(0), "rb")
+        self._output = os.fdopen(os.dup(1), "wb")
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
+        self._awaited: set[Any] = set()
+        self._answered = threading.Condition()
+
+    async def serve(self, server: Server[Any]) -> None:
+        self._requests, requests = anyio.create_memory_object_stream[SessionMessage | Exception](math.inf)
+        answers, outgoing = anyio.create_memory_object_stream[SessionMessage](math.inf)
+        threading.Thread(target=self._read, args=[asyncio.get_running_loop()], daemon=True).start()
+        threading.Thread(target=self._watch_output, daemon=True).start()
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(server.run, requests, answers, server.create_initialization_options())
+            async for each in outgoing:
+                self._send(each.message)
+
+    def _read(self, loop: asyncio.AbstractEventLoop) -> None:
+        with suppress(OSError):
+            while line := self._input.readline(MAX_LINE_BYTES + 1):
+                parsed = _parse(line) if len(line) <= MAX_LINE_BYTES else self._skip(line)
+                if isinstance(parsed, _Refusal):
+                    loop.call_soon_threadsafe(self._send, parsed.message)
+                elif parsed is not None:
+                    self._track(parsed)
+                    loop.call_soon_threadsafe(self._requests.send_nowait, SessionMessage(parsed))
+        asyncio.run_coroutine_threadsafe(asyncio.sleep(0), loop).result()
+        with self._answered:
+            self._answered.wait_for(lambda: not self._awaited, LAST_ANSWERS_SECONDS)
+        self._on_gone()
+
+    def _skip(self, start: bytes) -> "_Refusal":
+        end = rest = start
+        while rest and not rest.endswith(b"\n"):
+            rest = self._input.readline(1 << 20)
+            end = end[-200:] + rest
+        # Clients put the id before the parameters or last of all.
+        found = _ID.search(start[:200].partition(b'"params"')[0]) or _ID.search(
+            end[-200:].rpartition(b"},")[2]
+        )
+        reason = f"A request has at most {MAX_LINE_BYTES >> 20} MB. Send less in one call."
+        return _Refusal(json.loads(found[1]) if found else None, types.INVALID_REQUEST, reason)
+
+    def _track(self, message: types.JSONRPCMessage) -> None:
+        if isinstance(message, types.JSONRPCRequest):
+            self._awaited.add(message.id)
+        elif isinstance(message, types.JSONRPCNotification) and message.method == "notifications/cancelled":
+            with suppress(TypeError):
+                self._awaited.discard((message.params or {}).get("requestId"))
+
+    def _send(self, message: types.JSONRPCMessage) -> None:
+        try:
+            line = message.model_dump_json(by_alias=True, exclude_unset=True)
+        except ValueError:  # it repeats a lone surrogate from the request
+            line = json.dumps(message.model_dump(by_alias=True, exclude_unset=True), default=str)
+        try:
+            self._output.write(line.encode() + b"\n")
+            self._output.flush()
+        except OSError:
+            self._on_gone()
+        if isinstance(message, types.JSONRPCResponse | types.JSONRPCError):
+            with self._answered:
+                self._awaited.discard(message.id)
+                self._answered.notify()
+
+    def _watch_output(self) -> None:
+        mode = os.fstat(self._output.fileno()).st_mode
+        if stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode):
+            poller = select.poll()
+            poller.register(self._output, select.POLLERR | select.POLLHUP)
+            if poller.poll()[0][1] & (select.POLLERR | select.POLLHUP):
+                self._on_gone()
+
+
+class _Refusal:
+    def __init__(self, request_id: Any, code: int, reason: str) -> None:
+        usable = request_id if type(request_id) in (int, str) else None
+        self.message = types.JSONRPCError(
+            jsonrpc="2.0", id=usable, error=types.ErrorData(code=code, message=reason)
+        )
+
+
+def _parse(line: bytes) -> types.JSONRPCMessage | _Refusal | None:
+    if line.isspace():
+        return None
+    try:
+        # Unlike pydantic's, this parser lets a lone surrogate through to the tool that can name it.
+        decoded = json.loads(line.decode("utf-8-sig", "surrogateescape"))
+    except (ValueError, RecursionError):
+        return _Refusal(None, types.PARSE_ERROR, "Each line must be one JSON-RPC message.")
+    request_id = decoded.get("id") if isinstance(decoded, dict) else None
+    try:
+        message = types.jsonrpc_message_adapter.validate_python(decoded, by_name=False)
+    except ValidationError:
+        message = None
+    if message is None or (isinstance(message, types.JSONRPCNotification) and "id" in decoded):
+        return _Refusal(request_id, types.INVALID_REQUEST, "That is not a JSON-RPC 2.0 request.")
+    return message

@@ -1,0 +1,137 @@
+"""The environment variables and `config.toml`."""
+
+import os
+import re
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from rcc import NAME
+from rcc.errors import RccError
+
+Toolset = Literal["calendar", "reminders", "automations", "notes", "messages", "fantastical"]
+DayName = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+
+MAX_CONFIG_BYTES = 1_000_000
+
+_HOURS = r"\s*([01]?\d|2[0-3]):([0-5]\d)\s*[-–]\s*([01]?\d|2[0-3]|24(?=:00)):([0-5]\d)\s*"
+_DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+
+
+def minutes_of(hours: str) -> tuple[int, int]:
+    """`09:00-17:00` as minutes after midnight. An end before the start is on the next day."""
+    match = re.fullmatch(_HOURS, hours, re.ASCII)
+    if match is None:
+        raise ValueError(f"{hours[:40]!r} is not a span of hours such as 09:00-17:00")
+    start, end = int(match[1]) * 60 + int(match[2]), int(match[3]) * 60 + int(match[4])
+    if start == end:
+        raise ValueError(f"{hours!r} ends when it starts")
+    return start, end if end > start else end + 24 * 60
+
+
+def short_day(name: Any) -> Any:
+    """`Monday` or `MO` as `mon`. Anything else is left for validation to refuse."""
+    start = name.strip().lower() if isinstance(name, str) else ""
+    return next((day[:3] for day in _DAYS if len(start) >= 2 and day.startswith(start)), name)
+
+
+class Table(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class MessagesConfig(Table, frozen=True):
+    allow: tuple[str, ...] = ()
+    region: str | None = None
+
+
+class BriefingConfig(Table, frozen=True):
+    morning: str = "05:00-11:00"
+
+    def __post_init__(self) -> None:
+        minutes_of(self.morning)
+
+
+class Config(Table, frozen=True):
+    toolsets: tuple[Toolset, ...] = ("calendar", "reminders", "automations")
+    read_only: bool = False
+    hidden_calendars: tuple[str, ...] = ()
+    me: tuple[str, ...] = ()
+    working_hours: str = "09:00-17:00"
+    working_days: tuple[DayName, ...] = ("mon", "tue", "wed", "thu", "fri")
+    helper_timeout: Annotated[float, Meta(gt=0, le=50)] = 20.0
+    messages: MessagesConfig = MessagesConfig()
+    briefing: BriefingConfig = BriefingConfig()
+
+    def __post_init__(self) -> None:
+        minutes_of(self.working_hours)
+
+
+def parse_config(data: bytes, path: Path) -> Config:
+    import tomllib
+
+    try:
+        if len(data) > MAX_CONFIG_BYTES:
+            raise ValueError(f"it is larger than {MAX_CONFIG_BYTES:,} bytes")
+        table = tomllib.loads(data.decode("utf-8-sig"))
+        for key in ("toolsets", "hidden_calendars", "me", "working_days"):
+            if isinstance(table.get(key), str):
+                table[key] = [table[key]]
+        if isinstance(days := table.get("working_days"), list):
+            table["working_days"] = [short_day(day) for day in days]
+        if isinstance(toolsets := table.get("toolsets"), list):
+            table["toolsets"] = [str(name).strip().lower() for name in toolsets]
+        return msgspec.convert(table, Config)
+    except UnicodeDecodeError:
+        raise RccError("invalid_argument", f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except (ValueError, RecursionError, msgspec.ValidationError) as error:
+        keys = (
+            f" The keys are {', '.join(Config.__struct_fields__)}." if "unknown field" in str(error) else ""
+        )
+        raise RccError("invalid_argument", f"{path}: {error}.{keys} Correct the file.") from None
+
+
+class Settings:
+    """Where things are. `config()` follows the file, so hiding a calendar needs no restart."""
+
+    def __init__(self, environ: Mapping[str, str] = os.environ) -> None:
+        self.environ = environ
+        self.home = self._path("RCC_HOME") or _default_home()
+        self.named_folder = self._path("RCC_CALENDARS")
+        self.named_helper = self._path("RCC_HELPER")
+        self.config_path = self.home / "config.toml"
+        self.installed_helper = self.home / "bin" / "rcc-helper"
+        self._parsed: tuple[bytes, Config] = (b"", Config())
+
+    def _path(self, variable: str) -> Path | None:
+        value = self.environ.get(variable)
+        return Path(value).expanduser().absolute() if value else None
+
+    @property
+    def folder(self) -> Path | None:
+        """The folder helper's folder, if that is the helper in use. A Mac never falls back to it."""
+        if self.named_helper:
+            return None
+        return self.named_folder or (None if sys.platform == "darwin" else self.home / "calendars")
+
+    def config(self) -> Config:
+        try:
+            with self.config_path.open("rb") as file:
+                data = file.read(min(os.fstat(file.fileno()).st_size, MAX_CONFIG_BYTES) + 1)
+        except FileNotFoundError:
+            data = b""
+        except OSError as error:
+            raise RccError("invalid_argument", f"Cannot read {self.config_path}: {error.strerror}.") from None
+        parsed = self._parsed
+        if data != parsed[0]:
+            parsed = self._parsed = (data, parse_config(data, self.config_path))
+        return parsed[1]
+
+
+def _default_home() -> Path:
+    from platformdirs import user_data_path
+
+    return user_data_path(NAME, appauthor=False)

@@ -1,0 +1,1 @@
+"""What rcc keeps in its home: one SQLite database, and the lock that orders writes."""

@@ -1,0 +1,146 @@
+"""The state database. Its version is the number of files in `migrations/` applied to it."""
+
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from rcc.errors import RccError
+
+MIGRATIONS = Path(__file__).with_name("migrations")
+BUSY_SECONDS = 5.0
+
+
+class StateError(RccError):
+    """The database is locked, full, damaged or out of reach."""
+
+
+def make_private_dir(path: Path) -> None:
+    path.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
+def open_private(path: Path) -> int:
+    """A descriptor for a file that only the user can read, made with its folder if need be."""
+    make_private_dir(path.parent)
+    return os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+
+
+class Database:
+    """Opened on first use, with a connection for each thread."""
+
+    def __init__(self, home: Path) -> None:
+        self.path = home / "state.sqlite3"
+        self._local = threading.local()
+        self._opening = threading.Lock()
+
+    def query(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
+        """Run one statement, in this thread's transaction if there is one."""
+        try:
+            return self._connection().execute(sql, values).fetchall()
+        except (sqlite3.Error, OSError) as error:
+            raise self._explain(error) from error
+
+    @contextmanager
+    def transaction(
+        self, *, durable: bool = False, wait: float = BUSY_SECONDS
+    ) -> Iterator[sqlite3.Connection]:
+        """All or nothing. `durable` survives a power cut too, for the price of a sync."""
+        try:
+            connection = self._connection()
+            if connection.in_transaction:
+                yield connection
+                return
+            connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+            connection.execute(f"PRAGMA busy_timeout = {int(wait * 1000)}")
+            try:
+                with connection:
+                    connection.execute("BEGIN IMMEDIATE")
+                    yield connection
+            finally:
+                connection.execute(f"PRAGMA busy_timeout = {int(BUSY_SECONDS * 1000)}")
+        except (sqlite3.Error, OSError) as error:
+            raise self._explain(error) from error
+
+    def scrub(self) -> None:
+        """Empty the write-ahead log, which still holds what has been deleted."""
+        self.query("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def close(self) -> None:
+        if connection := self._local.__dict__.pop("connection", None):
+            connection.close()
+
+    def _connection(self) -> sqlite3.Connection:
+        connection: sqlite3.Connection | None = getattr(self._local, "connection", None)
+        if connection is None:
+            with self._opening:
+                connection = self._local.connection = self._open()
+        return connection
+
+    def _open(self) -> sqlite3.Connection:
+        # Closing any descriptor of a file drops SQLite's locks on it, so only a new one is touched.
+        if not self.path.exists():
+            os.close(open_private(self.path))
+        connection = sqlite3.connect(self.path, timeout=BUSY_SECONDS, isolation_level=None)
+        try:
+            self._migrate(connection)
+            connection.executescript(
+                "PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL"
+            )
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+    def _migrate(self, connection: sqlite3.Connection) -> None:
+        scripts = sorted(path for path in MIGRATIONS.iterdir() if path.suffix == ".sql")
+        if self._version(connection, len(scripts)) == len(scripts):
+            return
+        _use_wal(connection)
+        with connection:
+            connection.execute("BEGIN IMMEDIATE")
+            # Read again under the lock: another process may have got here first.
+            for script in scripts[self._version(connection, len(scripts)) :]:
+                for statement in script.read_text("utf-8").split(";\n"):
+                    connection.execute(statement)
+            connection.execute(f"PRAGMA user_version = {len(scripts)}")
+
+    def _version(self, connection: sqlite3.Connection, latest: int) -> int:
+        version: int = connection.execute("PRAGMA user_version").fetchone()[0]
+        if version > latest:
+            raise RccError(
+                "unsupported",
+                f"{self.path} was written by a newer rcc (format {version}; this one reads up to {latest}). "
+                "It was left as it is. Upgrade rcc.",
+            )
+        return version
+
+    def _explain(self, error: Exception) -> StateError:
+        name = getattr(error, "sqlite_errorname", "")
+        if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+            return StateError(
+                "timeout", f"{self.path} is locked by another program. Close it, and try again."
+            )
+        if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+            advice = "It is damaged. Move it aside to start afresh, without undo history or rules"
+        elif name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+            advice = "Check that the disk is not full"
+        else:
+            advice = "Check that its folder is writable and the disk is not full, or set RCC_HOME"
+        return StateError("internal", f"Cannot use the state database {self.path}: {error}. {advice}.")
+
+
+def _use_wal(connection: sqlite3.Connection) -> None:
+    # This switch does not wait for a lock by itself, and two processes may both be the first.
+    deadline = time.monotonic() + BUSY_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)

@@ -1,0 +1,1 @@
+"""Every tool, declared once. MCP, the CLI and the tool reference all come from these."""

@@ -1,0 +1,39 @@
+"""How a tool is declared: a function of a context and its arguments, with a docstring for the model."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from inspect import cleandoc
+from typing import Any, Literal
+
+from rcc.errors import RccError
+from rcc.items.context import Context
+from rcc.tools.arguments import Arguments
+
+# `adds` only creates; `changes` can overwrite or remove.
+Effect = Literal["reads", "adds", "changes"]
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    data: Any
+    extra: dict[str, Any] = field(default_factory=dict)  # beside data: pagination, range, operation_id
+    error: RccError | None = None  # a failure that still has data, as when every item of a batch fails
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    name: str
+    description: str
+    effect: Effect
+    arguments: type[Arguments]
+    handler: Callable[[Context, Any], Reply]
+
+
+def tool(effect: Effect) -> Callable[[Callable[[Context, Any], Reply]], Tool]:
+    """The function's name, docstring and `args` annotation become the tool's. List it in `catalog`."""
+
+    def declare(handler: Callable[[Context, Any], Reply]) -> Tool:
+        description = " ".join(cleandoc(handler.__doc__ or "").split())
+        return Tool(handler.__name__, description, effect, handler.__annotations__["args"], handler)
+
+    return declare

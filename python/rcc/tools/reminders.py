@@ -1,0 +1,91 @@
+"""Reading reminders."""
+
+from typing import Literal
+
+from msgspec.structs import replace
+from pydantic import Field
+
+from rcc.errors import RccError
+from rcc.items.context import Context
+from rcc.items.lookup import find_reminder
+from rcc.items.paging import Pager
+from rcc.items.rows import show
+from rcc.times.ranges import range_end, range_start, window_range
+from rcc.tools.arguments import Arguments, Name, Names
+from rcc.tools.declaration import Reply, tool
+from rcc.tools.shared import NotesFrom, Paged, search_words, with_notes_from
+from rcc.wire.calls import ScanReminders
+
+
+class ListReminders(Paged):
+    lists: Names | None = None
+    completion: Literal["incomplete", "completed", "any"] = "incomplete"
+    due_window: Literal["overdue", "today", "tomorrow", "overdue_or_today", "next_7_days"] | None = None
+    due_from: Name | None = None
+    due_to: Name | None = None
+
+
+class SearchReminders(ListReminders):
+    text: Name = Field(description="Words that must all be in the title")
+    search_notes: bool = False
+
+
+class ReminderTarget(Arguments):
+    id: Name = Field(description="Or an open reminder's exact title")
+
+
+class GetReminder(ReminderTarget):
+    notes_from: NotesFrom = 0
+
+
+@tool("reads")
+def list_reminders(ctx: Context, args: ListReminders) -> Reply:
+    """List reminders, soonest first and undated last."""
+    return _page(ctx, args)
+
+
+@tool("reads")
+def search_reminders(ctx: Context, args: SearchReminders) -> Reply:
+    """Find reminders by text."""
+    return _page(ctx, args)
+
+
+@tool("reads")
+def get_reminder(ctx: Context, args: GetReminder) -> Reply:
+    """Read one reminder in full: notes, alarms, recurrence."""
+    return Reply(with_notes_from(ctx, show(ctx, find_reminder(ctx, args.id)), args.notes_from))
+
+
+def _page(ctx: Context, args: ListReminders) -> Reply:
+    pager = Pager(ctx, args.query(), args.cursor)
+    scan = _due_filter(ctx, args, pager.now)
+    scan = replace(scan, calendar_ids=ctx.calendars.select("reminder", args.lists))
+    if isinstance(args, SearchReminders):
+        scan = replace(scan, words=search_words(args.text), search_notes=args.search_notes)
+    page = pager.read(scan, limit=args.limit, full=args.include_details)
+    bounds = {"from": scan.due_start, "to": scan.due_end if scan.overdue_at is None else scan.overdue_at}
+    echo = {name: ctx.zone.iso(at) for name, at in bounds.items() if at is not None}
+    return Reply(page.rows, {"pagination": page.pagination} | ({"range": echo} if echo else {}))
+
+
+def _due_filter(ctx: Context, args: ListReminders, now: int) -> ScanReminders:
+    scan = ScanReminders(
+        calendar_ids=(), completed={"incomplete": False, "completed": True}.get(args.completion)
+    )
+    window = args.due_window
+    if window is None:
+        start = range_start(args.due_from, name="due_from", zone=ctx.zone, now=now) if args.due_from else None
+        end = range_end(args.due_to, name="due_to", zone=ctx.zone, now=now) if args.due_to else None
+        if start is not None and end is not None and end <= start:
+            raise RccError("invalid_datetime", "due_to is not after due_from. Swap them.")
+        return replace(scan, due_start=start, due_end=end)
+    if args.due_from or args.due_to:
+        raise RccError("invalid_argument", "Give either due_window or due_from/due_to, not both.")
+    if window == "overdue":
+        if scan.completed:
+            raise RccError("invalid_argument", "A completed reminder is never overdue. Use due_to instead.")
+        return replace(scan, completed=False, overdue_at=now)
+    if window == "overdue_or_today":
+        return replace(scan, due_end=window_range("today", ctx.zone, now).end)
+    span = window_range(window, ctx.zone, now)
+    return replace(scan, due_start=span.start, due_end=span.end)

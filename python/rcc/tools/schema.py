@@ -1,0 +1,58 @@
+"""A tool's JSON schema, in the small subset that every client takes.
+
+Pydantic's own has `$ref`, titles and a null branch on each field, and builds every validator at start.
+"""
+
+from typing import Annotated, Any, Literal, get_args, get_origin
+
+from pydantic import BaseModel
+
+from rcc.tools.arguments import alternatives
+
+_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", dict: "object"}
+
+
+class Like:
+    """Marks an object that takes another tool's arguments, and is checked item by item."""
+
+    def __init__(self, model: type[BaseModel], without: tuple[str, ...] = ()) -> None:
+        self.model = model
+        self.without = without
+
+
+def input_schema(model: type[BaseModel]) -> dict[str, Any]:
+    properties = {}
+    for name, field in model.model_fields.items():
+        schema = _schema(field.annotation)
+        if field.description:
+            schema["description"] = field.description
+        if isinstance(field.default, str | int) and field.default:
+            schema["default"] = field.default
+        properties[field.alias or name] = schema
+    required = [field.alias or name for name, field in model.model_fields.items() if field.is_required()]
+    return {"type": "object", "properties": properties, "required": required}
+
+
+def _schema(annotation: Any) -> dict[str, Any]:
+    if get_origin(annotation) is Annotated and isinstance(like := get_args(annotation)[1], Like):
+        whole = input_schema(like.model)
+        bare = {name: _bare(each) for name, each in whole["properties"].items() if name not in like.without}
+        return whole | {"properties": bare}
+    kinds = alternatives(annotation)
+    if len(kinds) > 1:
+        return {"anyOf": [_schema(kind) for kind in kinds]}
+    kind = kinds[0]
+    if get_origin(kind) is Literal:
+        return {"type": _TYPES[type(get_args(kind)[0])], "enum": list(get_args(kind))}
+    if get_origin(kind) is list:
+        return {"type": "array", "items": _schema(get_args(kind)[0])}
+    if isinstance(kind, type) and issubclass(kind, BaseModel):
+        return input_schema(kind)
+    return {"type": _TYPES[get_origin(kind) or kind]}
+
+
+def _bare(schema: dict[str, Any]) -> dict[str, Any]:
+    """The type alone: the single tool has the rest."""
+    if "items" in schema:
+        return {"type": "array", "items": _bare(schema["items"])}
+    return {key: value for key, value in schema.items() if key in ("type", "anyOf")}

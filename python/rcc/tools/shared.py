@@ -1,0 +1,50 @@
+"""Arguments and steps that several reading tools have in common."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from rcc.errors import RccError
+from rcc.items.context import Context
+from rcc.items.rows import Row
+from rcc.items.sizes import DATA_BYTES, fit_notes
+from rcc.times.ranges import Range, Window, resolve_range
+from rcc.times.zones import Zone, named_zone
+from rcc.tools.arguments import Arguments, Limit, Name
+
+NotesFrom = Annotated[int, Field(ge=0, description="To read on in notes that were cut")]
+
+
+class Ranged(Arguments):
+    window: Window | None = None
+    from_: Name | None = Field(None, alias="from")
+    to: Name | None = Field(None, description="A day is included; a time is not")
+
+    def range(self, default: Range, now: int) -> Range:
+        return resolve_range(self.window, self.from_, self.to, default, now)
+
+
+class Paged(Arguments):
+    include_details: bool = False
+    limit: Limit = Field(50, description="At most 200")
+    cursor: Name | None = None
+
+    def query(self) -> dict[str, object]:
+        """What must stay the same from page to page."""
+        return self.model_dump(exclude={"include_details", "limit", "cursor"})
+
+
+def zone_or_local(ctx: Context, name: str | None) -> Zone:
+    return named_zone(name) if name else ctx.zone
+
+
+def search_words(text: str) -> tuple[str, ...]:
+    if not (words := tuple(text.split())):
+        raise RccError("invalid_argument", "text is blank. Give the words to look for.")
+    return words
+
+
+def with_notes_from(ctx: Context, row: Row, start: int) -> Row:
+    if (rest := fit_notes(row, DATA_BYTES, start)) is not None:
+        ctx.warn("truncated", f"The notes were cut at 60 KB. Call again with notes_from: {rest} to read on.")
+    return row

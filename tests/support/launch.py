@@ -1,0 +1,18 @@
+"""`rcc`, told the time by the file that `TEST_CLOCK` names."""
+
+import os
+from functools import partialmethod
+from pathlib import Path
+
+from rcc.__main__ import main
+from rcc.items.context import Runtime
+
+
+def launch():
+    clock = Path(os.environ["TEST_CLOCK"])
+    Runtime.__init__ = partialmethod(Runtime.__init__, clock=lambda: float(clock.read_text()))
+    main()
+
+
+if __name__ == "__main__":
+    launch()
