@@ -142,7 +142,7 @@ def _only(ctx: Context, title: str, items: Sequence[T], among: str) -> T:
     rows = Rows(ctx, found[:20])
     raise RccError(
         "ambiguous_target",
-        f"{len(found)} {among} are titled {quoted(title)}. Pass the id or locator of one candidate.",
+        f"{len(found)} {among} are titled {quoted(title)}. Pass one candidate's id or locator.",
         candidates=[rows.row(item) for item in found[:20]],
     )
 

@@ -11,8 +11,6 @@ _EITHER: tuple[Toolset, ...] = ("calendar", "reminders")
 
 # The module, the toolsets that offer its tools (none: always offered), and their names.
 _MODULES: tuple[tuple[str, tuple[Toolset, ...], str], ...] = (
-    ("planning", _EITHER, "get_agenda resolve_date"),
-    ("planning", ("calendar",), "find_free_time summarize_time"),
     ("calendars", _EITHER, "list_sources"),
     ("calendars", ("calendar",), "list_calendars"),
     ("calendars", ("reminders",), "list_reminder_lists"),
@@ -28,20 +26,6 @@ _MODULES: tuple[tuple[str, tuple[Toolset, ...], str], ...] = (
     ("calendar_writes", ("calendar",), "create_calendar"),
     ("calendar_writes", ("reminders",), "create_reminder_list update_reminder_list delete_reminder_list"),
     ("history", (*_EITHER, "automations"), "list_operations undo"),
-    (
-        "automations",
-        ("automations",),
-        "list_automations create_automation update_automation delete_automation "
-        "preview_automation list_pending_actions",
-    ),
-    ("health", (), "get_system_status run_platform_selftest"),
-    (
-        "notes",
-        ("notes",),
-        "list_note_folders create_note_folder list_notes get_note create_note append_to_note",
-    ),
-    ("messages", ("messages",), "list_chats read_chat search_messages send_message"),
-    ("fantastical", ("fantastical",), "list_fantastical_calendars create_fantastical_event"),
 )
 _HOMES = {name: (module, toolsets) for module, toolsets, names in _MODULES for name in names.split()}
 
