@@ -3,11 +3,13 @@ import os
 import shutil
 import subprocess
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.osascript import Osascript
 from tests.support.world import World
 
 ROOT = Path(__file__).parent.parent
@@ -69,4 +71,10 @@ def executable(request, helper_name):
 @pytest.fixture
 def world(executable, tmp_path, monkeypatch, private_home):
     with World(tmp_path, executable, monkeypatch) as made:
+        yield made
+
+
+@pytest.fixture
+def osascript(tmp_path, monkeypatch):
+    with closing(Osascript(tmp_path / "scripting", monkeypatch)) as made:
         yield made

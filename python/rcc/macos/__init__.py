@@ -1,0 +1,1 @@
+"""What only macOS has: scripting, notifications, code signing, launchd and Claude's config."""
