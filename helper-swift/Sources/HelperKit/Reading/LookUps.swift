@@ -1,0 +1,29 @@
+import EventKit
+
+extension GetEvent {
+  func answer(_ store: Store) throws -> Event {
+    try store.target(id: id, slot: slot).record()
+  }
+}
+
+extension GetReminder {
+  func answer(_ store: Store) throws -> Reminder {
+    try Reminder.whole(store.reminder(id))
+  }
+}
+
+extension FindByExternalId {
+  func answer(_ store: Store) throws -> [Found] {
+    try store.requireAccess(to: kind)
+    let found: [Found]
+    if kind == .event {
+      found = store.occurrences(withExternalId: externalId).map { $0.found }
+    } else {
+      found = store.eventKit.calendarItems(withExternalIdentifier: externalId).compactMap { item in
+        guard item is EKReminder, let list = item.calendar else { return nil }
+        return Found(id: item.calendarItemIdentifier, calendarId: list.calendarIdentifier)
+      }
+    }
+    return Set(found).sorted { ($0.id, $0.calendarId) < ($1.id, $1.calendarId) }
+  }
+}

@@ -1,0 +1,64 @@
+/// Sizes each query of a scan, so that it brings the occurrences still needed and few others.
+struct WindowPlanner {
+  /// With nothing to go on, the first window assumes a very busy calendar: 96 a day.
+  private static let busySpacing = 900
+  /// A window that may run into a usual calendar's first events brings under 1,000 of them.
+  private static let longestBlindWindow = 112 * secondsPerDay
+  /// Fewer occurrences than this say little of a calendar.
+  private static let smallSample = 8
+  private static let shortestWindow = 1800
+  private static let fastestGrowth = 8
+
+  private(set) var seen: Survey
+  private let earlier: Survey?
+  private var lastLength = 0
+  private var wasLastEmpty = false
+
+  init(from start: Int, earlier: Survey?) {
+    seen = Survey(from: start)
+    self.earlier = earlier
+  }
+
+  var position: Int { seen.range.upperBound }
+
+  /// `count` is nil when every occurrence is needed.
+  func nextWindow(needing count: Int?, before end: Int) -> Range<Int> {
+    let length = count.map(length(needing:)) ?? longestWindow
+    return position..<min(end, position + length.clamped(to: 1...longestWindow))
+  }
+
+  mutating func record(_ window: Range<Int>, starts: [Int]) {
+    seen.extend(to: window.upperBound, starts: starts)
+    (lastLength, wasLastEmpty) = (window.count, starts.isEmpty)
+  }
+
+  private func length(needing count: Int) -> Int {
+    guard seen.range.isEmpty else { return lengthFromThisScan(needing: count) }
+    guard let earlier else { return count * Self.busySpacing }
+    guard earlier.range.contains(position) else { return estimate(count, from: earlier) }
+    let ahead = earlier.starts.drop { $0 < position }
+    if let last = ahead.dropFirst(count - 1).first { return last + 1 - position }
+    return earlier.range.upperBound - position + estimate(count - ahead.count, from: earlier)
+  }
+
+  private func lengthFromThisScan(needing count: Int) -> Int {
+    var length = estimate(count, from: seen)
+    if seen.starts.count >= count {
+      // Days are busier than nights, and the latest rows tell which this is.
+      length = min(length, seen.suffix(count).range.count)
+    }
+    length = min(length, seen.range.count * Self.fastestGrowth)
+    if wasLastEmpty { length = max(length, min(2 * lastLength, blindLimit(after: seen))) }
+    return max(length, Self.shortestWindow)
+  }
+
+  private func estimate(_ count: Int, from survey: Survey) -> Int {
+    let length = survey.seconds(toFind: count)
+    return survey.starts.count < Self.smallSample ? min(length, blindLimit(after: survey)) : length
+  }
+
+  /// It rises with the time already crossed, so that empty centuries still take few queries.
+  private func blindLimit(after survey: Survey) -> Int {
+    max(Self.longestBlindWindow, survey.range.count / 16)
+  }
+}

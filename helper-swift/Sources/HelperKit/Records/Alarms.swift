@@ -1,0 +1,78 @@
+import CoreLocation
+import EventKit
+import Foundation
+
+extension Alarm {
+  private static let longestOffset = Int(Int32.max)
+
+  /// Nil for a place alarm.
+  init?(_ alarm: EKAlarm) {
+    if Place(alarm) != nil { return nil }
+    if let date = alarm.absoluteDate {
+      self.init(at: date.instant)
+    } else {
+      self.init(offset: wholeNumber(alarm.relativeOffset) ?? 0)
+    }
+  }
+
+  /// In a fixed order, which EventKit does not keep.
+  static func all(in alarms: [EKAlarm]) -> [Alarm] {
+    alarms.compactMap { Alarm($0) }.sorted { $0.rank < $1.rank }
+  }
+
+  private var rank: (Int, Int) { (at ?? Int.min, offset ?? 0) }
+
+  func makeAlarm() throws -> EKAlarm {
+    if let at, offset == nil { return EKAlarm(absoluteDate: try Date(checking: at)) }
+    guard let offset, at == nil else {
+      throw Failure(.invalidArgument, "An alarm has either an offset or an instant.")
+    }
+    try require(offset.magnitude <= Self.longestOffset, "An alarm is too far from its item.")
+    return EKAlarm(relativeOffset: TimeInterval(offset))
+  }
+}
+
+extension Place {
+  init?(_ alarm: EKAlarm) {
+    guard alarm.proximity == .enter || alarm.proximity == .leave else { return nil }
+    let location = alarm.structuredLocation
+    self.init(
+      title: location?.title?.wellFormed ?? "",
+      proximity: alarm.proximity == .enter ? .arrive : .leave, geo: Geo(location))
+  }
+
+  /// The protocol has room for one, so of several it is always the same one.
+  static func first(in alarms: [EKAlarm]) -> Place? {
+    alarms.compactMap { Place($0) }.min {
+      ($0.title, $0.proximity.rawValue) < ($1.title, $1.proximity.rawValue)
+    }
+  }
+
+  func makeAlarm() throws -> EKAlarm {
+    let alarm = EKAlarm(relativeOffset: 0)
+    alarm.structuredLocation = try makeLocation(title: title, geo: geo)
+    alarm.proximity = proximity == .arrive ? .enter : .leave
+    return alarm
+  }
+}
+
+extension Geo {
+  init?(_ location: EKStructuredLocation?) {
+    guard let location, let point = location.geoLocation?.coordinate else { return nil }
+    self.init(latitude: point.latitude, longitude: point.longitude, radius: location.radius)
+    if !(0..<Double.infinity).contains(radius) { radius = 0 }
+    guard isOnEarth else { return nil }
+  }
+
+  fileprivate var isOnEarth: Bool { abs(latitude) <= 90 && abs(longitude) <= 180 && radius >= 0 }
+}
+
+func makeLocation(title: String, geo: Geo?) throws -> EKStructuredLocation {
+  let location = EKStructuredLocation(title: title)
+  if let geo {
+    try require(geo.isOnEarth, "A latitude, longitude or radius is out of range.")
+    location.geoLocation = CLLocation(latitude: geo.latitude, longitude: geo.longitude)
+    location.radius = geo.radius
+  }
+  return location
+}

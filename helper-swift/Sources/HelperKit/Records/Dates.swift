@@ -1,0 +1,95 @@
+import EventKit
+import Foundation
+
+extension Timing {
+  /// What a plain occurrence would be at another of its series' slots.
+  init(_ occurrence: Occurrence, startingAt slot: Slot) {
+    guard slot.form == .allDay else {
+      self.init(occurrence)
+      (start, end) = (slot.instant, slot.instant + end - start)
+      return
+    }
+    let days = localZone.day(at: occurrence.end).number - localZone.day(at: occurrence.start).number
+    let after = Day(number: slot.wallTime.day.number + days)
+    self.init(allDay: slot.instant..<localZone.start(of: after))
+  }
+
+  init(_ occurrence: Occurrence) {
+    if occurrence.event.isAllDay {
+      self.init(allDay: occurrence.start..<occurrence.end)
+    } else {
+      let zone = occurrence.event.timeZone?.wireName
+      self.init(start: occurrence.start, end: occurrence.end, zone: zone)
+    }
+  }
+
+  private init(allDay range: Range<Int>) {
+    self.init(
+      start: range.lowerBound, end: range.upperBound,
+      firstDay: localZone.day(at: range.lowerBound).text,
+      lastDay: localZone.day(at: range.upperBound - 1).text)
+  }
+
+  func apply(to event: EKEvent) throws {
+    let isAllDay = firstDay != nil
+    var (first, last) = (start, end)
+    if let firstDay {
+      first = localZone.start(of: try Day(parsing: firstDay))
+      // Writing the next midnight may add a day.
+      last = localZone.start(of: try Day(parsing: lastDay ?? firstDay).next) - 1
+    }
+    try require(first <= last, "The event ends before it starts.")
+    let (startDate, endDate) = (try Date(checking: first), try Date(checking: last))
+    let timeZone = isAllDay ? nil : try zone.map { try TimeZone.named($0) }
+
+    // A zone turns an all-day event into a timed one, and either setter may shift the dates.
+    if event.isAllDay && !isAllDay { event.isAllDay = false }
+    if event.timeZone?.wireName != timeZone?.wireName { event.timeZone = timeZone }
+    if event.isAllDay != isAllDay { event.isAllDay = isAllDay }
+    event.startDate = startDate
+    event.endDate = endDate
+  }
+}
+
+extension Due {
+  /// Reads the date and time alone: stored components can carry week numbers that contradict them.
+  init?(_ components: DateComponents?) {
+    guard let components, let year = components.year, let month = components.month,
+      let day = components.day.flatMap({ Day(year: year, month: month, day: $0) })
+    else { return nil }
+    guard let hour = components.hour else {
+      self.init(at: localZone.start(of: day), day: day.text)
+      return
+    }
+    let (minute, second) = (components.minute ?? 0, components.second ?? 0)
+    guard let wall = WallTime(day: day, hour: hour, minute: minute, second: second) else {
+      return nil
+    }
+    let zone = components.timeZone
+    self.init(at: (zone ?? localZone).instant(of: wall), zone: zone?.wireName)
+  }
+
+  var form: Slot.Form { day != nil ? .allDay : zone == nil ? .floating : .zoned }
+
+  /// The last second of a day-only date; otherwise the instant itself.
+  var lastInstant: Int { Slot(form: form, instant: at).lastInstant }
+
+  func makeComponents() throws -> DateComponents {
+    // EventKit raises an exception for any other calendar, and the user's may be another.
+    var components = DateComponents(calendar: Calendar(identifier: .gregorian))
+    let date: Day
+    if let day {
+      date = try Day(parsing: day)
+      components.timeZone = nil
+    } else {
+      let timeZone = try zone.map { try TimeZone.named($0) }
+      let wall = (timeZone ?? localZone).wallTime(at: try Date(checking: at).instant)
+      date = wall.day
+      components.timeZone = timeZone
+      (components.hour, components.minute) = (wall.hour, wall.minute)
+      components.second = wall.second
+    }
+    (components.year, components.month, components.day) = (date.year, date.month, date.day)
+    return components
+  }
+}

@@ -1,0 +1,45 @@
+import Foundation
+
+// A fingerprint digests an item's content. It leaves out ids and stamps, which a sync changes, and
+// takes floating times by the wall clock, so that it holds when the Mac changes zone.
+
+func fingerprint(of event: Event) throws -> String {
+  var own = event.own
+  own.timing.start = portable(own.timing.start, zone: own.timing.zone)
+  own.timing.end = portable(own.timing.end, zone: own.timing.zone)
+  return try digest(event.base, own)
+}
+
+func fingerprint(of reminder: Reminder) throws -> String {
+  func portableDue(_ due: Due?) -> Due? {
+    due.map { Due(at: portable($0.at, zone: $0.zone), zone: $0.zone, day: $0.day) }
+  }
+  var own = reminder.own
+  (own.due, own.start) = (portableDue(own.due), portableDue(own.start))
+  return try digest(reminder.base, own)
+}
+
+/// `conflict` unless the item is as the caller last saw it.
+func requireUnchanged(_ current: @autoclosure () throws -> Item, expect: String?) throws {
+  if let expect, try current().fingerprint != expect {
+    throw Failure(.conflict, "The item has changed since it was read.")
+  }
+}
+
+private func portable(_ instant: Int, zone: String?) -> Int {
+  zone == nil ? localZone.wallTime(at: instant).seconds : instant
+}
+
+/// 64-bit FNV-1a. It guards against accidents, not against an adversary.
+private func digest(_ item: Item, _ own: some Codable) throws -> String {
+  var content = item
+  (content.id, content.calendarId, content.externalId) = ("", "", nil)
+  (content.created, content.modified, content.fingerprint) = (nil, nil, nil)
+  let encoder = JSONEncoder()
+  encoder.outputFormatting = .sortedKeys
+  var hash: UInt64 = 0xcbf2_9ce4_8422_2325
+  for byte in [UInt8](try encoder.encode(Extended(base: content, own: own))) {
+    hash = (hash ^ UInt64(byte)) &* 0x100_0000_01b3
+  }
+  return String(hash, radix: 16)
+}

@@ -1,0 +1,38 @@
+import EventKit
+import Foundation
+
+extension Person {
+  init(_ participant: EKParticipant) {
+    let type = participant.participantType
+    self.init(
+      name: participant.name?.present, email: Self.email(in: address(of: participant)),
+      status: Self.answer(participant.participantStatus),
+      isOptional: participant.participantRole == .optional,
+      isResource: type == .room || type == .resource, isMe: participant.isCurrentUser)
+  }
+
+  private static func email(in url: URL?) -> String? {
+    let scheme = "mailto:"
+    guard let text = url?.absoluteString, text.lowercased().hasPrefix(scheme) else { return nil }
+    let encoded = String(text.dropFirst(scheme.count).prefix { $0 != "?" })
+    return (encoded.removingPercentEncoding ?? encoded).present
+  }
+
+  private static func answer(_ status: EKParticipantStatus) -> Answer {
+    switch status {
+    case .pending: .pending
+    case .accepted, .completed, .inProcess: .accepted
+    case .declined: .declined
+    case .tentative: .tentative
+    case .delegated: .delegated
+    default: .unknown
+    }
+  }
+
+  /// In a fixed order, which EventKit does not keep.
+  static func all(in participants: [EKParticipant]) -> [Person] {
+    participants.map { Person($0) }.sorted { $0.rank < $1.rank }
+  }
+
+  private var rank: (String, String, String) { (email ?? "", name ?? "", status.rawValue) }
+}

@@ -1,0 +1,102 @@
+import AppKit
+import Contacts
+import EventKit
+import Foundation
+
+extension Kind {
+  var entityType: EKEntityType { self == .event ? .event : .reminder }
+}
+
+extension Access {
+  /// Never prompts.
+  init(to grant: Grant) {
+    if grant == .contact {
+      switch CNContactStore.authorizationStatus(for: .contacts) {
+      case .authorized: self = .full
+      case .notDetermined: self = .notDetermined
+      case .restricted: self = .restricted
+      default: self = .denied
+      }
+      return
+    }
+    switch EKEventStore.authorizationStatus(for: grant == .event ? .event : .reminder) {
+    case .fullAccess: self = .full
+    case .writeOnly: self = .writeOnly
+    case .notDetermined: self = .notDetermined
+    case .restricted: self = .restricted
+    default: self = .denied
+    }
+  }
+
+  func require(for app: String) throws {
+    switch self {
+    case .full: return
+    case .notDetermined:
+      throw Failure(.permissionNotDetermined, "Access to \(app) has not been asked for yet.")
+    case .restricted:
+      throw Failure(.permissionRestricted, "Access to \(app) is restricted on this Mac.")
+    case .denied:
+      throw Failure(.permissionDenied, "Access to \(app) is denied.")
+    case .writeOnly:
+      throw Failure(.permissionDenied, "Access to \(app) is write-only, and rcc needs full access.")
+    }
+  }
+}
+
+extension RequestAccess {
+  /// For all the prompts together. One that cannot be shown may never call back.
+  private static let patience = 120.0
+
+  func answer(_ store: Store) -> Grants {
+    let deadline = Date(timeIntervalSinceNow: Self.patience)
+    for grant in grants where [.notDetermined, .writeOnly].contains(Access(to: grant)) {
+      guard deadline.timeIntervalSinceNow > 0 else { break }
+      Self.comeToForeground()
+      Self.prompt(for: grant, waiting: deadline.timeIntervalSinceNow)
+    }
+    store.noteAccess()
+    return Grants(
+      event: store.access(to: .event), reminder: store.access(to: .reminder),
+      contact: Access(to: .contact))
+  }
+
+  /// macOS shows no prompt for a process that is not an application.
+  private static func comeToForeground() {
+    DispatchQueue.main.sync {
+      MainActor.assumeIsolated {
+        let application = NSApplication.shared
+        _ = application.setActivationPolicy(.accessory)
+        application.activate()
+      }
+    }
+  }
+
+  /// Asks from the main thread, whose run loop goes on turning while this one waits.
+  private static func prompt(for grant: Grant, waiting seconds: Double) {
+    let answered = Handoff<Void>()
+    let asker = Locked<AnyObject?>(nil)
+    DispatchQueue.main.async {
+      let store = ask(for: grant) { _, _ in answered.give(()) }
+      asker.update { $0 = store }
+    }
+    withExtendedLifetime(asker) { _ = answered.take(within: seconds) }
+  }
+
+  /// Gives the store that asked, which must live until the answer comes.
+  private static func ask(
+    for grant: Grant, completion: @escaping @Sendable (Bool, (any Error)?) -> Void
+  ) -> AnyObject {
+    if grant == .contact {
+      let contacts = CNContactStore()
+      contacts.requestAccess(for: .contacts, completionHandler: completion)
+      return contacts
+    }
+    let store = EKEventStore()
+    if grant == .event {
+      store.requestFullAccessToEvents(completion: completion)
+    } else {
+      store.requestFullAccessToReminders(completion: completion)
+    }
+    return store
+  }
+}

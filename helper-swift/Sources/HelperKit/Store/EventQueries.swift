@@ -1,0 +1,54 @@
+import EventKit
+import Foundation
+
+/// EventKit silently cuts a query to its first four years.
+let longestWindow = 1400 * secondsPerDay
+
+extension Store {
+  /// The occurrences that overlap a window no longer than `longestWindow`, in no order.
+  func occurrences(overlapping window: Range<Int>, in calendars: [EKCalendar]) -> [Occurrence] {
+    // EventKit may read no calendars as all of them.
+    if calendars.isEmpty || window.isEmpty { return [] }
+    // Whether an event of no length on the edge matches is undocumented. A whole second earlier
+    // would fetch all of yesterday's all-day events too.
+    let predicate = eventKit.predicateForEvents(
+      withStart: Date(instant: window.lowerBound).addingTimeInterval(-0.5),
+      end: Date(instant: window.upperBound), calendars: calendars)
+    return eventKit.events(matching: predicate).compactMap { event in
+      guard let occurrence = Occurrence(event) else {
+        warnOfUnreadableItem()
+        return nil
+      }
+      return occurrence.overlaps(window) ? occurrence : nil
+    }
+  }
+
+  /// Visits each occurrence that overlaps a range of any length, once.
+  func forEachOccurrence(
+    overlapping range: Range<Int>, in calendar: EKCalendar, visit: (Occurrence) throws -> Void
+  ) rethrows {
+    for start in stride(from: range.lowerBound, to: range.upperBound, by: longestWindow) {
+      let window = start..<min(start + longestWindow, range.upperBound)
+      try withReleasePool {
+        for occurrence in occurrences(overlapping: window, in: [calendar])
+        where occurrence.start >= start || start == range.lowerBound {
+          try visit(occurrence)
+        }
+      }
+    }
+  }
+
+  /// For a series' identifier, one of its earliest occurrences.
+  func occurrence(identifiedBy identifier: String) -> Occurrence? {
+    let event =
+      eventKit.event(withIdentifier: identifier)
+      ?? eventKit.calendarItem(withIdentifier: identifier) as? EKEvent
+    return event.flatMap { Occurrence($0) }
+  }
+
+  func occurrences(withExternalId externalId: String) -> [Occurrence] {
+    eventKit.calendarItems(withExternalIdentifier: externalId).compactMap { item in
+      (item as? EKEvent).flatMap { Occurrence($0) }
+    }
+  }
+}

@@ -1,0 +1,50 @@
+import EventKit
+
+/// A stored event under its own id: a series, or a single event.
+struct Series {
+  let store: Store
+  let calendar: EKCalendar
+  /// What a look-up by the id gives. A save that is meant for the whole series starts from it.
+  let first: Occurrence
+  /// An occurrence that shows the series' own fields and rule. Nearly always `first`.
+  private(set) var plain: Occurrence
+
+  init?(_ id: String, in store: Store) {
+    guard let first = store.occurrence(identifiedBy: id), let calendar = first.event.calendar else {
+      return nil
+    }
+    (self.store, self.calendar, self.first, plain) = (store, calendar, first, first)
+    if first.isDetached, let later = laterPlainOccurrence() { plain = later }
+  }
+
+  var form: Slot.Form { plain.form }
+  var firstSlot: Slot? { first.isInSeries ? first.slot(in: form) : nil }
+
+  func owns(_ occurrence: Occurrence) -> Bool { occurrence.id == first.id }
+
+  /// The series itself, at its first slot.
+  func record() throws -> Event {
+    let isFromLater = first.isDetached && !plain.isDetached
+    let timing = isFromLater ? firstSlot.map { Timing(plain, startingAt: $0) } : nil
+    return try Event.whole(plain, slot: firstSlot, timing: timing)
+  }
+
+  private func laterPlainOccurrence() -> Occurrence? {
+    let start = first.slot(in: first.form).instant
+    for length in [32 * secondsPerDay, longestWindow] {
+      let found = store.occurrences(overlapping: start..<start + length, in: [calendar])
+      if let match = found.first(where: { owns($0) && !$0.isDetached }) { return match }
+    }
+    return nil
+  }
+}
+
+extension Store {
+  func series(_ id: String) throws -> Series {
+    try requireAccess(to: .event)
+    guard let series = Series(id, in: self) else {
+      throw Failure(.notFound, "No event has the id \(quoted(id)).")
+    }
+    return series
+  }
+}

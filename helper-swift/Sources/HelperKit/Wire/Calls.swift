@@ -1,0 +1,375 @@
+// The twin of python/rcc/wire/calls.py, which says what each call must do.
+
+let protocolVersion = 1
+
+/// A request. Its `answer` is in the file of its subject.
+protocol Call: Codable {
+  associatedtype Reply: Codable
+  static var op: String { get }
+  static var writes: Bool { get }
+  func answer(_ store: Store) throws -> Reply
+}
+
+extension Call {
+  static var writes: Bool { false }
+
+  /// The type's name in snake case.
+  static var op: String {
+    let words = String(describing: self).map { $0.isUppercase ? "_\($0.lowercased())" : "\($0)" }
+    return String(words.joined().dropFirst())
+  }
+}
+
+protocol WritingCall: Call {}
+
+extension WritingCall {
+  static var writes: Bool { true }
+}
+
+func callTypesByOp() -> [String: any Call.Type] {
+  let types: [any Call.Type] = [
+    Hello.self, RequestAccess.self, Probe.self, ListContacts.self,
+    ListCalendars.self, CreateCalendar.self, UpdateCalendar.self, DeleteCalendar.self,
+    ScanEvents.self, ScanReminders.self, GetEvent.self, GetReminder.self,
+    FindExceptions.self, FindByExternalId.self,
+    CreateEvent.self, UpdateEvent.self, DeleteEvent.self, RestoreOccurrence.self,
+    CreateReminder.self, UpdateReminder.self, DeleteReminder.self,
+  ]
+  var byOp: [String: any Call.Type] = [:]
+  for type in types { byOp[type.op] = type }
+  return byOp
+}
+
+enum SaveSpan: String, Codable { case this, future }
+enum Grant: String, Codable { case event, reminder, contact }
+
+struct Done: Codable {}
+
+// MARK: The helper itself
+
+struct Greeting: Codable {
+  var protocolVersion: Int
+  var version: String
+  var store: String
+  @Sparse var restoresOccurrences = false
+  var selfResponsible: Bool?
+
+  enum CodingKeys: String, CodingKey {
+    case version, store
+    case protocolVersion = "protocol"
+    case restoresOccurrences = "restores_occurrences"
+    case selfResponsible = "self_responsible"
+  }
+}
+
+struct Hello: Call {
+  var protocolVersion: Int
+  @Sparse var ownAddresses: [String] = []
+
+  enum CodingKeys: String, CodingKey {
+    case protocolVersion = "protocol"
+    case ownAddresses = "own_addresses"
+  }
+}
+
+struct Grants: Codable {
+  var event: Access
+  var reminder: Access
+  var contact: Access
+}
+
+struct RequestAccess: Call {
+  @Sparse var grants: [Grant] = []
+}
+
+struct Finding: Codable {
+  var name: String
+  var observed: String
+  var assumed: [String]
+}
+
+struct Probe: WritingCall {
+  var calendarId: String
+  var listId: String
+
+  enum CodingKeys: String, CodingKey {
+    case calendarId = "calendar_id"
+    case listId = "list_id"
+  }
+}
+
+struct ListContacts: Call {}
+
+// MARK: Calendars and lists
+
+struct Catalog: Codable {
+  var eventAccess: Access
+  var reminderAccess: Access
+  @Sparse var sources: [Source] = []
+  @Sparse var calendars: [CalendarRecord] = []
+
+  enum CodingKeys: String, CodingKey {
+    case sources, calendars
+    case eventAccess = "event_access"
+    case reminderAccess = "reminder_access"
+  }
+}
+
+struct ListCalendars: Call {
+  @Sparse var countOpen = false
+
+  enum CodingKeys: String, CodingKey {
+    case countOpen = "count_open"
+  }
+}
+
+struct CreateCalendar: WritingCall {
+  var kind: Kind
+  var sourceId: String
+  var title: String
+  var color: String?
+
+  enum CodingKeys: String, CodingKey {
+    case kind, title, color
+    case sourceId = "source_id"
+  }
+}
+
+struct UpdateCalendar: WritingCall {
+  var id: String
+  var title: Change<String>
+  var color: Change<String?>
+}
+
+struct DeleteCalendar: WritingCall {
+  var id: String
+  var expectItems: Int
+
+  enum CodingKeys: String, CodingKey {
+    case id
+    case expectItems = "expect_items"
+  }
+}
+
+// MARK: Reading items
+
+struct ScanKey: Codable {
+  var at: Int?
+  var id: String
+  var slot: String?
+}
+
+struct Scan: Codable {
+  var calendarIds: [String]
+  @Sparse var words: [String] = []
+  @Sparse var searchNotes = false
+  @Sparse var parts: [Part] = []
+  var notesLimit: Int?
+  var after: ScanKey?
+  var limit: Int?
+
+  enum CodingKeys: String, CodingKey {
+    case words, parts, after, limit
+    case calendarIds = "calendar_ids"
+    case searchNotes = "search_notes"
+    case notesLimit = "notes_limit"
+  }
+}
+
+struct Page<Row: Codable>: Codable {
+  @Sparse var items: [Row] = []
+  @Sparse var hasMore = false
+
+  enum CodingKeys: String, CodingKey {
+    case items
+    case hasMore = "has_more"
+  }
+}
+
+/// A scan, with the filter that belongs to its kind of item beside the shared fields.
+protocol ScanCall: Call {
+  associatedtype Filter: Codable
+  var scan: Scan { get }
+  var filter: Filter { get }
+  init(scan: Scan, filter: Filter)
+}
+
+extension ScanCall {
+  init(from decoder: any Decoder) throws {
+    self.init(scan: try Scan(from: decoder), filter: try Filter(from: decoder))
+  }
+
+  func encode(to encoder: any Encoder) throws {
+    try Extended(base: scan, own: filter).encode(to: encoder)
+  }
+}
+
+struct EventFilter: Codable {
+  var start: Int
+  var end: Int
+  var attendee: String?
+}
+
+struct ScanEvents: ScanCall {
+  var scan: Scan
+  var filter: EventFilter
+}
+
+struct ReminderFilter: Codable {
+  var completed: Bool?
+  var dueStart: Int?
+  var dueEnd: Int?
+  var overdueAt: Int?
+  var onlyIds: [String]?
+  @Sparse var exceptIds: [String] = []
+
+  enum CodingKeys: String, CodingKey {
+    case completed
+    case dueStart = "due_start"
+    case dueEnd = "due_end"
+    case overdueAt = "overdue_at"
+    case onlyIds = "only_ids"
+    case exceptIds = "except_ids"
+  }
+}
+
+struct ScanReminders: ScanCall {
+  var scan: Scan
+  var filter: ReminderFilter
+}
+
+struct GetEvent: Call {
+  var id: String
+  var slot: String?
+  @Sparse var withOriginal = false
+
+  enum CodingKeys: String, CodingKey {
+    case id, slot
+    case withOriginal = "with_original"
+  }
+}
+
+struct GetReminder: Call {
+  var id: String
+  @Sparse var withOriginal = false
+
+  enum CodingKeys: String, CodingKey {
+    case id
+    case withOriginal = "with_original"
+  }
+}
+
+struct Exceptions: Codable {
+  @Sparse var cancelled: [String] = []
+  @Sparse var detached: [Event] = []
+  @Sparse var extra: [String] = []
+}
+
+struct FindExceptions: Call {
+  var id: String
+  var start: Int
+  var end: Int
+  var slots: [String]
+}
+
+struct Found: Codable, Hashable {
+  var id: String
+  var calendarId: String
+
+  enum CodingKeys: String, CodingKey {
+    case id
+    case calendarId = "calendar_id"
+  }
+}
+
+struct FindByExternalId: Call {
+  var kind: Kind
+  var externalId: String
+
+  enum CodingKeys: String, CodingKey {
+    case kind
+    case externalId = "external_id"
+  }
+}
+
+// MARK: Writing items
+
+struct Fields: Codable {
+  var calendarId: Change<String>
+  var title: Change<String>
+  var location: Change<String?>
+  var notes: Change<String?>
+  var url: Change<String?>
+  var alarms: Change<[Alarm]>
+  var rule: Change<Rule?>
+
+  enum CodingKeys: String, CodingKey {
+    case title, location, notes, url, alarms, rule
+    case calendarId = "calendar_id"
+  }
+}
+
+typealias EventFields = Extended<Fields, EventChanges>
+
+struct EventChanges: Codable {
+  var timing: Change<Timing>
+  var availability: Change<Availability>
+  var geo: Change<Geo?>
+}
+
+typealias ReminderFields = Extended<Fields, ReminderChanges>
+
+struct ReminderChanges: Codable {
+  var due: Change<Due?>
+  var start: Change<Due?>
+  var priority: Change<Int>
+  var completed: Change<Bool>
+  var completedAt: Change<Int>
+  var place: Change<Place?>
+
+  enum CodingKeys: String, CodingKey {
+    case due, start, priority, completed, place
+    case completedAt = "completed_at"
+  }
+}
+
+struct CreateEvent: WritingCall {
+  var fields: EventFields
+  var original: String?
+}
+
+struct UpdateEvent: WritingCall {
+  var id: String
+  var slot: String?
+  var span: SaveSpan
+  var fields: EventFields
+  var expect: String?
+}
+
+struct DeleteEvent: WritingCall {
+  var id: String
+  var slot: String?
+  var span: SaveSpan
+  var expect: String?
+}
+
+struct RestoreOccurrence: WritingCall {
+  var id: String
+  var slot: String
+}
+
+struct CreateReminder: WritingCall {
+  var fields: ReminderFields
+  var original: String?
+}
+
+struct UpdateReminder: WritingCall {
+  var id: String
+  var fields: ReminderFields
+  var expect: String?
+}
+
+struct DeleteReminder: WritingCall {
+  var id: String
+  var expect: String?
+}

@@ -1,0 +1,102 @@
+// The twin of the envelopes in python/rcc/wire/frames.py.
+
+import Foundation
+
+/// After a write, every code but `timeout` and `internal` promises that nothing was saved.
+struct Failure: Error, Codable {
+  enum Code: String, Codable {
+    case conflict, unsupported, timeout
+    case invalidArgument = "invalid_argument"
+    case notFound = "not_found"
+    case readOnly = "read_only"
+    case moveRefused = "move_refused"
+    case permissionDenied = "permission_denied"
+    case permissionNotDetermined = "permission_not_determined"
+    case permissionRestricted = "permission_restricted"
+    case internalError = "internal"
+  }
+
+  var code: Code
+  var message: String
+  var domain: String?
+  var number: Int?
+
+  init(_ code: Code, _ message: String) {
+    self.code = code
+    self.message = message
+  }
+}
+
+func require(_ condition: Bool, _ message: @autoclosure () -> String) throws {
+  if !condition { throw Failure(.invalidArgument, message()) }
+}
+
+/// A caller's value, short enough to repeat in a message.
+func quoted(_ text: String) -> String {
+  text.prefix(scalars: 80).debugDescription
+}
+
+struct Notice: Codable, Equatable {
+  var code: String
+  var message: String
+}
+
+struct Response<Reply: Codable>: Codable {
+  var id: Int
+  var changes: Int
+  var result: Reply?
+  var error: Failure?
+  @Sparse var warnings: [Notice] = []
+}
+
+/// A request's id is kept even if its call cannot be read, so that the error reaches its sender.
+struct Request {
+  var id: Int
+  var call: Result<any Call, Failure>
+}
+
+extension Request: Decodable {
+  private enum Field: String, CodingKey { case id, call, op }
+
+  // Written once, and a table of types holds no state.
+  nonisolated(unsafe) private static let callTypes = callTypesByOp()
+
+  init(body: Data) {
+    do {
+      // JSONDecoder has trapped on invalid UTF-8, and guesses other encodings from a zero byte.
+      let isText = !body.contains(0) && String(data: body, encoding: .utf8) != nil
+      try require(isText, "The request is not UTF-8 text.")
+      self = try JSONDecoder().decode(Request.self, from: body)
+    } catch {
+      self = Request(id: 0, call: .failure(Self.failure(for: error)))
+    }
+  }
+
+  init(from decoder: any Decoder) throws {
+    let fields = try decoder.container(keyedBy: Field.self)
+    id = try fields.decode(Int.self, forKey: .id)
+    do {
+      let body = try fields.superDecoder(forKey: .call)
+      let op = try body.container(keyedBy: Field.self).decode(String.self, forKey: .op)
+      guard let type = Self.callTypes[op] else {
+        throw Failure(.invalidArgument, "This helper has no call named \(quoted(op)).")
+      }
+      call = .success(try type.init(from: body))
+    } catch {
+      call = .failure(Self.failure(for: error))
+    }
+  }
+
+  private static func failure(for error: any Error) -> Failure {
+    if let failure = error as? Failure { return failure }
+    var path: [any CodingKey] = []
+    switch error as? DecodingError {
+    case .keyNotFound(let key, let context): path = context.codingPath + [key]
+    case .typeMismatch(_, let context), .valueNotFound(_, let context), .dataCorrupted(let context):
+      path = context.codingPath
+    default: break
+    }
+    let place = path.isEmpty ? "" : " at " + path.map { $0.stringValue }.joined(separator: ".")
+    return Failure(.invalidArgument, "The request is malformed\(place).")
+  }
+}

@@ -1,0 +1,78 @@
+import EventKit
+
+extension CreateCalendar {
+  func answer(_ store: Store) throws -> CalendarRecord {
+    try store.requireAccess(to: kind)
+    try require(!title.isEmpty, "A calendar or list needs a title.")
+    guard let source = store.eventKit.source(withIdentifier: sourceId) else {
+      throw Failure(.notFound, "No account has the id \(quoted(sourceId)).")
+    }
+    let calendar = EKCalendar(for: kind.entityType, eventStore: store.eventKit)
+    calendar.source = source
+    calendar.title = title
+    if let color { calendar.cgColor = try makeColor(hex: color) }
+    return try store.saveAndRead(calendar)
+  }
+}
+
+extension UpdateCalendar {
+  func answer(_ store: Store) throws -> CalendarRecord {
+    let calendar = try store.calendarToChange(id)
+    let current = CalendarRecord(calendar, defaults: store.defaultCalendarIds)
+    if let title = title.newValue, title != current.title {
+      try require(!title.isEmpty, "A calendar or list needs a title.")
+      calendar.title = title
+    }
+    if case .set(let color) = color, color?.uppercased() != current.color {
+      calendar.cgColor = try color.map(makeColor(hex:))
+    }
+    return calendar.hasChanges ? try store.saveAndRead(calendar) : current
+  }
+}
+
+extension DeleteCalendar {
+  /// The years 1601 to 2400. EventKit cannot count a calendar's events, only scan for them.
+  private static let searched = -11_644_473_600..<13_601_088_000
+
+  func answer(_ store: Store) throws -> Done {
+    let calendar = try store.calendarToChange(id)
+    for kind in calendar.kinds { try store.requireAccess(to: kind) }
+    let conflict = Failure(.conflict, "\(quoted(calendar.title)) holds other items than expected.")
+
+    var ids = Set<String>()
+    if calendar.kinds.contains(.reminder) {
+      ids.formUnion(try store.reminders(in: [calendar]).map { $0.calendarItemIdentifier })
+    }
+    if calendar.kinds.contains(.event) {
+      try store.forEachOccurrence(overlapping: Self.searched, in: calendar) { occurrence in
+        ids.insert(occurrence.id)
+        if ids.count > expectItems { throw conflict }
+      }
+    }
+    guard store.warnings.isEmpty else {
+      throw Failure(.unsupported, "\(quoted(calendar.title)) holds an item that cannot be read.")
+    }
+    guard ids.count == expectItems else { throw conflict }
+    try store.save { try $0.removeCalendar(calendar, commit: true) }
+    return Done()
+  }
+}
+
+extension Store {
+  fileprivate func calendarToChange(_ id: String) throws -> EKCalendar {
+    let calendar = try calendarOfEitherKind(id)
+    try calendar.requireWritable()
+    if calendar.isImmutable {
+      throw Failure(.readOnly, "\(quoted(calendar.title)) cannot be renamed or deleted.")
+    }
+    return calendar
+  }
+
+  fileprivate func saveAndRead(_ calendar: EKCalendar) throws -> CalendarRecord {
+    let id = try save { eventKit in
+      try eventKit.saveCalendar(calendar, commit: true)
+      return calendar.calendarIdentifier
+    }
+    return try readBack { CalendarRecord(try calendarOfEitherKind(id), defaults: defaultCalendarIds) }
+  }
+}

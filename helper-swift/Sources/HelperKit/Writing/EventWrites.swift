@@ -1,0 +1,136 @@
+import EventKit
+
+extension CreateEvent {
+  func answer(_ store: Store) throws -> Event {
+    try store.requireAccess(to: .event)
+    try refuseOriginal(original)
+    try require(
+      fields.base.calendarId.newValue != nil && fields.own.timing.newValue != nil,
+      "A new event needs a calendar and a time.")
+    let event = EKEvent(eventStore: store.eventKit)
+    try event.apply(fields, in: store)
+    let saved = try store.save(event, span: event.hasRecurrenceRules ? .futureEvents : .thisEvent)
+    return try store.readBack { try store.series(saved.id).record() }
+  }
+}
+
+extension UpdateEvent {
+  func answer(_ store: Store) throws -> Event {
+    let target = try store.eventToChange(id: id, slot: slot, span: span, expect: expect)
+    let occurrence = target.occurrence
+    let event = occurrence.event
+    let wasInSeries = occurrence.isInSeries
+    try refuseUnsafeChanges(to: target)
+    try event.apply(fields, in: store)
+    guard event.hasChanges else { return try target.record() }
+
+    let isOneEvent = wasInSeries ? span == .this : !event.hasRecurrenceRules
+    let saved = try store.save(event, span: isOneEvent ? .thisEvent : .futureEvents)
+    return try store.readBack {
+      guard case .one(_, let slot, _) = target else { return try store.series(saved.id).record() }
+      if span == .this { return try store.target(id: saved.id, slot: slot, hint: saved.start).record() }
+      let series = try store.series(saved.id)
+      guard saved.id == id, series.first.isInSeries else { return try series.record() }
+      let newSlot = Slot(form: series.form, instant: saved.slotInstant)
+      return try store.target(id: id, slot: newSlot, hint: saved.start).record()
+    }
+  }
+
+  /// EventKit takes each of these, and then changes other occurrences than those that were named.
+  private func refuseUnsafeChanges(to target: EventTarget) throws {
+    switch target {
+    case .whole(let series):
+      if series.first.isDetached && !series.plain.isDetached {
+        throw Failure(.unsupported, "This series cannot be changed as a whole: its start was changed alone.")
+      }
+    case .one(let occurrence, _, _) where span == .this:
+      if let id = fields.base.calendarId.newValue, id != occurrence.calendarId {
+        throw Failure(.unsupported, "One occurrence cannot move to another calendar.")
+      }
+      if case .set(let rule) = fields.base.rule, rule != (try target.record().base.rule) {
+        throw Failure(.invalidArgument, "One occurrence cannot have a rule of its own.")
+      }
+    case .one(let occurrence, let slot, let series):
+      if case .set(nil) = fields.base.rule, occurrence.isDetached || slot != series?.firstSlot {
+        throw Failure(.unsupported, "Clearing the rule from here would erase the earlier occurrences too.")
+      }
+    }
+  }
+}
+
+extension DeleteEvent {
+  func answer(_ store: Store) throws -> Done {
+    let target = try store.eventToChange(id: id, slot: slot, span: span, expect: expect)
+    let occurrence = target.occurrence
+    let isOneEvent = !occurrence.isInSeries || span == .this
+    try store.save {
+      try $0.remove(occurrence.event, span: isOneEvent ? .thisEvent : .futureEvents, commit: true)
+    }
+    if case .one(_, let slot, _) = target {
+      store.lookUps.lastCancelled = (id, slot, store.changes.countAfterEcho())
+    }
+    return Done()
+  }
+}
+
+extension RestoreOccurrence {
+  func answer(_ store: Store) throws -> Event {
+    throw Failure(.unsupported, "EventKit cannot make a cancelled or detached occurrence plain again.")
+  }
+}
+
+/// Where a save left an event. Its object is no use once the store is reset.
+private struct SavedEvent {
+  let id: String
+  let start: Int
+  let slotInstant: Int
+}
+
+extension Store {
+  fileprivate func eventToChange(id: String, slot: String?, span: SaveSpan, expect: String?) throws
+    -> EventTarget
+  {
+    let target = try target(id: id, slot: slot)
+    // A detached occurrence's full identifier would otherwise pass for the start of its series.
+    guard target.occurrence.id == id || !target.occurrence.isInSeries else {
+      throw Failure(.notFound, "No series has the id \(quoted(id)).")
+    }
+    try target.occurrence.event.owningCalendar().requireWritable()
+    try require(
+      slot != nil || span == .future || !target.occurrence.isInSeries,
+      "One occurrence of a series is named by its slot.")
+    try requireUnchanged(target.record().base, expect: expect)
+    return target
+  }
+
+  fileprivate func save(_ event: EKEvent, span: EKSpan) throws -> SavedEvent {
+    try save { eventKit in
+      try eventKit.save(event, span: span, commit: true)
+      guard let saved = Occurrence(event) else {
+        throw Failure(.internalError, "The event was saved, but has no start.")
+      }
+      return SavedEvent(id: saved.id, start: saved.start, slotInstant: saved.slot(in: .zoned).instant)
+    }
+  }
+}
+
+extension EKEvent {
+  fileprivate func apply(_ fields: EventFields, in store: Store) throws {
+    let own = fields.own
+    if let timing = own.timing.newValue, isNew || !timing.describes(self) { try timing.apply(to: self) }
+    try fields.base.apply(to: self, kind: .event, form: Occurrence(self)?.form ?? .zoned, in: store)
+    if let wanted = own.availability.newValue?.stored, wanted != availability { availability = wanted }
+    if case .set(let geo) = own.geo, geo != Geo(structuredLocation) {
+      let title = location ?? ""
+      structuredLocation = geo == nil && title.isEmpty ? nil : try makeLocation(title: title, geo: geo)
+    }
+  }
+}
+
+extension Timing {
+  fileprivate func describes(_ event: EKEvent) -> Bool {
+    guard let stored = Occurrence(event).map({ Timing($0) }) else { return false }
+    guard let firstDay else { return self == stored }
+    return firstDay == stored.firstDay && lastDay == stored.lastDay
+  }
+}
