@@ -20,9 +20,12 @@ let root = Context.packageDirectory
     standIn("CoreLocation"),
     standIn("EventKit", needs: ["CoreGraphics", "CoreLocation"]),
   ]
+  // Swift Testing would take the stand-ins for Apple's modules, and look for its add-ons to those.
+  let testSettings: [SwiftSetting] = [.unsafeFlags(["-Xfrontend", "-disable-cross-import-overlays"])]
   let linkerSettings: [LinkerSetting] = []
 #else
   let standIns: [Target] = []
+  let testSettings: [SwiftSetting] = []
   // A bare executable has no bundle, so macOS reads its usage descriptions from this section.
   let linkerSettings: [LinkerSetting] = [
     .unsafeFlags(
@@ -37,7 +40,7 @@ let frameworks = standIns.map { Target.Dependency.target(name: $0.name) }
 func tests(_ name: String, needs dependencies: [Target.Dependency]) -> [Target] {
   let path = "helper-swift/Tests/\(name)"
   guard FileManager.default.fileExists(atPath: "\(root)/\(path)") else { return [] }
-  return [.testTarget(name: name, dependencies: dependencies, path: path)]
+  return [.testTarget(name: name, dependencies: dependencies, path: path, swiftSettings: testSettings)]
 }
 
 var targets: [Target] = [

@@ -39,9 +39,8 @@ open class CNContactStore: NSObject {
   }
 
   open func requestAccess(
-    for entityType: CNEntityType, completionHandler: @escaping (Bool, (any Error)?) -> Void
+    for entityType: CNEntityType, completionHandler: @escaping @Sendable (Bool, (any Error)?) -> Void
   ) {
-    nonisolated(unsafe) let completionHandler = completionHandler
     AddressBook.requestAccess { completionHandler($0, $0 ? nil : CNContactStore.accessDenied) }
   }
 

@@ -41,7 +41,9 @@ extension StoredEvent {
         part.rules[index].count = max(1, count - recurrence.countUsed(by: rule, before: slot))
       case .endDate:
         part.rules[index].count = nil
-        part.rules[index].until = recurrence.slots(from: slot, through: Recurrence.endOfTime).last ?? slot
+        let last = recurrence.slots(from: slot, through: Recurrence.endOfTime).last ?? slot
+        part.rules[index].until = timing.frame.stored(
+          wall: timing.frame.wall(last).startOfDay + secondsPerDay - 1)
       case .restarted:
         break
       }

@@ -8,31 +8,16 @@ final class ChangeNotifier: @unchecked Sendable {
 
   private let lock = NSLock()
   private var listeners: [Listener] = []
-  private var isDue = false
 
   func add(_ store: EKEventStore) {
     lock.withLock { listeners = listeners.filter { $0.store != nil } + [Listener(store: store)] }
   }
 
-  func schedule() {
-    let isNeeded = lock.withLock {
-      guard !isDue && !listeners.isEmpty else { return false }
-      isDue = true
-      return true
+  /// Call it on the main queue. Draining that queue without a run loop, as `dispatchMain` does, is not enough.
+  func post() {
+    guard RunLoop.main.currentMode != nil else { return }
+    for store in lock.withLock({ listeners.compactMap(\.store) }) {
+      NotificationCenter.default.post(name: .EKEventStoreChanged, object: store)
     }
-    guard isNeeded else { return }
-    // Both ways onto the main thread, to be ahead of later work whichever of them that takes.
-    RunLoop.main.perform { self.post() }
-    DispatchQueue.main.async {
-      if RunLoop.main.currentMode != nil { self.post() }
-    }
-  }
-
-  private func post() {
-    let stores = lock.withLock {
-      defer { isDue = false }
-      return isDue ? listeners.compactMap(\.store) : []
-    }
-    for store in stores { NotificationCenter.default.post(name: .EKEventStoreChanged, object: store) }
   }
 }

@@ -48,7 +48,7 @@ final class Database: @unchecked Sendable {
   init(path: String?) {
     log = path.map { LogFile(path: $0) } ?? MemoryLog()
     index = LogIndex(log)
-    watcher = path.map { [notifier] in LogWatcher(path: $0) { notifier.schedule() } }
+    watcher = path.map { [notifier] in LogWatcher(path: $0) { notifier.post() } }
     guard latest({ $0.revision == 0 }) else { return }
     try? write { transaction in
       guard index.revision == 0 else { return }
@@ -98,7 +98,8 @@ final class Database: @unchecked Sendable {
       }
     }
     if let newSize {
-      if let watcher { watcher.waitUntilAllHaveSeen(newSize) } else { notifier.schedule() }
+      watcher?.waitUntilOthersHaveSeen(newSize)
+      if watcher == nil { DispatchQueue.main.async(execute: notifier.post) }
     }
     return value
   }

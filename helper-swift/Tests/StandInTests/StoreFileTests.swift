@@ -1,0 +1,130 @@
+import Contacts
+import Foundation
+import Testing
+
+@testable import EventKit
+
+final class StoreFileTests {
+  private let directory: URL
+  private var path: String { directory.appendingPathComponent("store.log").path }
+
+  init() throws { directory = try temporaryDirectory() }
+  deinit { try? FileManager.default.removeItem(at: directory) }
+
+  @Test func aWriteCutShortAtAnyByteIsIgnored() throws {
+    try Fixture(path: path).add("03-01 10:00")
+    let before = try Data(contentsOf: URL(fileURLWithPath: path)).count
+    try Fixture(path: path).add("03-02 10:00")
+    let whole = try Data(contentsOf: URL(fileURLWithPath: path))
+    for length in before..<whole.count {
+      try whole.prefix(length).write(to: URL(fileURLWithPath: path))
+      try Fixture(path: path).add("03-03 10:00")
+      #expect(try Fixture(path: path).starts == dates("03-01 10:00", "03-03 10:00"))
+    }
+  }
+
+  @Test func writersAtOnceLoseNothing() throws {
+    try Fixture(path: path).add { $0.addRecurrenceRule(rule(.daily, count: 40)) }
+    DispatchQueue.concurrentPerform(iterations: 4) { [path] writer in
+      #expect(throws: Never.self) {
+        let mac = try Fixture(path: path)
+        for event in mac.events() where (event.startDate.seconds / secondsPerDay) % 4 == writer {
+          event.title = "Edited"
+          try mac.store.save(event, span: .thisEvent)
+        }
+      }
+    }
+    #expect(try Fixture(path: path).events().map(\.title) == Array(repeating: "Edited", count: 40))
+  }
+
+  @Test(Python.isInstalled) func pythonAndSwiftReadEachOthersRecords() throws {
+    try Python.run(
+      Self.preamble + """
+        work = store.add_calendar("Work", color="#FF3300")
+        errands = store.add_calendar("Errands", holds=("reminder",))
+        timing = Timing(start=1803891600, end=1803893400, zone="Europe/Berlin")
+        store.put(
+            Event(id="s", calendar_id=work, slot="20270315T090000Z", detached=True, title="Moved",
+                  timing=Timing(start=0, end=0, first_day="2027-05-01", last_day="2027-05-02")),
+            Event(id="s", calendar_id=work, timing=timing, attendees=(Person(is_me=True, status="declined"),),
+                  rule=Rule(frequency="WEEKLY", until="20270322T090000Z")),
+            Event(id="gone", calendar_id=work, timing=timing),
+            Reminder(id="é", calendar_id=errands, due=Due(at=1803891600, zone="+05:30")))
+        store.cancel("s", "20270308T090000Z")
+        store.remove("gone")
+        """, directory.path)
+    let mac = try Fixture(path: path)
+    #expect(mac.starts == dates("03-01 10:00", "03-22 10:00", "05-01"))
+    #expect(try mac.occurrence("05-01").endDate == at("05-02 23:59:59"))
+    let me = try #require(mac.occurrence("03-01 10:00").attendees?.first)
+    #expect(
+      me.isCurrentUser && me.participantStatus == .declined
+        && me.url.absoluteString == "mailto:me@example.com")
+    let reminder = try #require(mac.store.calendarItems(withExternalIdentifier: "é").first as? EKReminder)
+    #expect(reminder.dueDateComponents?.hour == 14 && reminder.dueDateComponents?.date == at("03-01 10:00"))
+
+    let created = try mac.add("06-01 10:00") { $0.addRecurrenceRule(rule(.daily, count: 2)) }
+    try Python.run(
+      Self.preamble + "store.cancel(sys.argv[2], '20270601T080000Z')", directory.path,
+      created.calendarItemExternalIdentifier)
+    mac.store.reset()
+    #expect(mac.events("06-01").map(\.startDate) == dates("06-02 10:00"))
+  }
+
+  @Test(Python.isInstalled) func pythonKnowsEveryReadingAndTheSameDefaults() throws {
+    let output = try Python.run(
+      Self.preamble + """
+        from tests.support.standin_log import Log
+        def show():
+            with Log(Path(sys.argv[1], "store.log")).transaction() as transaction:
+                print(json.dumps(transaction.settings["readings"], sort_keys=True, separators=(",", ":")))
+        show()
+        for index in range(1, max(map(len, READINGS.values()))):
+            store.set_readings(**{name: values[index % len(values)] for name, values in READINGS.items()})
+            show()
+        """, directory.path)
+    let encoder = JSONEncoder()
+    encoder.outputFormatting = .sortedKeys
+    let lines = output.split(separator: UInt8(ascii: "\n"))
+    #expect(try lines.first == encoder.encode(Readings()))
+    for line in lines { #expect(try encoder.encode(JSONDecoder().decode(Readings.self, from: line)) == line) }
+  }
+
+  private static let preamble = """
+    import json, sys
+    from pathlib import Path
+    from rcc.wire.records import *
+    from tests.support.standin import READINGS, StandInStore
+    store = StandInStore(Path(sys.argv[1]), Path("unused"))
+
+    """
+}
+
+/// These use the process's one shared store, so each runs in a process of its own.
+struct SharedStoreTests {
+  @Test func contactsGiveOnlyWhatWasFetched() async {
+    await #expect(processExitsWith: .success) {
+      try Database.shared.write {
+        $0.editSettings {
+          $0.permissions.contact = .notDetermined
+          $0.contacts = [StoredContact(name: "Ada King", phones: ["+15550100"], emails: [])]
+        }
+      }
+      let request = CNContactFetchRequest(keysToFetch: [
+        CNContactFormatter.descriptorForRequiredKeys(for: .fullName),
+        NSString(string: CNContactPhoneNumbersKey),
+      ])
+      #expect(errorCode { try CNContactStore().enumerateContacts(with: request) { _, _ in } } == 100)
+      #expect(try await CNContactStore().requestAccess(for: .contacts))
+      var found: [String?] = []
+      try CNContactStore().enumerateContacts(with: request) { contact, _ in
+        found = [
+          CNContactFormatter.string(from: contact, style: .fullName),
+          contact.phoneNumbers.first?.value.stringValue,
+        ]
+        #expect(!contact.isKeyAvailable(CNContactEmailAddressesKey))
+      }
+      #expect(found == ["Ada King", "+15550100"])
+    }
+  }
+}
