@@ -1,0 +1,53 @@
+"""`python -P -m rcc.folder FOLDER --cache DIR [--seed]` answers frames until its input closes."""
+
+import os
+import signal
+import sys
+from argparse import ArgumentParser
+from pathlib import Path
+
+from rcc.errors import RccError
+from rcc.folder.calendars import seed
+from rcc.folder.server import respond
+from rcc.folder.store import Store
+from rcc.times.zones import local_zone
+from rcc.wire.frames import Failure, FrameError, Response, pack, read_frame
+
+
+def _send(response: Response) -> None:
+    sys.stdout.buffer.write(pack(response))
+    sys.stdout.buffer.flush()
+
+
+def main() -> int:
+    parser = ArgumentParser(
+        prog="python -m rcc.folder", description="rcc's helper for a folder of .ics files."
+    )
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--cache", type=Path, required=True, help="where to keep the index")
+    parser.add_argument("--seed", action="store_true", help="create the folder if it is missing")
+    arguments = parser.parse_args()
+    # Ctrl-C reaches the whole process group. The caller decides when a write may stop.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        if arguments.seed:
+            seed(arguments.folder.absolute())
+        store = Store(arguments.folder.absolute(), arguments.cache.absolute(), local_zone())
+    except (OSError, RccError) as error:
+        print(f"The folder helper cannot start: {error}", file=sys.stderr)
+        return 1
+    try:
+        while (frame := read_frame(sys.stdin.buffer.read)) is not None:
+            _send(respond(store, frame))
+    except FrameError as error:
+        _send(Response(0, store.changes, error=Failure("invalid_argument", f"Not a frame: {error}.")))
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    try:
+        status = main()
+    except BrokenPipeError:
+        status = 0
+    os._exit(status)  # all is flushed, and freeing a large index would only keep the caller waiting

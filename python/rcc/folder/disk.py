@@ -1,0 +1,133 @@
+"""Reading files, telling whether they have changed, and writing them so that a crash spoils nothing."""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from time import time_ns
+
+from rcc.folder.failures import Unreadable
+
+MAX_FILE_MB = 32
+MAX_FILE_BYTES = MAX_FILE_MB * 1024 * 1024
+SCRATCH_PREFIX = ".rcc-tmp-"
+
+Stamp = tuple[int, int, int, int]
+
+_SECOND_NS = 1_000_000_000
+
+
+def stamp_of(status: os.stat_result) -> Stamp:
+    return status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino
+
+
+def settled_stamp(status: os.stat_result) -> Stamp | None:
+    """Taken before a read, a stamp that any later edit will change.
+
+    File times advance in ticks, so there is none yet for a file that was written in this very tick.
+    """
+    tick = _SECOND_NS // 20 if status.st_ctime_ns % _SECOND_NS else 2 * _SECOND_NS
+    return stamp_of(status) if time_ns() - status.st_ctime_ns > tick else None
+
+
+def is_item_file(name: str) -> bool:
+    return name[-4:].lower() == ".ics" and name[0] != "."
+
+
+def shown(name: str | Path) -> str:
+    """A file's name as text, whatever bytes it has."""
+    return os.fsencode(name).decode(errors="replace")
+
+
+def read_file(path: Path | str) -> bytes:
+    try:
+        with os.fdopen(
+            os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0
+        ) as file:  # a pipe would block
+            status = os.fstat(file.fileno())
+            if not stat.S_ISREG(status.st_mode):
+                raise Unreadable("it is not a regular file")
+            if status.st_size > MAX_FILE_BYTES:
+                raise Unreadable(f"it is larger than the limit of {MAX_FILE_MB} MB. Split it")
+            return file.readall()
+    except OSError as error:
+        raise Unreadable(f"it cannot be opened ({error.strerror})") from None
+
+
+def read_setting(path: Path) -> str:
+    """A small file's text, without the line break that an editor adds. Empty if there is none."""
+    try:
+        text = read_file(path).decode("utf-8-sig", errors="replace")
+    except Unreadable:
+        return ""
+    return text[:-1].removesuffix("\r") if text.endswith("\n") else text
+
+
+def write_setting(path: Path, text: str) -> None:
+    write_file(path, (text + "\n" * text.endswith("\n")).encode())
+
+
+def new_name() -> str:
+    from uuid import uuid4
+
+    return str(uuid4())
+
+
+def scratch_beside(path: Path) -> Path:
+    """Hidden and not .ics, so that no reader of the folder takes it for an item or a collection."""
+    return path.with_name(SCRATCH_PREFIX + os.urandom(8).hex())
+
+
+def sync_directory(path: Path) -> None:
+    with opened_directory(path) as descriptor:
+        os.fsync(descriptor)
+
+
+@contextmanager
+def opened_directory(path: Path) -> Iterator[int]:
+    descriptor = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def write_file(path: Path, data: bytes, *, durable: bool = True) -> None:
+    """Replaces the file whole. It keeps its mode and owner, and a link stays a link."""
+    path = path.resolve()
+    scratch = scratch_beside(path)
+    try:
+        with os.fdopen(os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+            if path.exists():
+                old = path.stat()
+                os.fchmod(file.fileno(), stat.S_IMODE(old.st_mode))
+                if os.geteuid() == 0:
+                    os.fchown(file.fileno(), old.st_uid, old.st_gid)
+            file.write(data)
+            file.flush()
+            if durable:
+                os.fsync(file.fileno())
+        scratch.replace(path)
+    except BaseException:
+        scratch.unlink(missing_ok=True)
+        raise
+    if durable:
+        sync_directory(path.parent)
+
+
+def remove_file(path: Path) -> None:
+    path.unlink()
+    sync_directory(path.parent)
+
+
+def move(old: Path, new: Path) -> None:
+    old.rename(new)
+    for directory in {new.parent, old.parent}:
+        sync_directory(directory)
+
+
+def remove_tree(path: Path) -> None:
+    from shutil import rmtree
+
+    rmtree(path, ignore_errors=True)

@@ -1,0 +1,158 @@
+"""Which accounts and calendars the folder has. No item file is read for this."""
+
+import os
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+from urllib.parse import quote
+
+from msgspec.structs import replace
+
+from rcc.folder import disk
+from rcc.folder.failures import Refusal, Unreadable
+from rcc.wire.records import Calendar, Kind, Source
+
+KINDS: tuple[Kind, ...] = ("event", "reminder")
+LOCAL = Source(id=".", title="Local", type="folder")
+HOLDS_FILE = ".rcc-holds"
+ACCOUNT_FILE = ".rcc-account"  # keeps an account with no collections from passing for a collection
+
+_COLOR = re.compile(r"(#[0-9A-F]{6})(?:[0-9A-F]{2})?")
+
+T = TypeVar("T")
+
+
+class Entry(NamedTuple):
+    calendar: Calendar
+    path: Path
+    is_loose: bool
+    stamp: disk.Stamp
+
+
+class Listing(NamedTuple):
+    subfolders: list[str]
+    has_items: bool
+    is_account: bool
+
+
+def id_of(relative: str) -> str:
+    """Never has `#` or `?`, which item ids add."""
+    return quote(os.fsencode(relative))
+
+
+def default_file(kind: Kind) -> str:
+    return f".rcc-default-{kind}"
+
+
+def _list(path: Path) -> Listing:
+    try:
+        with os.scandir(path) as found:
+            entries = list(found)
+    except OSError:  # reading its items will say why
+        return Listing([], True, False)
+    subfolders = sorted(each.name for each in entries if each.is_dir() and each.name[0] != ".")
+    has_items = any(disk.is_item_file(each.name) for each in entries)
+    return Listing(subfolders, has_items, bool(subfolders) or (path / ACCOUNT_FILE).exists())
+
+
+def _kinds_in_file(path: Path) -> tuple[Kind, ...]:
+    try:
+        data = disk.read_file(path).upper()
+    except Unreadable:
+        return ("event",)
+    if b"BEGIN:VTODO" not in data:
+        return ("event",)
+    return KINDS if b"BEGIN:VEVENT" in data else ("reminder",)
+
+
+class Layout:
+    def __init__(self, root: Path, memory: Path) -> None:
+        """`memory` is a directory in which to remember the defaults, where the folder names none."""
+        self.root = root
+        self.sources: dict[str, tuple[Source, Path]] = {}
+        self.entries: dict[str, Entry] = {}
+        self._memory = memory
+        self._known: dict[Path, tuple[disk.Stamp | None, Any]] = {}
+
+    def refresh(self) -> None:
+        try:
+            names = sorted(each.name for each in self.root.iterdir() if each.name[0] != ".")
+        except OSError as error:
+            raise Refusal(
+                "invalid_argument",
+                f"The calendar folder {disk.shown(self.root)} cannot be read ({error.strerror}). "
+                "Create it, or set RCC_CALENDARS to another.",
+            ) from None
+        self.sources, self.entries = {LOCAL.id: (LOCAL, self.root)}, {}
+        for name in names:
+            with suppress(FileNotFoundError):  # removed meanwhile, or a link to nothing
+                self._add_top_level(name)
+        for kind in KINDS:
+            self._choose_default(kind)
+        present = {each.path for each in self.entries.values()} | {path for _, path in self.sources.values()}
+        self._known = {path: known for path, known in self._known.items() if path in present}
+
+    def entry(self, calendar_id: str) -> Entry:
+        if calendar_id not in self.entries:
+            raise Refusal("not_found", "The folder has no such calendar or list.")
+        return self.entries[calendar_id]
+
+    def _remembered(self, path: Path, look: Callable[[Path], T]) -> T:
+        status = path.stat()
+        if path not in self._known or self._known[path][0] != disk.stamp_of(status):
+            self._known[path] = (disk.settled_stamp(status), look(path))
+        found: T = self._known[path][1]
+        return found
+
+    def _add_top_level(self, name: str) -> None:
+        path = self.root / name
+        if path.is_dir():
+            listing = self._remembered(path, _list)
+            if listing.has_items or not listing.is_account:
+                self._add_collection(name, LOCAL)
+            if listing.is_account:
+                source = Source(id=id_of(name), title=disk.shown(name), type="folder")
+                self.sources[source.id] = (source, path)
+                for subfolder in listing.subfolders:
+                    with suppress(FileNotFoundError):
+                        self._add_collection(f"{name}/{subfolder}", source)
+        elif disk.is_item_file(name):
+            holds = self._remembered(path, _kinds_in_file)
+            calendar = Calendar(
+                id=id_of(name), title=disk.shown(name[:-4]), source_id=LOCAL.id, holds=holds, immutable=True
+            )
+            self.entries[calendar.id] = Entry(calendar, path, True, disk.stamp_of(path.stat()))
+
+    def _add_collection(self, relative: str, source: Source) -> None:
+        path = self.root / relative
+        status = path.stat()
+        writable = bool(status.st_mode & 0o222) and os.access(path, os.W_OK)
+        holds = disk.read_setting(path / HOLDS_FILE).split()
+        color = _COLOR.fullmatch(disk.read_setting(path / "color").strip().upper())
+        calendar = Calendar(
+            id=id_of(relative),
+            title=disk.read_setting(path / "displayname") or disk.shown(path.name),
+            source_id=source.id,
+            holds=tuple(kind for kind in KINDS if kind in holds) or KINDS,
+            color=color[1] if color else None,
+            writable=writable,
+            immutable=not writable,
+        )
+        self.entries[calendar.id] = Entry(calendar, path, False, disk.stamp_of(status))
+
+    def _choose_default(self, kind: Kind) -> None:
+        calendars = [each.calendar for each in self.entries.values()]
+        able = [each.id for each in calendars if each.writable and kind in each.holds]
+        if not able:
+            return
+        named = (disk.read_setting(place / default_file(kind)).strip() for place in (self.root, self._memory))
+        chosen = next((each for each in named if each in able), None)
+        if chosen is None:
+            chosen = able[0]
+            with suppress(OSError):
+                disk.write_file(self._memory / default_file(kind), chosen.encode(), durable=False)
+        entry = self.entries[chosen]
+        calendar = replace(entry.calendar, default_for=(*entry.calendar.default_for, kind))
+        self.entries[chosen] = entry._replace(calendar=calendar)

@@ -1,0 +1,107 @@
+"""Turns a request's bytes into a response."""
+
+import errno
+import fcntl
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from rcc import __version__
+from rcc.folder import calendars, disk, event_writes, lookups, reminder_writes, scans
+from rcc.folder.failures import Refusal, Unreadable
+from rcc.folder.store import Store
+from rcc.wire import calls
+from rcc.wire.frames import MAX_FRAME, Failure, Request, Response
+
+_CALL = msgspec.json.Decoder(calls.AnyCall)
+_FRAME_OVERHEAD = 1024 * 1024
+
+
+def _hello(store: Store, call: calls.Hello) -> calls.Greeting:
+    store.own_addresses = frozenset(
+        each.strip().casefold().removeprefix("mailto:") for each in call.own_addresses
+    )
+    return calls.Greeting(
+        protocol=calls.PROTOCOL, version=__version__, store=disk.shown(store.root), restores_occurrences=True
+    )
+
+
+_HANDLERS: dict[type, Callable[[Store, Any], object]] = {
+    calls.Hello: _hello,
+    calls.RequestAccess: lambda *_: calls.Grants(event="full", reminder="full", contact="full"),
+    calls.Probe: lambda *_: [],
+    calls.ListContacts: lambda *_: [],
+    calls.ListCalendars: calendars.list_calendars,
+    calls.CreateCalendar: calendars.create_calendar,
+    calls.UpdateCalendar: calendars.update_calendar,
+    calls.DeleteCalendar: calendars.delete_calendar,
+    calls.ScanEvents: scans.scan_events,
+    calls.ScanReminders: scans.scan_reminders,
+    calls.GetEvent: lookups.get_event,
+    calls.GetReminder: lookups.get_reminder,
+    calls.FindExceptions: lookups.find_exceptions,
+    calls.FindByExternalId: lookups.find_by_external_id,
+    calls.CreateEvent: event_writes.create_event,
+    calls.UpdateEvent: event_writes.update_event,
+    calls.DeleteEvent: event_writes.delete_event,
+    calls.RestoreOccurrence: event_writes.restore_occurrence,
+    calls.CreateReminder: reminder_writes.create_reminder,
+    calls.UpdateReminder: reminder_writes.update_reminder,
+    calls.DeleteReminder: reminder_writes.delete_reminder,
+}
+
+
+def _perform(store: Store, call: calls.Call[Any]) -> object:
+    handle = _HANDLERS[type(call)]
+    if not isinstance(call, calls.Hello):
+        store.refresh()
+    if not call.writes:
+        return handle(store, call)
+    with disk.opened_directory(store.root) as root:
+        with suppress(OSError):  # some network disks cannot lock
+            fcntl.flock(root, fcntl.LOCK_EX)
+        result = handle(store, call)
+    store.count_change()
+    with suppress(Refusal):
+        store.refresh()  # or the next read would count this write again
+    return result
+
+
+def _failure(error: Exception) -> Failure:
+    match error:
+        case Refusal():
+            return Failure(error.code, str(error))
+        case msgspec.MsgspecError() | UnicodeError() | RecursionError():
+            return Failure("invalid_argument", f"The request is malformed: {error}")
+        case Unreadable():
+            return Failure("unsupported", f"The folder cannot do that with this item: {error}.")
+        case ValueError() | OverflowError():
+            return Failure("invalid_argument", f"A value in the request is not valid: {error}")
+        case OSError():
+            denied = isinstance(error, PermissionError) or error.errno == errno.EROFS
+            where = f" ({disk.shown(error.filename)})" if isinstance(error.filename, str) else ""
+            return Failure(
+                "read_only" if denied else "internal", f"The disk refused: {error.strerror}{where}."
+            )
+    from traceback import print_tb
+
+    print_tb(error.__traceback__, file=sys.stderr)  # without the message, which may quote an item
+    return Failure("internal", f"The folder helper failed with {type(error).__name__}.")
+
+
+def respond(store: Store, frame: bytes) -> Response:
+    response = Response(id=0, changes=0)
+    try:
+        request = msgspec.json.decode(frame, type=Request)
+        response.id = request.id
+        result = msgspec.json.encode(_perform(store, _CALL.decode(request.call)))
+        if len(result) > MAX_FRAME - _FRAME_OVERHEAD:
+            raise Refusal("invalid_argument", "The answer is too large. Ask for a shorter range.")
+        response.result = msgspec.Raw(result)
+    except Exception as error:
+        response.error = _failure(error)
+    response.changes, response.warnings = store.changes, store.take_warnings()
+    return response
