@@ -64,6 +64,14 @@ class Calendars:
             each.id for each in self._catalog.calendars if each.id in self.hidden and kind in each.holds
         )
 
+    def hides(self, native: str, title: str) -> bool:
+        """Whether another app's calendar may be a hidden one. That app's identifiers may be its own."""
+        if self.hidden:
+            self.require_access("event")
+        hidden = [each for each in self._catalog.calendars if each.id in self.hidden]
+        namesakes = native not in self._visible and matching(title, hidden, lambda each: [each.title])
+        return native in self.hidden or bool(namesakes)
+
     def get(self, native: str) -> Calendar | None:
         return self._visible.get(native)
 
