@@ -78,7 +78,8 @@ class Osascript:
 
     def fail(self, number, *, on="", times=None, after=False):
         faults = json.loads((self.directory / "faults").read_text())
-        _save(self.directory / "faults", [*faults, dict(number=number, on=on, times=times, after=after)])
+        fault = {"number": number, "on": on, "times": times, "after": after}
+        _save(self.directory / "faults", [*faults, fault])
 
     def hang(self, *, on="", after=True):
         self.fail("hang", on=on, after=after)

@@ -30,6 +30,13 @@ def find_osascript() -> str | None:
     return shutil.which("osascript")
 
 
+def automation_check(app: str) -> tuple[str, bool | None, str]:
+    """For the doctor. Only a script can tell whether it is allowed, and a script would prompt."""
+    if find_osascript() is None:
+        return f"Scripting {app}", False, "It needs macOS: there is no osascript on PATH."
+    return f"Scripting {app}", None, f"On first use, macOS asks whether {responsible_program()} may."
+
+
 def run_script(script: Path, payload: Any, *, app: str, seconds: float, writes: bool) -> Any:
     """What the script's `run([json])` returned, decoded. It runs once, whatever happens.
 
