@@ -11,6 +11,8 @@ _EITHER: tuple[Toolset, ...] = ("calendar", "reminders")
 
 # The module, the toolsets that offer its tools (none: always offered), and their names.
 _MODULES: tuple[tuple[str, tuple[Toolset, ...], str], ...] = (
+    ("planning", _EITHER, "get_agenda resolve_date"),
+    ("planning", ("calendar",), "find_free_time summarize_time"),
     ("calendars", _EITHER, "list_sources"),
     ("calendars", ("calendar",), "list_calendars"),
     ("calendars", ("reminders",), "list_reminder_lists"),

@@ -1,0 +1,201 @@
+"""Days of events, reminders, conflicts and free time, in one reply."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any
+
+from rcc.errors import RccError
+from rcc.items.context import Context
+from rcc.items.rows import Row, is_overdue
+from rcc.items.sizes import DATA_BYTES, size_of
+from rcc.planning.conflicts import find_conflicts
+from rcc.planning.gaps import busy_spans, gaps_in, still_to_come
+from rcc.planning.gather import OUT_OF_REACH, Reader, reach
+from rcc.planning.hours import Hours
+from rcc.planning.meetings import Meeting, meetings_of, why_not_busy
+from rcc.planning.short_rows import ShortRows, clock_span
+from rcc.planning.spans import Span
+from rcc.times.ranges import Range
+from rcc.times.zones import DAY, weekday_name
+from rcc.wire.records import Event, Reminder
+
+FIRST_OVERDUE = 5
+SHORTEST_GAP = 15  # minutes
+
+# One reply cannot hold more than about this, so no more is read for one.
+_REPLY_DAYS = 366
+_REPLY_EVENTS = 600
+_DAYS_BYTES = DATA_BYTES - 7_000  # the rest is for the overdue reminders
+
+
+@dataclass(slots=True)
+class _Sources:
+    """What was read. None is a source that is switched off or failed; `busy` is set only if it is sure."""
+
+    span: Range
+    meetings: list[Meeting] | None = None
+    busy: list[Span] | None = None
+    reminders: Sequence[Reminder] | None = None
+    incomplete: list[str] = field(default_factory=list)
+    errors: list[RccError] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class _Day:
+    day: date
+    meetings: list[Meeting] = field(default_factory=list)
+    reminders: list[Reminder] = field(default_factory=list)
+
+
+def build_agenda(
+    ctx: Context, asked: Range, calendars: Sequence[str] | None, lists: Sequence[str] | None, *, whole: bool
+) -> tuple[Row, Range]:
+    """The agenda and the range that it covers: unless `whole`, only the days that fit in a reply."""
+    sources = _read(ctx, asked, calendars, lists, whole)
+    days = _by_day(sources)
+    late = [each for each in sources.reminders or () if is_overdue(each, ctx.now, ctx.zone)]
+    going = [each for each in sources.meetings or () if not each.is_off]
+    rows = ShortRows(ctx, asked.zone, going, [each for day in days for each in day.reminders])
+    data: Row = {"days": []}
+    conflicts: list[Row] = []
+    room = _DAYS_BYTES
+    for day in days:
+        row = _day_row(ctx, sources, rows, day)
+        if not whole and (room := room - size_of(row)) < 0:
+            if data["days"]:
+                break
+            _thin_out(ctx, row)
+        conflicts += row.pop("conflicts", ())
+        data["days"].append(row)
+        rows.mark_shown(
+            day.meetings[: len(row.get("events", ()))], day.reminders[: len(row.get("reminders", ()))]
+        )
+    shown = days[: len(data["days"])]
+    covered = _through(asked, shown[-1].day)
+    if sources.reminders is not None:
+        listed = {each.id for day in shown for each in day.reminders}
+        data["overdue"] = _overdue(ctx, covered, [each for each in late if each.id not in listed])
+    if sources.meetings is not None:
+        off = (each for each in sources.meetings if each.is_off and each.overlaps(covered.start, covered.end))
+        data |= {"conflicts": conflicts, "omitted": dict(Counter(why_not_busy(each.event) for each in off))}
+    if sources.incomplete:
+        data["incomplete"] = sources.incomplete
+    return data, covered
+
+
+def _through(span: Range, last: date) -> Range:
+    return Range(span.start, min(span.end, span.zone.midnight(last + DAY)), span.zone)
+
+
+def _read(
+    ctx: Context, asked: Range, calendars: Sequence[str] | None, lists: Sequence[str] | None, whole: bool
+) -> _Sources:
+    sources = _Sources(asked if whole else _through(asked, asked.first_day + DAY * (_REPLY_DAYS - 1)))
+    ctx.calendars  # noqa: B018 - without these, neither source is worth waiting for
+    catalog_faults = [each for each in ctx.warnings if each.code == "unreadable"]
+    if "calendar" in ctx.config.toolsets:
+        with _source(sources, "events", Reader(ctx, catalog_faults.copy())) as reader:
+            events = _events_that_fit(reader, sources, calendars, whole)
+            sources.meetings = meetings_of(events, asked.zone)
+            hidden = reader.hidden_events(reach(ctx, sources.span)) if sources.span.end > ctx.now else ()
+            if not reader.faults:
+                sources.busy = busy_spans([*events, *hidden], asked.zone)
+    if "reminders" in ctx.config.toolsets:
+        with _source(sources, "reminders", Reader(ctx, catalog_faults.copy())) as reader:
+            sources.reminders = reader.open_reminders(lists, max(reach(ctx, sources.span)[1], ctx.now))
+    if sources.meetings is None and sources.reminders is None:
+        raise sources.errors[0]
+    return sources
+
+
+@contextmanager
+def _source(sources: _Sources, name: str, reader: Reader) -> Iterator[Reader]:
+    """One source's failure leaves the other to answer."""
+    try:
+        yield reader
+        if reader.faults:
+            sources.incomplete.append(name)
+    except RccError as error:
+        if error.code not in OUT_OF_REACH:
+            raise
+        sources.incomplete.append(name)
+        sources.errors.append(error)
+        unknown = "Events and free time are" if name == "events" else "Reminders are"
+        reader.ctx.warn(error.code, f"{unknown} unknown. {error.message}")
+
+
+def _events_that_fit(
+    reader: Reader, sources: _Sources, calendars: Sequence[str] | None, whole: bool
+) -> Sequence[Event]:
+    """Shortens the range to the days that were read to their end."""
+    ctx, span = reader.ctx, sources.span
+    limit = None if whole or span.first_day == span.last_day else _REPLY_EVENTS
+    events, has_more = reader.events(calendars, reach(ctx, span), limit=limit)
+    if not has_more:
+        return events
+    stopped = events[-1].timing.start
+    last = min(span.zone.day(stopped), ctx.zone.day(stopped)) - DAY
+    sources.span = _through(span, max(last, span.first_day))
+    return events if last >= span.first_day else reader.events(calendars, reach(ctx, sources.span))[0]
+
+
+def _by_day(sources: _Sources) -> list[_Day]:
+    span, zone = sources.span, sources.span.zone
+    days = {day: _Day(day) for day in span.days()}
+    for meeting in sorted(sources.meetings or (), key=lambda each: not each.all_day):
+        if not meeting.is_off and meeting.overlaps(span.start, span.end):
+            part = Range(max(meeting.start, span.start), min(meeting.end, span.end), zone)
+            for day in part.days():
+                days[day].meetings.append(meeting)
+    for reminder in sources.reminders or ():
+        if (due := reminder.due) and (due.day or span.start <= due.at < span.end):
+            day = date.fromisoformat(due.day) if due.day else zone.day(due.at)
+            if day in days:
+                days[day].reminders.append(reminder)
+    return list(days.values())
+
+
+def _day_row(ctx: Context, sources: _Sources, rows: ShortRows, entry: _Day) -> Row:
+    """With the day's conflicts, which count towards its size."""
+    day, zone = entry.day, sources.span.zone
+    bounds = max(zone.midnight(day), sources.span.start), _through(sources.span, day).end
+    row: dict[str, Any] = {"date": day.isoformat(), "weekday": weekday_name(day)}
+    if sources.meetings is not None:
+        conflicts = find_conflicts(entry.meetings, bounds)
+        clashing = {each for conflict in conflicts for each in conflict.meetings}
+        row["events"] = [rows.meeting(each, day, in_conflict=each in clashing) for each in entry.meetings]
+        row["conflicts"] = [rows.conflict(each, day) for each in conflicts]
+    if sources.reminders is not None:
+        row["reminders"] = [rows.reminder(each, day) for each in entry.reminders]
+    if sources.busy is not None:
+        hours = Hours(zone, ctx.config.working_hours, ctx.config.working_days)
+        gaps = gaps_in(hours.spans(still_to_come(bounds, ctx.now)), sources.busy, SHORTEST_GAP)
+        row["free"] = [clock_span(*gap, day, zone) | {"minutes": (gap[1] - gap[0]) // 60} for gap in gaps]
+        if not hours.includes(day):
+            row["day_off"] = True
+    return row
+
+
+def _thin_out(ctx: Context, row: Row) -> None:
+    """A first day that is too big for a reply by itself."""
+    left_out: Counter[str] = Counter()
+    while size_of(row) > _DAYS_BYTES:
+        name = max(("events", "reminders", "conflicts"), key=lambda name: size_of(row.get(name, ())))
+        kept = len(row[name]) * 3 // 4
+        left_out[name] += len(row[name]) - kept
+        del row[name][kept:]
+    row["left_out"] = dict(left_out)
+    ctx.warn(
+        "truncated",
+        f"{row['date']} is too full for one reply (left_out). Page through list_events or list_reminders.",
+    )
+
+
+def _overdue(ctx: Context, span: Range, late: list[Reminder]) -> Row:
+    first = late[:FIRST_OVERDUE]
+    rows = ShortRows(ctx, span.zone, [], first)
+    rows.mark_shown([], first)
+    return {"count": len(late), "items": [rows.reminder(each, None) for each in first]}

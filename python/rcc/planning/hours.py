@@ -1,0 +1,52 @@
+"""Working hours, as the clock on the wall of some zone shows them."""
+
+from bisect import bisect_left
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from datetime import date
+from typing import get_args
+
+from rcc.planning.spans import Span, merged, within
+from rcc.settings import DayName, minutes_of
+from rcc.times.zones import DAY, UTC, Zone
+
+DAY_NAMES: tuple[DayName, ...] = get_args(DayName)
+
+_WIDEST_OFFSET = 16 * 3600
+
+
+@dataclass(frozen=True, slots=True)
+class Hours:
+    """Hours that run past midnight belong to the day on which they start."""
+
+    zone: Zone
+    clock: str  # 09:00-17:00
+    days: Collection[DayName]
+
+    def includes(self, day: date) -> bool:
+        return DAY_NAMES[day.weekday()] in self.days
+
+    def spans(self, bounds: Span) -> list[Span]:
+        opens, closes = minutes_of(self.clock)
+        day, last = self.zone.day(bounds[0]) - DAY, self.zone.day(bounds[1]) + DAY
+        found: list[Span] = []
+        while day <= last:
+            if self.includes(day):
+                midnight = UTC.midnight(day)
+                found += self._while_clock_reads(midnight + opens * 60, midnight + closes * 60)
+            day += DAY
+        return within(merged(found), bounds)
+
+    def _while_clock_reads(self, start: int, end: int) -> Iterator[Span]:
+        """From wall times written as if in UTC. A change of clocks may skip or repeat either."""
+        near = range(start - _WIDEST_OFFSET, end + _WIDEST_OFFSET)
+        before, after = self._offset(near[0]), self._offset(near[-1])
+        if before == after:
+            yield start - before, end - before
+        else:
+            change = near[bisect_left(near, True, key=lambda at: self._offset(at) != before)]
+            yield start - before, min(end - before, change)
+            yield max(start - after, change), end - after
+
+    def _offset(self, instant: int) -> int:
+        return UTC.instant(self.zone.wall(instant)) - instant

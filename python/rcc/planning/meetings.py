@@ -1,0 +1,106 @@
+"""Which events take up the user's time, and which are one meeting seen twice."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+from rcc.items.names import exact_key
+from rcc.planning.spans import Span
+from rcc.times.zones import DAY, Zone
+from rcc.wire.records import Event
+
+Reason = Literal["canceled", "declined", "all_day", "marked_free"]
+
+
+def why_not_busy(event: Event) -> Reason | None:
+    """The event must have been read with its `answer` or `attendees`."""
+    if event.status == "canceled":
+        return "canceled"
+    if event.my_status == "declined":
+        return "declined"
+    if event.timing.first_day:
+        return None if event.availability in ("busy", "unavailable") else "all_day"
+    return "marked_free" if event.availability == "free" else None
+
+
+def span_of(event: Event, zone: Zone) -> Span:
+    """An all-day event covers its own dates in whichever zone the days are counted."""
+    timing = event.timing
+    if timing.first_day is None:
+        return timing.start, timing.end
+    first, last = (
+        date.fromisoformat(timing.first_day),
+        date.fromisoformat(timing.last_day or timing.first_day),
+    )
+    return zone.midnight(first), zone.midnight(last + DAY)
+
+
+@dataclass(slots=True, eq=False)
+class Meeting:
+    """An event and its copies. The first stands for all, and is a busy one if any is."""
+
+    start: int
+    end: int
+    copies: list[Event]
+
+    @property
+    def event(self) -> Event:
+        return self.copies[0]
+
+    @property
+    def all_day(self) -> bool:
+        return self.event.timing.first_day is not None
+
+    @property
+    def busy(self) -> bool:
+        return why_not_busy(self.event) is None
+
+    @property
+    def is_off(self) -> bool:
+        """The user is not going: it belongs on no agenda."""
+        return _is_off(self.event)
+
+    def overlaps(self, start: int, end: int) -> bool:
+        """One of no length is where it starts."""
+        return self.start < end and max(self.end, self.start + 1) > start
+
+
+def meetings_of(events: Iterable[Event], zone: Zone) -> list[Meeting]:
+    """By start. Copies have the same times, and either the same external id or the same title and place."""
+    by_time: dict[tuple[int, int, bool], list[Event]] = {}
+    for event in events:
+        by_time.setdefault((*span_of(event, zone), event.timing.first_day is None), []).append(event)
+    return [
+        Meeting(start, end, copies)
+        for (start, end, _), together in sorted(by_time.items())
+        for copies in _grouped(together)
+    ]
+
+
+def _is_off(event: Event) -> bool:
+    return why_not_busy(event) in ("canceled", "declined")
+
+
+def _grouped(together: list[Event]) -> list[list[Event]]:
+    if len(together) == 1:
+        return [together]
+    groups: list[list[Event]] = []
+    by_external_id: dict[str | None, list[Event]] = {}
+    by_title: dict[str, dict[str, list[Event]]] = {}
+    for event in sorted(together, key=lambda each: (_is_off(each), why_not_busy(each) is not None)):
+        title, place = exact_key(event.title), exact_key(event.location or "")
+        places = by_title.setdefault(title, {}) if title else {}
+        # A copy that gives no place matches one that gives any.
+        namesake = places.get(place) or (places.get("") if place else next(iter(places.values()), None))
+        group = by_external_id.get(event.external_id) or namesake or []
+        if not group:
+            groups.append(group)
+        group.append(event)
+        if place and places.get("") is group:
+            del places[""]
+        if place or not places:
+            places.setdefault(place, group)
+        if event.external_id:
+            by_external_id.setdefault(event.external_id, group)
+    return groups

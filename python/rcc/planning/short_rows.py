@@ -1,0 +1,104 @@
+"""The short rows of an agenda, whose times are read against the day that they are under."""
+
+from datetime import date
+
+from rcc.items.context import Context
+from rcc.items.rows import Row, Rows, clipped, is_overdue, priority_name
+from rcc.planning.conflicts import Conflict
+from rcc.planning.meetings import Meeting, why_not_busy
+from rcc.times.zones import DAY, Zone
+from rcc.wire.records import Item, Reminder
+
+TITLE_LENGTH = 200
+LOCATION_LENGTH = 100
+CONFLICT_EVENTS = 10
+
+
+def clock(instant: int, day: date | None, zone: Zone) -> str:
+    """`10:00`; with its date if that is another, and with its offset if the clock shows it twice."""
+    text, wall = zone.iso(instant), zone.wall(instant)
+    shown = text[11:16] if wall.date() == day else text[:16]
+    return shown + text[19:] if len(zone.instants(wall)) > 1 else shown
+
+
+def clock_span(start: int, end: int, day: date, zone: Zone) -> Row:
+    ends_the_day = start < end == zone.midnight(day + DAY)
+    return {"start": clock(start, day, zone), "end": "24:00" if ends_the_day else clock(end, day, zone)}
+
+
+def when(meeting: Meeting, day: date, zone: Zone) -> Row:
+    timing = meeting.event.timing
+    if not meeting.all_day:
+        return clock_span(meeting.start, meeting.end, day, zone)
+    if timing.first_day == timing.last_day:
+        return {"all_day": True}
+    return {"all_day": True, "start_date": timing.first_day, "end_date": timing.last_day}
+
+
+def filled(row: Row) -> Row:
+    return {name: value for name, value in row.items() if value}
+
+
+class ShortRows:
+    def __init__(self, ctx: Context, zone: Zone, meetings: list[Meeting], reminders: list[Reminder]) -> None:
+        self._ctx, self._zone = ctx, zone
+        self._events = Rows(ctx, (copy for meeting in meetings for copy in meeting.copies))
+        self._reminders = Rows(ctx, reminders)
+
+    def meeting(self, meeting: Meeting, day: date, *, in_conflict: bool) -> Row:
+        event, label = meeting.event, self._ctx.calendars.label
+        return filled(
+            {
+                **self._named(self._events, event),
+                "calendar": label(event.calendar_id),
+                **when(meeting, day, self._zone),
+                "location": clipped(event.location or "", LOCATION_LENGTH),
+                "status": event.status,
+                "my_status": event.my_status in ("pending", "tentative") and event.my_status,
+                # Only where it is not what such an event usually is.
+                "availability": (meeting.busy if meeting.all_day else why_not_busy(event))
+                and event.availability,
+                "conflict": in_conflict,
+                "also_in": [
+                    {"calendar": label(copy.calendar_id), **self._events.target(copy)}
+                    for copy in meeting.copies[1:]
+                ],
+            }
+        )
+
+    def reminder(self, reminder: Reminder, day: date | None) -> Row:
+        """Under its own day, a day-only one has no `due`."""
+        due = reminder.due
+        assert due
+        return filled(
+            {
+                **self._named(self._reminders, reminder),
+                "list": self._ctx.calendars.label(reminder.calendar_id),
+                "due": (not day and due.day) if due.day else clock(due.at, day, self._zone),
+                "overdue": day and is_overdue(reminder, self._ctx.now, self._ctx.zone),
+                "priority": priority_name(reminder.priority),
+                "is_recurring": reminder.repeats,
+            }
+        )
+
+    def conflict(self, conflict: Conflict, day: date) -> Row:
+        named = conflict.meetings[:CONFLICT_EVENTS]
+        return filled(
+            {
+                "date": day.isoformat(),
+                **clock_span(conflict.start, conflict.end, day, self._zone),
+                "events": [self._named(self._events, each.event) for each in named],
+                "more_events": len(conflict.meetings) - len(named),
+            }
+        )
+
+    def mark_shown(self, meetings: list[Meeting], reminders: list[Reminder]) -> None:
+        for meeting in meetings:
+            for copy in meeting.copies:
+                self._events.mark_shown(copy)
+        for reminder in reminders:
+            self._reminders.mark_shown(reminder)
+
+    @staticmethod
+    def _named(rows: Rows, item: Item) -> Row:
+        return filled({**rows.target(item), "title": clipped(item.title, TITLE_LENGTH)})

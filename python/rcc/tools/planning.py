@@ -1,0 +1,176 @@
+"""The agenda, free time, time summaries and date arithmetic."""
+
+from datetime import datetime
+from typing import Annotated, Any, get_args
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from rcc.errors import RccError
+from rcc.items.context import Context
+from rcc.items.rows import Row
+from rcc.planning import dates
+from rcc.planning.agenda import build_agenda
+from rcc.planning.free import Wanted, find_slots
+from rcc.planning.gather import Reader, reach
+from rcc.planning.hours import DAY_NAMES, Hours
+from rcc.planning.meetings import meetings_of
+from rcc.planning.summary import GroupBy, summarize
+from rcc.settings import DayName, minutes_of, short_day
+from rcc.times.parse import exact_instant, parse_clock, parse_moment
+from rcc.times.ranges import Range, Window, window_range
+from rcc.times.zones import named_zone, utc_iso, weekday_name
+from rcc.tools.arguments import Arguments, Limit, Name, Names
+from rcc.tools.declaration import Reply, tool
+from rcc.tools.shared import Ranged, search_words, zone_or_local
+
+
+def _checked_hours(text: str) -> str:
+    minutes_of(text)
+    return "".join(text.split())
+
+
+Clock = Annotated[Name, AfterValidator(_checked_hours)]
+Day = Annotated[DayName, BeforeValidator(short_day)]
+
+
+class Planned(Ranged):
+    calendars: Names | None = None
+    time_zone: Name | None = None
+
+    def range_or(self, ctx: Context, default: Window) -> Range:
+        return self.range(window_range(default, zone_or_local(ctx, self.time_zone), ctx.now), ctx.now)
+
+
+class GetAgenda(Planned):
+    lists: Names | None = None
+
+
+class OtherZone(Arguments):
+    time_zone: Name
+    working_hours: Clock | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_words(cls, given: Any) -> Any:
+        """`America/New_York 08:00-16:00`"""
+        if isinstance(given, str) and "{" not in given:
+            return dict(zip(("time_zone", "working_hours"), given.split(maxsplit=1), strict=False))
+        return given
+
+
+class FindFreeTime(Planned):
+    duration_minutes: int = Field(30, ge=1, le=366 * 24 * 60)
+    working_hours: Clock | None = Field(None, description="Such as 09:00-17:00. Default: the user's")
+    days: list[Day] | None = Field(None, max_length=100, description="Default: the user's working days")
+    buffer_minutes: int = Field(0, ge=0, le=24 * 60, description="Kept clear around events")
+    also_in: list[OtherZone] | None = Field(None, max_length=4, description="Others' hours to fit too")
+    limit: Limit = 50
+
+
+class SummarizeTime(Planned):
+    group_by: GroupBy = "calendar"
+    text: Name | None = Field(None, description="Only events with these words")
+    limit: Limit | None = None
+
+
+class ResolveDate(Arguments):
+    base: Name | None = Field(None, description="A date, or this_week, next_week or this_month for its start")
+    add_days: int = 0
+    add_weeks: int = 0
+    add_months: int = 0
+    weekday: Day | None = Field(None, description="The first on or after the date")
+    nth: int | None = Field(None, description="That weekday (or day) in the date's month; -1 is the last")
+    time: Name | None = Field(None, description="HH:MM")
+    time_zone: Name | None = None
+
+
+@tool("reads")
+def get_agenda(ctx: Context, args: GetAgenda) -> Reply:
+    """What's on a day or week (default today), in one call: events, reminders due and overdue, conflicts,
+    and the free gaps left in working hours. Each row's id or locator works in the write tools."""
+    return agenda_reply(ctx, args, whole=False)
+
+
+def agenda_reply(ctx: Context, args: GetAgenda, *, whole: bool) -> Reply:
+    """`whole` is for a terminal, which has no limit on a reply's size."""
+    for toolset, names in (("calendar", args.calendars), ("reminders", args.lists)):
+        if names and toolset not in ctx.config.toolsets:
+            raise RccError("unsupported", f"The {toolset} toolset is off, so there is nothing to filter.")
+    asked = args.range_or(ctx, "today")
+    return _covering(ctx, asked, *build_agenda(ctx, asked, args.calendars, args.lists, whole=whole))
+
+
+@tool("reads")
+def find_free_time(ctx: Context, args: FindFreeTime) -> Reply:
+    """Find whole gaps of at least duration_minutes across all calendars (default next_7_days).
+    Declined, canceled and free events don't block, nor all-day ones unless marked busy: check ignored."""
+    asked = args.range_or(ctx, "next_7_days")
+    days = [day for day in DAY_NAMES if day in (args.days or ctx.config.working_days)]
+    usual = ctx.config.working_hours
+    hours = [Hours(asked.zone, args.working_hours or usual, days)]
+    hours += [
+        Hours(named_zone(each.time_zone), each.working_hours or usual, days) for each in args.also_in or ()
+    ]
+    wanted = Wanted(args.duration_minutes, args.buffer_minutes, hours, args.calendars, args.limit)
+    return _covering(ctx, asked, *find_slots(ctx, asked, wanted))
+
+
+@tool("reads")
+def summarize_time(ctx: Context, args: SummarizeTime) -> Reply:
+    """Total the minutes in busy, timed events (default this_week), overlaps counted once,
+    with the largest groups."""
+    span, reader = args.range_or(ctx, "this_week"), Reader(ctx)
+    events, _ = reader.events(
+        args.calendars,
+        reach(ctx, span),
+        part="attendees" if args.group_by == "attendee" else "answer",
+        words=search_words(args.text) if args.text else (),
+    )
+    data = summarize(meetings_of(events, span.zone), span, args.group_by, ctx.calendars.label, args.limit)
+    return _covering(ctx, span, data | ({"incomplete": ["events"]} if reader.faults else {}), span)
+
+
+@tool("reads")
+def resolve_date(ctx: Context, args: ResolveDate) -> Reply:
+    """Work out a date: from base (default today), add, then go to weekday or nth.
+    Tuesday next week is base next_week, weekday tue."""
+    zone, base = zone_or_local(ctx, args.time_zone), args.base or "today"
+    windows: dict[str, Window] = {name: name for name in get_args(Window)}
+    if base in windows:
+        start, at = window_range(windows[base], zone, ctx.now).first_day, None
+    else:
+        moment = parse_moment(base, name="base", zone=zone, now=ctx.now)
+        start, at = moment.day if moment.at is None else zone.day(moment.at), moment.at
+    day = dates.add_months(start, args.add_months)
+    if day.day != start.day and not args.nth:
+        ctx.warn("end_of_month", f"{day.isoformat()[:7]} has no day {start.day}, so its last was used.")
+    day = dates.add_days(day, args.add_weeks * 7 + args.add_days)
+    weekday = DAY_NAMES.index(args.weekday) if args.weekday else None
+    if args.nth:
+        day = dates.nth_in_month(day, args.nth, weekday)
+    elif weekday is not None:
+        day = dates.on_or_after(day, weekday)
+    if args.time:
+        at = exact_instant(datetime.combine(day, parse_clock(args.time, name="time")), zone, name="time")
+    elif at is not None and day != start:
+        at = exact_instant(datetime.combine(day, zone.wall(at).time()), zone, name="base")
+    data: Row = {"date": day.isoformat(), "weekday": weekday_name(day)}
+    data["days_from_today"] = (day - zone.day(ctx.now)).days
+    if at is not None:
+        data |= {"instant": zone.iso(at), "utc": utc_iso(at)}
+        if zone.name != ctx.zone.name:
+            data |= {"local": ctx.zone.iso(at), "local_weekday": weekday_name(ctx.zone.day(at))}
+    return Reply(data)
+
+
+def _covering(ctx: Context, asked: Range, data: Row, covered: Range) -> Reply:
+    zone = asked.zone
+    extra = {"range": covered.echo(), "time_zone": zone.name, "as_of": zone.iso(ctx.now)}
+    if covered.end < asked.end:
+        extra["rest"] = rest = Range(covered.end, asked.end, zone).echo()
+        ctx.warn(
+            "truncated",
+            f"There is more than one reply holds. For the rest, call again with from: {rest['from']} "
+            f"and to: {rest['to']}, and no window.",
+        )
+    return Reply(data, extra)
