@@ -28,6 +28,8 @@ _MODULES: tuple[tuple[str, tuple[Toolset, ...], str], ...] = (
     ("calendar_writes", ("calendar",), "create_calendar"),
     ("calendar_writes", ("reminders",), "create_reminder_list update_reminder_list delete_reminder_list"),
     ("history", (*_EITHER, "automations"), "list_operations undo"),
+    ("notes", ("notes",), "list_note_folders list_notes get_note"),
+    ("notes", ("notes",), "create_note append_to_note create_note_folder"),
 )
 _HOMES = {name: (module, toolsets) for module, toolsets, names in _MODULES for name in names.split()}
 

@@ -1,0 +1,128 @@
+"""Reading NoteStore.sqlite."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from rcc.apps.databases import APPLE_EPOCH, apple_database
+from rcc.apps.notes.formats.document import Marks, Span, Table
+from rcc.apps.notes.formats.from_protobuf import Undecodable, read_body, read_table, read_words
+from rcc.apps.notes.records import Branch, Content, Folder, Note, live_folders
+from rcc.errors import RccError
+
+STORE = "Library/Group Containers/group.com.apple.notes/NoteStore.sqlite"
+
+_TRASH, _SMART = 1, 2
+
+# Entity numbers differ from one macOS to the next, and their names do not.
+_OF_ENTITY = "Z_ENT = (SELECT Z_ENT FROM Z_PRIMARYKEY WHERE Z_NAME = ?)"
+_NOTES = f"""
+    SELECT Z_PK, ZFOLDER, ZTITLE1, ZCREATIONDATE3, ZMODIFICATIONDATE1, ZISPASSWORDPROTECTED
+    FROM ZICCLOUDSYNCINGOBJECT WHERE {_OF_ENTITY} AND NOT ifnull(ZMARKEDFORDELETION, 0)"""
+_FOLDERS = f"""
+    SELECT Z_PK, ZTITLE2, ZPARENT, ZFOLDERTYPE, ZMARKEDFORDELETION,
+        (SELECT ZNAME FROM ZICCLOUDSYNCINGOBJECT WHERE Z_PK = folder.ZOWNER)
+    FROM ZICCLOUDSYNCINGOBJECT AS folder WHERE {_OF_ENTITY}"""
+_ATTACHMENT = """
+    SELECT ZTYPEUTI, ZALTTEXT, ZTITLE, ZURLSTRING, iif(ZTYPEUTI = ?2, ZMERGEABLEDATA1, NULL),
+        (SELECT ZFILENAME FROM ZICCLOUDSYNCINGOBJECT WHERE Z_PK = attachment.ZMEDIA)
+    FROM ZICCLOUDSYNCINGOBJECT AS attachment WHERE ZIDENTIFIER = ?1"""
+_TABLE = "com.apple.notes.table"
+
+
+@contextmanager
+def open_store() -> Iterator["Store"]:
+    with apple_database(STORE, app="Notes") as connection:
+        yield Store(connection)
+
+
+class Store:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._sql = connection.execute
+        self.undecodable = 0  # notes that `texts` had to pass over
+        self._notes: dict[str, Note] = {}
+        self._branches: dict[str, Branch] = {}
+
+        stores = self._sql("SELECT Z_UUID FROM Z_METADATA").fetchall()
+        if not stores:
+            raise RccError("unsupported", "The database of Notes is not set up yet. Open Notes once.")
+        prefix = f"x-coredata://{stores[0][0]}"  # the ids that scripting uses
+        held = defaultdict(list)
+        for key, folder, title, created, modified, locked in self._sql(_NOTES, ("ICNote",)):
+            native = f"{prefix}/ICNote/p{key}"
+            held[folder].append(native)
+            self._notes[native] = Note(
+                native,
+                title or "",
+                _instant(created or modified),
+                _instant(modified or created),
+                bool(locked),
+            )
+        for key, title, parent, kind, deleted, account in self._sql(_FOLDERS, ("ICFolder",)):
+            gone = bool(deleted) or kind in (_TRASH, _SMART)
+            self._branches[f"{prefix}/ICFolder/p{key}"] = Branch(
+                title or "", account or "", parent and f"{prefix}/ICFolder/p{parent}", held[key], gone
+            )
+
+    def has_caught_up(self, native: str, modified: int) -> bool:
+        """Whether a write made through scripting has been saved here."""
+        note = self._notes.get(native)
+        return note.modified >= modified if note else native in self._branches
+
+    def gone_folders(self) -> dict[str, bool]:
+        return {native: branch.gone for native, branch in self._branches.items()}
+
+    def folders(self) -> list[Folder]:
+        return live_folders(self._branches)
+
+    def notes(self, *, with_text: bool = False) -> list[Note]:
+        return list(self._notes.values())
+
+    def texts(self, notes: Iterable[Note]) -> Iterator[tuple[Note, str]]:
+        attached = partial(self._attached, [])
+        for note in notes:
+            try:
+                yield note, "" if note.locked else read_words(self._body(note), attached)
+            except Undecodable:
+                self.undecodable += 1
+                yield note, ""
+
+    def content(self, native: str) -> Content:
+        note = self._notes[native]
+        if note.locked:
+            return Content(note)
+        files: list[str] = []
+        try:
+            return Content(note, read_body(self._body(note), partial(self._attached, files)), files)
+        except Undecodable:
+            raise RccError(
+                "unsupported",
+                "This note's text is damaged, or not yet downloaded. Open it in Notes.",
+            ) from None
+
+    def _body(self, note: Note) -> bytes | None:
+        key = int(note.native.rpartition("/p")[2])
+        row = self._sql("SELECT ZDATA FROM ZICNOTEDATA WHERE ZNOTE = ?", (key,)).fetchone()
+        return row[0] if row else None
+
+    def _attached(self, files: list[str], identifier: str) -> Span | Table:
+        row = self._sql(_ATTACHMENT, (identifier, _TABLE)).fetchone()
+        kind, inline_text, title, url, table, file = row or [None] * 6
+        if kind == _TABLE:
+            try:
+                return read_table(table, partial(self._attached, files))
+            except Undecodable:
+                return Span("[a table that could not be read]")
+        if inline_text:  # a tag, a mention, or a link to another note
+            return Span(inline_text)
+        if url:
+            return Span(title or url, Marks(link=url))
+        if name := file or title:
+            files.append(name)
+        return Span(f"[attachment: {name}]" if name else "[attachment]")
+
+
+def _instant(apple_seconds: float | None) -> int:
+    return int((apple_seconds or 0) + APPLE_EPOCH)

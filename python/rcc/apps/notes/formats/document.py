@@ -1,0 +1,104 @@
+"""The form that every conversion goes through. Like Notes itself, it is a flat run of styled lines."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import Literal, NamedTuple
+
+Kind = Literal["text", "heading", "code", "bullet", "number", "check"]
+
+LIST_KINDS = ("bullet", "number", "check")
+MONOSPACED = re.compile("courier|menlo|monaco|mono(?!type)", re.IGNORECASE)
+
+_PADDING = re.compile("^[ \xa0]+|[ \xa0]{2,}", re.MULTILINE)
+
+
+class Marks(NamedTuple):
+    link: str = ""
+    bold: bool = False
+    italic: bool = False
+    strike: bool = False
+    underline: bool = False
+    code: bool = False
+    size: float = 0
+
+
+PLAIN = Marks()
+
+
+class Span(NamedTuple):
+    text: str  # a newline in it is a break inside the line
+    marks: Marks = PLAIN
+
+
+class Line(NamedTuple):
+    spans: tuple[Span, ...] = ()
+    kind: Kind = "text"
+    level: int = 0  # of a heading, from 1; or how deep the line is in a list, from 0
+    quoted: bool = False
+    done: bool = False
+    number: int | None = None  # of a list item, where the writer chose one
+
+    @property
+    def text(self) -> str:
+        return text_of(self.spans)
+
+
+class Table(NamedTuple):
+    rows: list[list[tuple[Span, ...]]]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(" | ".join(map(text_of, row)) for row in self.rows)
+
+
+Block = Line | Table
+
+
+def text_of(spans: Iterable[Span]) -> str:
+    return "".join(span.text for span in spans)
+
+
+def merged(spans: Iterable[Span]) -> tuple[Span, ...]:
+    groups = groupby((span for span in spans if span.text), lambda span: span.marks)
+    return tuple(Span(text_of(group), marks) for marks, group in groups)
+
+
+def cell_of(blocks: Iterable[Block]) -> tuple[Span, ...]:
+    """Several lines as the content of one table cell."""
+    lines = (block.spans if isinstance(block, Line) else (Span(block.text),) for block in blocks)
+    return merged([span for spans in lines for span in (Span("\n"), *spans)][1:])
+
+
+def with_padding(text: str, space: str) -> str:
+    """HTML collapses leading and repeated spaces, so they are written as no-break ones, and read back."""
+    return _PADDING.sub(lambda run: space * len(run[0]), text)
+
+
+def as_it_looks(line: Line) -> Line:
+    """Notes keeps a scripted heading as large bold text, and scripted code as a font."""
+    shown = [span.marks for span in line.spans if span.text.strip()]
+    if line.kind == "text" and shown:
+        size = min(marks.size for marks in shown)
+        if size >= 18 and all(marks.bold for marks in shown):
+            line = line._replace(kind="heading", level=1 if size >= 24 else 2)
+        elif all(marks.code and not marks.link for marks in shown):
+            line = line._replace(kind="code")
+    spans = merged(
+        Span(text, marks._replace(size=0, bold=marks.bold and line.kind != "heading"))
+        for text, marks in line.spans
+    )
+    return line._replace(spans=tuple(Span(with_padding(text, " "), marks) for text, marks in spans))
+
+
+def positions(blocks: Iterable[Block]) -> Iterator[tuple[Block, int]]:
+    """Each block, with the number that Notes shows if it is in a numbered list."""
+    counts: dict[int, int] = {}
+    for block in blocks:
+        if isinstance(block, Line) and block.kind in LIST_KINDS:
+            count = counts.get(block.level, 0) + 1 if block.kind == "number" else 0
+            counts = {level: n for level, n in counts.items() if level < block.level} | {block.level: count}
+            yield block, count
+        else:
+            counts = {}
+            yield block, 0

@@ -1,0 +1,174 @@
+"""A note as Markdown: a line for a line, with text escaped only where it would otherwise be markup."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+from rcc.apps.notes.formats.dialect import PARSER, escaped, escaped_opening, spans_of
+from rcc.apps.notes.formats.document import (
+    LIST_KINDS,
+    PLAIN,
+    Block,
+    Line,
+    Marks,
+    Span,
+    Table,
+    merged,
+    positions,
+    text_of,
+)
+
+_NESTING = ("link", "bold", "italic", "strike")
+_MARKERS = {"bold": ("**", "**"), "italic": ("*", "*"), "strike": ("~~", "~~")}
+_TAGS = {"bold": ("<b>", "</b>"), "italic": ("<i>", "</i>"), "strike": ("<s>", "</s>")}
+_MAYBE_MARKUP = re.compile(r"[*_`~<\\]|\]\(")
+_OPENS_BLOCK = re.compile(
+    r"[ \t]*(?:(?:[-+*]|#{1,6}|\d{1,9}[.)])(?:[ \t]|$)|>|```|~~~"
+    r"|(?=[^-]*-)(?=[^|]*\|)[-|: ]++$)"  # the rule under a table's header
+)
+_OPENS_WITH_ESCAPE = re.compile(r"[ \t]*\d*\\+[-+#|:.)]")
+_INDENT = "    "
+
+
+def write_markdown(blocks: Iterable[Block]) -> str:
+    lines: list[str] = []
+    above = ""
+    for (shape, quoted), group in groupby(
+        positions(_with_whole_code(list(blocks))), lambda at: _shape(at[0])
+    ):
+        # Markdown would run these into what follows them.
+        if shape != "blank" and (
+            above in ("list", "table", "quote") or (above == "text" and shape == "table")
+        ):
+            lines.append("")
+        written = "\n".join(_group(shape, list(group))).split("\n")
+        lines += [f"> {line}".rstrip(" ") for line in written] if quoted else written
+        above = "quote" if quoted and shape != "blank" else shape
+    return "\n".join(lines).strip("\n")
+
+
+def _shape(block: Block) -> tuple[str, bool]:
+    if isinstance(block, Table):
+        return "table", False
+    if block.kind in LIST_KINDS:
+        return "list", block.quoted
+    if block.kind != "code" and not block.text.strip():
+        return "blank", block.quoted
+    return "code" if block.kind == "code" else "text", block.quoted
+
+
+def _with_whole_code(blocks: list[Block]) -> Iterator[Block]:
+    """Empty lines carry no font, so they are code when there is code on both sides of them."""
+    waiting: list[Line] = []
+    above = None
+    for block in blocks:
+        if isinstance(block, Line) and block.kind not in LIST_KINDS and not block.text.strip():
+            waiting.append(block)
+            continue
+        shape = _shape(block)
+        inside = shape == above and shape[0] == "code"
+        yield from (line._replace(kind="code", quoted=shape[1]) if inside else Line() for line in waiting)
+        yield block
+        waiting, above = [], shape
+
+
+def _group(shape: str, group: list[tuple[Block, int]]) -> Iterator[str]:
+    if shape == "code":
+        code = "\n".join(block.text for block, _ in group)
+        fence = _backticks(code, 3)
+        yield from (fence, code, fence)
+        return
+    parents: list[int] = []
+    for block, position in group:
+        if isinstance(block, Table):
+            yield _table(block)
+        elif shape == "list":
+            # Notes can skip a level, which Markdown would read as code.
+            parents = [*(level for level in parents if level < block.level), block.level]
+            yield _item(block, position, len(parents) - 1)
+        elif block.kind == "heading":
+            yield f"{'#' * block.level} {_inline(block.spans, opens=False)}"
+        else:
+            yield _inline(block.spans)
+
+
+def _item(line: Line, position: int, depth: int) -> str:
+    marker = {"number": f"{position}. ", "check": "- [x] " if line.done else "- [ ] "}.get(line.kind, "- ")
+    return _INDENT * depth + marker + _inline(line.spans).replace("\n", "\n" + _INDENT * (depth + 1))
+
+
+def _table(table: Table) -> str:
+    width = max(map(len, table.rows), default=0)
+    rows = [
+        [_inline(cell, opens=False).replace("|", "\\|").replace("\n", "<br>") for cell in row]
+        + [""] * (width - len(row))
+        for row in table.rows
+    ]
+    return "\n".join(f"| {' | '.join(row)} |" for row in [*rows[:1], ["---"] * width, *rows[1:]] if row)
+
+
+def _inline(spans: Sequence[Span], *, opens: bool = True) -> str:
+    """The plainest spelling that reads back as these spans. `opens`: it stands at the start of a line."""
+    spans = merged(map(_underlined, spans))
+    text = text_of(spans)
+    risky = any(
+        _OPENS_WITH_ESCAPE.match(line) or (opens and _OPENS_BLOCK.match(line)) for line in text.split("\n")
+    )
+    if not risky and all(span.marks == PLAIN for span in spans) and not _MAYBE_MARKUP.search(text):
+        return text
+    for escape in (True,) if risky else (False, True):
+        written = _nested(spans, _NESTING, _MARKERS, escape)
+        written = escaped_opening(written) if risky else written
+        if _visible(spans_of(PARSER.parseInline(written)[0].children)) == _visible(spans):
+            return written
+    # Asterisks cannot mark every stretch: one that ends in punctuation inside a word, for example.
+    return _nested(spans, _NESTING, _TAGS, escape=True)
+
+
+def _underlined(span: Span) -> Span:
+    """Markdown has no underline, so it is spelled as HTML."""
+    text, marks = span
+    if marks.underline and text.strip() and not marks.link and not marks.code:
+        text = _around(text, "<u>", "</u>")
+    return Span(text, marks._replace(underline=False))
+
+
+def _visible(spans: Iterable[Span]) -> list[tuple[str, Marks]]:
+    return list(merged(Span("".join(text.split()), marks) for text, marks in spans))
+
+
+def _nested(
+    spans: Iterable[Span], order: Sequence[str], markers: dict[str, tuple[str, str]], escape: bool
+) -> str:
+    if not order:
+        return "".join(
+            _code(text) if marks.code else escaped(text) if escape else text for text, marks in spans
+        )
+    parts = []
+    for value, group in groupby(spans, lambda span: getattr(span.marks, order[0])):
+        text = _nested(group, order[1:], markers, escape)
+        if value and text.strip():
+            text = _around(text, *(markers.get(order[0]) or ("[", f"]({_address(value)})")))
+        parts.append(text)
+    return "".join(parts)
+
+
+def _around(text: str, before: str, after: str) -> str:
+    """Markers must touch the words, so outer space stays outside."""
+    core = text.strip()
+    return text.replace(core, before + core + after, 1)
+
+
+def _address(link: str) -> str:
+    return "<" + re.sub(r"[<>\\]", r"\\\g<0>", link) + ">" if re.search(r"[\s()<>\\]", link) else link
+
+
+def _code(text: str) -> str:
+    if not text.strip():
+        return text
+    ticks, pad = _backticks(text, 1), " " if "`" in text else ""
+    return _around(text, ticks + pad, pad + ticks)
+
+
+def _backticks(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])

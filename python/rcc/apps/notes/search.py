@@ -1,0 +1,41 @@
+"""Finding words in a note, whatever their case or accents."""
+
+import re
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Sequence
+
+SNIPPET_BEFORE, SNIPPET_AFTER = 40, 100
+
+_ACCENTS = re.compile("[\u0300-\u036f\ufe00-\ufe0f]+")
+_CURLY_QUOTES = {"‘": "'", "’": "'", "“": '"', "”": '"'}  # Notes curls them as they are typed
+
+
+def folded(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    for curly, straight in _CURLY_QUOTES.items():
+        text = text.replace(curly, straight)
+    return unicodedata.normalize("NFC", text)  # or か would be found in が
+
+
+def has_words(text: str, words: Sequence[str]) -> bool:
+    """`words` are folded already."""
+    text = folded(text)
+    return all(word in text for word in words)
+
+
+def snippet(text: str, words: Sequence[str]) -> str:
+    """The text around the first of the words below the title, or nothing if none is there."""
+    for line in text.split("\n")[1:]:
+        plain = folded(line)
+        if found := [at for word in words if (at := plain.find(word)) >= 0]:
+            return _around(line, min(found))
+    return ""
+
+
+def _around(line: str, folded_at: int) -> str:
+    at = bisect_right(range(len(line)), folded_at, key=lambda end: len(folded(line[:end]))) - 1
+    start, end = max(0, at - SNIPPET_BEFORE), at + SNIPPET_AFTER
+    return f"{'…' if start else ''}{' '.join(line[start:end].split())}{'…' if end < len(line) else ''}"

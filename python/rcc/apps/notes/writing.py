@@ -1,0 +1,186 @@
+"""Making notes and folders, and appending. Nothing here deletes, or writes back what Notes gave out."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+
+from rcc.apps.notes.formats.document import LIST_KINDS, Block, Line, Span
+from rcc.apps.notes.formats.from_html import read_html
+from rcc.apps.notes.formats.to_html import BLANK, write_html
+from rcc.apps.notes.formats.to_markdown import write_markdown
+from rcc.apps.notes.library import MAX_TITLE, Library, folder_row, scripted
+from rcc.apps.notes.records import Folder
+from rcc.apps.notes.scripting import App, Scripted
+from rcc.apps.notes.written import Written, drop_copies, remember, written, written_as
+from rcc.errors import RccError, quoted
+from rcc.items.context import Context
+from rcc.items.names import exact_key, matching
+from rcc.items.rows import Row
+from rcc.macos.osascript import MAX_ARGUMENT_BYTES
+
+MAX_HTML_BYTES = MAX_ARGUMENT_BYTES - 1000
+PREVIEW_CHARACTERS = 5000
+
+_INSTEAD = "Nothing was changed. Create a new note, or ask the user to add the text in Notes."
+
+
+def create_note(
+    ctx: Context, title: str | None, body: list[Block], folder: str | None, *, again: bool, dry_run: bool
+) -> Row:
+    blocks = _titled(title, body)
+    html = _within_limit(_html(ctx, blocks))
+    with _writing(ctx, dry_run) as library:
+        place = library.find_folder(folder or library.source.default_folder())
+        if not again and (twin := _twin(library, place, html)):
+            ctx.warn("duplicate", "This note exists already. allow_duplicate: true makes another.")
+            return library.row(twin.note, full=True)
+        if dry_run:
+            return {"title": blocks[0].text[:MAX_TITLE], **library.place(place, True), **_preview(html)}
+        saved = library.source.create(place, html)
+        library.folder_of[saved.id] = place
+        return _saved(library, saved, html)
+
+
+def append_to_note(ctx: Context, name: str, blocks: list[Block], *, dry_run: bool) -> Row:
+    if not any(block.text.strip() for block in blocks):
+        raise RccError("invalid_argument", "markdown is blank. Give the text to add.")
+    addition = _within_limit(_html(ctx, blocks))
+    with _writing(ctx, dry_run) as library:
+        found = library.source.read(library.find_note(name))
+        html = _within_limit(_joined(_own_html(ctx, found), addition, blocks[0]))
+        if dry_run:
+            return library.row(found.note, full=True) | _preview(addition)
+        if (saved := library.source.rewrite(found.note, html)) is None:
+            raise _edited(found)
+        return _saved(library, saved, html)
+
+
+def create_folder(ctx: Context, title: str, parent: str | None, account: str | None, *, dry_run: bool) -> Row:
+    title = _one_line(title)
+    with _writing(ctx, dry_run) as library:
+        above = library.find_folder(parent) if parent else None
+        account = _account(library, account, above)
+        path = (*(above.path if above else ()), title)
+        for folder in library.folders:
+            if folder.account == account and [*map(exact_key, folder.path)] == [*map(exact_key, path)]:
+                ctx.warn("duplicate", "This folder exists already.")
+                return folder_row(folder)
+        if dry_run:
+            return {"title": title, "path": "/".join(path), "account": account, "dry_run": True}
+        native = library.source.create_folder(title, account, above)
+        remember(ctx, native, Written(0, None, None))
+        return folder_row(Folder(native, account, path))
+
+
+@contextmanager
+def _writing(ctx: Context, dry_run: bool) -> Iterator[Library[App]]:
+    with nullcontext() if dry_run else ctx.runtime.write_lock.held(ctx.deadline):
+        yield scripted(ctx)
+
+
+def _one_line(title: str) -> str:
+    if len(lines := title.strip().splitlines()) != 1:
+        raise RccError("invalid_argument", "title must be one line of text, and not blank.")
+    return lines[0]
+
+
+def _titled(title: str | None, body: list[Block]) -> list[Block]:
+    """To Notes, the first line is the title."""
+    while body and isinstance(body[0], Line) and not body[0].text.strip():
+        body = body[1:]
+    first = body[0] if body else None
+    if title is None:
+        if not isinstance(first, Line):
+            raise RccError("invalid_argument", "Give a title, or markdown that starts with a line of text.")
+        return body
+    heading = Line((Span(_one_line(title)),), "heading", 1)
+    if isinstance(first, Line) and first.kind == "heading" and first.text == heading.text:
+        return [first._replace(level=1), *body[1:]]
+    return [heading, Line(), *body] if body else [heading]
+
+
+def _html(ctx: Context, blocks: Sequence[Block]) -> str:
+    if any(isinstance(block, Line) and block.kind == "check" for block in blocks):
+        ctx.warn("not_as_requested", "Notes lets no script make a checklist, so items are marked ☐ or ☑.")
+    return write_html(blocks)
+
+
+def _within_limit(html: str) -> str:
+    if (size := len(json.dumps(html))) > MAX_HTML_BYTES:
+        raise RccError(
+            "invalid_argument",
+            f"The note would be {size:,} bytes of encoded HTML, and a script can be given "
+            f"{MAX_HTML_BYTES:,}. Nothing was changed. Put the rest in another note.",
+        )
+    return html
+
+
+def _joined(html: str, addition: str, first: Block) -> str:
+    """Items carry on the list that the note ends with. Anything else starts after a blank line."""
+    if isinstance(first, Line) and first.kind in LIST_KINDS:
+        for tag in ("ul", "ol"):
+            if html.endswith(f"</{tag}>") and addition.startswith(f"<{tag}>"):
+                return html.removesuffix(f"</{tag}>") + addition.removeprefix(f"<{tag}>")
+    return html + BLANK + addition
+
+
+def _preview(html: str) -> Row:
+    markdown = write_markdown(read_html(html))
+    cut = {"markdown_truncated": True} if len(markdown) > PREVIEW_CHARACTERS else {}
+    return {"markdown": markdown[:PREVIEW_CHARACTERS], **cut, "dry_run": True}
+
+
+def _twin(library: Library[App], folder: Folder, html: str) -> Scripted | None:
+    for native in written_as(library.ctx, html):
+        if library.folder_of.get(native) is folder:
+            found, kept = library.source.read(native), written(library.ctx, native)
+            if kept and kept.is_still(found):
+                return found
+    return None
+
+
+def _own_html(ctx: Context, found: Scripted) -> str:
+    drop_copies(ctx, [found.note])
+    if found.locked:
+        raise RccError("unsupported", f"{quoted(found.title)} is locked. {_INSTEAD}")
+    if (kept := written(ctx, found.id)) is None:
+        raise RccError(
+            "unsupported",
+            f"rcc did not write {quoted(found.title)}. Notes can append only by rewriting a whole note, "
+            f"which would lose its links, checklists, tags and attachments. {_INSTEAD}",
+        )
+    if kept.html is None or not kept.is_still(found):
+        raise _edited(found)
+    return kept.html
+
+
+def _edited(found: Scripted) -> RccError:
+    return RccError(
+        "conflict",
+        f"{quoted(found.title)} has been edited since rcc wrote it. Notes can append only by rewriting a "
+        f"whole note, which would lose those edits. {_INSTEAD}",
+    )
+
+
+def _saved(library: Library[App], saved: Scripted, html: str) -> Row:
+    remember(library.ctx, saved.id, Written(saved.modified, saved.digest, html))
+    if _letters(saved.content) != _letters(html):
+        library.ctx.warn("not_as_requested", "Notes kept other text than was sent. get_note shows it.")
+    return library.row(saved.note, full=True)
+
+
+def _letters(html: str) -> str:
+    return "".join("".join(block.text.split()) for block in read_html(html))
+
+
+def _account(library: Library[App], name: str | None, parent: Folder | None) -> str:
+    if name is None:
+        return (parent or library.find_folder(library.source.default_folder())).account
+    accounts = sorted({folder.account for folder in library.folders})
+    if not (found := matching(name, accounts, lambda account: (account,))):
+        raise RccError("not_found", f"Notes has no account {quoted(name)}. It has {', '.join(accounts)}.")
+    if parent and parent.account not in found:
+        raise RccError(
+            "invalid_argument", f"parent is in {parent.account}, not {found[0]}. Leave account out."
+        )
+    return found[0]

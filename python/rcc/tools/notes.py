@@ -1,0 +1,114 @@
+"""Apple Notes."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from rcc.apps.notes import library, reading, writing
+from rcc.apps.notes.formats.document import Block
+from rcc.apps.notes.formats.from_markdown import read_markdown, read_plain
+from rcc.apps.notes.pages import Pages
+from rcc.items.context import Context
+from rcc.tools.arguments import Arguments, Limit, Name
+from rcc.tools.declaration import Reply, tool
+from rcc.tools.shared import search_words
+
+Markdown = Annotated[str, Field(max_length=250_000)]
+FolderName = Annotated[Name, Field(description="An id, title or path")]
+NoteName = Annotated[Name, Field(description="Or its exact title")]
+
+
+class Listing(Arguments):
+    limit: Limit = Field(50, description="At most 200")
+    cursor: Name | None = None
+
+    def pages(self) -> Pages:
+        return Pages(self.model_dump(exclude={"limit", "cursor"}), self.limit, self.cursor)
+
+
+class ListNotes(Listing):
+    folder: FolderName | None = None
+    text: Name | None = Field(None, description="Words that must all be in the title")
+    in_body: bool = Field(False, description="Or in the body; adds a snippet")
+
+
+class GetNote(Arguments):
+    id: NoteName
+    markdown_from: int = Field(0, ge=0, description="To read on in a note that was cut")
+
+
+class Writing(Arguments):
+    plain: bool = Field(False, description="Take markdown as plain text")
+    dry_run: bool = False
+
+    def blocks(self, text: str) -> list[Block]:
+        return read_plain(text) if self.plain else read_markdown(text)
+
+
+class CreateNote(Writing):
+    title: Name | None = Field(None, description="Default: the first line")
+    markdown: Markdown = ""
+    folder: FolderName | None = None
+    allow_duplicate: bool = False
+
+
+class AppendToNote(Writing):
+    id: NoteName
+    markdown: Markdown
+
+
+class CreateNoteFolder(Arguments):
+    title: Name
+    parent: FolderName | None = None
+    account: Name | None = None
+    dry_run: bool = False
+
+
+@tool("reads")
+def list_note_folders(ctx: Context, args: Listing) -> Reply:
+    """List the folders in Apple Notes, with how many notes each holds."""
+    pages = args.pages()
+    rows, pagination = library.read(ctx, lambda found: reading.list_folders(found, pages))
+    return Reply(rows, {"pagination": pagination})
+
+
+@tool("reads")
+def list_notes(ctx: Context, args: ListNotes) -> Reply:
+    """List or search Apple Notes, latest edit first."""
+    pages, words = args.pages(), search_words(args.text) if args.text else ()
+    in_body = args.in_body and bool(words)
+    rows, pagination = library.read(
+        ctx, lambda found: reading.list_notes(found, pages, args.folder, words, in_body)
+    )
+    return Reply(rows, {"pagination": pagination})
+
+
+@tool("reads")
+def get_note(ctx: Context, args: GetNote) -> Reply:
+    """Read a note as Markdown. A locked note has no text."""
+    return Reply(library.read(ctx, lambda found: reading.get_note(found, args.id, args.markdown_from)))
+
+
+@tool("adds")
+def create_note(ctx: Context, args: CreateNote) -> Reply:
+    """Create a note from Markdown: headings, nested lists, bold, italic, code, links, tables.
+    HTML stays text. There is no undo."""
+    body = args.blocks(args.markdown)
+    return Reply(
+        writing.create_note(
+            ctx, args.title, body, args.folder, again=args.allow_duplicate, dry_run=args.dry_run
+        )
+    )
+
+
+@tool("changes")
+def append_to_note(ctx: Context, args: AppendToNote) -> Reply:
+    """Add Markdown to the end of a note that create_note made and nobody has edited since.
+    Any other note is refused. There is no undo."""
+    return Reply(writing.append_to_note(ctx, args.id, args.blocks(args.markdown), dry_run=args.dry_run))
+
+
+@tool("adds")
+def create_note_folder(ctx: Context, args: CreateNoteFolder) -> Reply:
+    """Create a folder in Apple Notes, or return the one that has this title."""
+    return Reply(writing.create_folder(ctx, args.title, args.parent, args.account, dry_run=args.dry_run))
