@@ -7,10 +7,12 @@ let root = Context.packageDirectory
 
 #if os(Linux)
   /// Stand-ins form a package of their own, so the helper sees their public API and nothing more.
+  /// Swift 5 mode makes callers check a callback's actor at run time, as they do for Apple's modules.
   func standIn(_ name: String, needs dependencies: [Target.Dependency] = []) -> Target {
     .target(
       name: name, dependencies: dependencies, path: "helper-swift/StandIns/\(name)",
-      packageAccess: false, swiftSettings: [.unsafeFlags(["-package-name", "StandIns"])])
+      packageAccess: false,
+      swiftSettings: [.unsafeFlags(["-package-name", "StandIns"]), .swiftLanguageMode(.v5)])
   }
 
   let standIns = [

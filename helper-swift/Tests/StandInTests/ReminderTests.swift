@@ -69,6 +69,18 @@ struct ReminderTests {
     #expect(mac.reminders()?.map(\.calendar.title) == ["Reminders"])
   }
 
+  @Test(arguments: [(Readings.ReminderAccountMove.fails, -3002), (.succeeds, 0)])
+  func aMoveToAnotherAccount(reading: Readings.ReminderAccountMove, code: Int) throws {
+    let mac = try Fixture {
+      $0.readings.reminderAccountMove = reading
+      $0.accounts.append(StoredAccount(id: "work", title: "Exchange", holds: [.reminder]))
+      $0.calendars.append(StoredCalendar(key: 1, account: "work", title: "Tasks", holds: [.reminder]))
+    }
+    let reminder = try add(to: mac)
+    reminder.calendar = mac.store.source(withIdentifier: "work")?.calendars(for: .reminder).first
+    #expect(errorCode { try mac.store.save(reminder, commit: true) } ?? 0 == code)
+  }
+
   @Test(arguments: [(Readings.ReminderLocation.kept, "Shop"), (.dropped, "")])
   func aPlainLocation(reading: Readings.ReminderLocation, location: String) throws {
     let mac = try Fixture { $0.readings.reminderLocation = reading }

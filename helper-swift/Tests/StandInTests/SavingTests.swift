@@ -54,6 +54,13 @@ struct SavingTests {
     #expect(event.structuredLocation?.geoLocation == nil)
   }
 
+  @Test func aPlaceIsCopiedWhenSet() throws {
+    let (event, alarm, place) = (try Fixture().newEvent(), EKAlarm(), EKStructuredLocation(title: "Office"))
+    (event.structuredLocation, alarm.structuredLocation) = (place, place)
+    place.title = "Too late"
+    #expect(event.location == "Office" && alarm.structuredLocation?.title == "Office")
+  }
+
   @Test func anUnchangedSaveFails() throws {
     let mac = try Fixture()
     let event = try mac.addSeries()

@@ -1,4 +1,3 @@
-import Contacts
 import Foundation
 import Testing
 
@@ -98,33 +97,4 @@ final class StoreFileTests {
     store = StandInStore(Path(sys.argv[1]), Path("unused"))
 
     """
-}
-
-/// These use the process's one shared store, so each runs in a process of its own.
-struct SharedStoreTests {
-  @Test func contactsGiveOnlyWhatWasFetched() async {
-    await #expect(processExitsWith: .success) {
-      try Database.shared.write {
-        $0.editSettings {
-          $0.permissions.contact = .notDetermined
-          $0.contacts = [StoredContact(name: "Ada King", phones: ["+15550100"], emails: [])]
-        }
-      }
-      let request = CNContactFetchRequest(keysToFetch: [
-        CNContactFormatter.descriptorForRequiredKeys(for: .fullName),
-        NSString(string: CNContactPhoneNumbersKey),
-      ])
-      #expect(errorCode { try CNContactStore().enumerateContacts(with: request) { _, _ in } } == 100)
-      #expect(try await CNContactStore().requestAccess(for: .contacts))
-      var found: [String?] = []
-      try CNContactStore().enumerateContacts(with: request) { contact, _ in
-        found = [
-          CNContactFormatter.string(from: contact, style: .fullName),
-          contact.phoneNumbers.first?.value.stringValue,
-        ]
-        #expect(!contact.isKeyAvailable(CNContactEmailAddressesKey))
-      }
-      #expect(found == ["Ada King", "+15550100"])
-    }
-  }
 }

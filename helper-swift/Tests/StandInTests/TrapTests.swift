@@ -50,6 +50,11 @@ struct TrapTests {
     }
   }
 
+  @Test func aFetchCallbackTiedToTheMainActor() async {
+    // The signal depends on the processor, so any thrown error is kept from counting as the crash.
+    await #expect(processExitsWith: .failure) { try? await fetchFromTheMainActor() }
+  }
+
   @Test func aMalformedAddress() async {
     await #expect(processExitsWith: .signal(SIGABRT)) {
       let person = StoredPerson(url: "mailto:a@example.com", status: 0, role: 0, type: 0, isMe: false)
@@ -64,4 +69,13 @@ private func makeRule(
   _ = EKRecurrenceRule(
     recurrenceWith: frequency, interval: 1, daysOfTheWeek: days, daysOfTheMonth: monthDays,
     monthsOfTheYear: nil, weeksOfTheYear: nil, daysOfTheYear: nil, setPositions: nil, end: nil)
+}
+
+@MainActor private var fetched = 0
+
+@MainActor
+private func fetchFromTheMainActor() async throws {
+  let store = try Fixture().store
+  store.fetchReminders(matching: store.predicateForReminders(in: nil)) { _ in fetched += 1 }
+  while fetched == 0 { try await Task.sleep(for: .milliseconds(10)) }
 }

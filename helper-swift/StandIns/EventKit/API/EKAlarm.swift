@@ -4,7 +4,11 @@ open class EKAlarm: EKObject {
   private var offset: TimeInterval = 0
   private var date: Date?
 
-  open var structuredLocation: EKStructuredLocation?
+  /// Copied when set, so later edits to the original do not reach the alarm.
+  open var structuredLocation: EKStructuredLocation? {
+    didSet { structuredLocation = structuredLocation.map { EKStructuredLocation($0.stored) } }
+  }
+
   open var proximity = EKAlarmProximity.none
   open var emailAddress: String? { didSet { if emailAddress != nil { soundName = nil } } }
   open var soundName: String? { didSet { if soundName != nil { emailAddress = nil } } }

@@ -73,7 +73,7 @@ open class EKEvent: EKCalendarItem {
 
   open var structuredLocation: EKStructuredLocation? {
     get { place }
-    set { place = newValue }
+    set { place = newValue.map { EKStructuredLocation($0.stored) } }
   }
 
   open var occurrenceDate: Date! {

@@ -5,8 +5,6 @@ extension Notification.Name {
   public static let EKEventStoreChanged = Notification.Name("EKEventStoreChangedNotification")
 }
 
-public typealias EKEventStoreRequestAccessCompletionHandler = @Sendable (Bool, (any Error)?) -> Void
-
 open class EKEventStore: NSObject {
   let database: Database
   private let local: TimeZone
@@ -40,11 +38,11 @@ open class EKEventStore: NSObject {
     }
   }
 
-  open func requestFullAccessToEvents(completion: @escaping EKEventStoreRequestAccessCompletionHandler) {
+  open func requestFullAccessToEvents(completion: @escaping @Sendable (Bool, (any Error)?) -> Void) {
     database.requestAccess(\.event) { completion($0, nil) }
   }
 
-  open func requestFullAccessToReminders(completion: @escaping EKEventStoreRequestAccessCompletionHandler) {
+  open func requestFullAccessToReminders(completion: @escaping @Sendable (Bool, (any Error)?) -> Void) {
     database.requestAccess(\.reminder) { completion($0, nil) }
   }
 
