@@ -61,7 +61,7 @@
   }
 
   // `find` gives the object, or an array of them if `many`. Nothing is looked up until a value is asked for.
-  function specifier(app, kind, find, { many = false, push, extras = {} } = {}) {
+  function specifier(app, kind, find, { many = false, push, named, extras = {} } = {}) {
     const one = (pick) => specifier(app, kind, () => pick(find()) ?? fail(-1728, "Can't get object."));
     const by = (name) => (value) =>
       one((all) => all.find((each) => folded(read(app, kind, each, name)) === folded(value)));
@@ -69,7 +69,7 @@
     const collection = {
       at,
       byId: by("id"),
-      byName: by("name"),
+      byName: named ? (name) => one(() => named(name)) : by("name"),
       whose: (test) =>
         specifier(app, kind, () => find().filter((each) => passes(app, kind, each, test)), { many }),
       push: (draft) =>
@@ -102,7 +102,8 @@
         const element = typeof declared === "string" ? { of: declared } : declared;
         const get = element.get ?? ((owner) => owner[name] ?? []);
         const push = element.push && ((properties) => element.push(find(), properties));
-        return specifier(app, element.of, () => deep(find(), get), { many: true, push });
+        const named = element.named && ((wanted) => element.named(find(), wanted));
+        return specifier(app, element.of, () => deep(find(), get), { many: true, push, named });
       }
       const value = () => deep(find(), (each) => read(app, kind, each, name));
       const of = member(app, kind, "properties", name)?.of;

@@ -32,6 +32,7 @@ A model is `apps/NAME.js` (NAME in lower case), holding one call:
       commands: {send: (direct, options) => ...}, // specifiers arrive resolved; `Path(x)` is {path: x}
     })
 
+An element's `named: (owner, name) => ...` answers `byName` for names that are not in the collection.
 Without `get` or `set`, a property or element is the key of that name. `fail(number)` throws an error as an
 app does. Scripts get JXA's lazy specifiers: `()`, `[i]`, `length`, `at`, `byId`, `byName`, `whose`, `exists`,
 bulk reads such as `notes.id()`, assignment, and `notes.push(app.Note({...}))`. A name that the model lacks

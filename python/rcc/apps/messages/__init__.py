@@ -1,0 +1,1 @@
+"""Messages: read from chat.db, and sent by script to allowed recipients alone."""

@@ -1,0 +1,67 @@
+"""Pages of chats or messages, newest first. A cursor is a place in time, which new messages leave valid."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+from zlib import crc32
+
+import msgspec
+
+from rcc.errors import RccError
+from rcc.items.context import Context
+from rcc.items.rows import Row, clipped
+from rcc.items.sizes import DATA_BYTES, size_of
+
+Key = tuple[int, int]  # a date as stored, then a ROWID
+
+LATEST: Key = (2**63 - 1, 0)
+
+_ROOM = DATA_BYTES - 7_000  # the rest is for the chat's own row
+_CURSOR = re.compile(r"([0-9a-f]{1,8})\.(-?[0-9a-f]{1,16})\.([0-9a-f]{1,15})")
+
+
+class Pages:
+    """`query` is every argument that selects rows. The page holds those with keys less than `before`."""
+
+    def __init__(self, ctx: Context, query: object, cursor: str | None, limit: int) -> None:
+        self._ctx, self._limit = ctx, limit
+        self._query = crc32(msgspec.json.encode(query))
+        self.before = LATEST
+        if cursor:
+            match = _CURSOR.fullmatch(cursor)
+            if not match or int(match[1], 16) != self._query or abs(int(match[2], 16)) > LATEST[0]:
+                raise RccError(
+                    "invalid_argument",
+                    "That is not this query's cursor. Pass next_cursor with the same other arguments.",
+                )
+            self.before = (int(match[2], 16), int(match[3], 16))
+
+    def take(self, keyed_rows: Iterable[tuple[Key, Row | None]]) -> tuple[list[Row], dict[str, Any]]:
+        """A row of None ends the page early, at that key."""
+        rows: list[Row] = []
+        room, last = _ROOM, self.before
+        for key, row in keyed_rows:
+            if row is None:
+                return rows, self._more(key)
+            if len(rows) == self._limit:
+                return rows, self._more(last)
+            room -= self._fit(row) + 1
+            if room < 0 and rows:
+                self._ctx.warn("truncated", "The reply was cut to fit 60 KB. The cursor gives the rest.")
+                return rows, self._more(last)
+            rows.append(row)
+            last = key
+        return rows, {"has_more": False, "next_cursor": None}
+
+    def _more(self, key: Key) -> dict[str, Any]:
+        return {"has_more": True, "next_cursor": f"{self._query:x}.{key[0]:x}.{key[1]:x}"}
+
+    def _fit(self, row: Row) -> int:
+        """Halve its longest field until it fits a page alone. Gives its size."""
+        while (size := size_of(row)) >= _ROOM:
+            name = max(row, key=lambda name: size_of(row[name]))
+            value, half = row[name], len(row[name]) // 2
+            row[name] = clipped(value, half) if isinstance(value, str) else value[:half]
+            row["truncated"] = True
+            self._ctx.warn("truncated", "A message too long for one reply was cut (truncated).")
+        return size

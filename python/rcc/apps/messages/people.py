@@ -1,0 +1,65 @@
+"""Who a handle is, by the user's contacts. Everything works without them."""
+
+from functools import cached_property
+
+from rcc.apps.messages.database import ChatDatabase
+from rcc.apps.messages.handles import canonical, configured_region
+from rcc.errors import RccError
+from rcc.items.context import Context
+from rcc.items.rows import clipped
+from rcc.wire.calls import ListContacts
+
+ME = "me"
+
+
+class People:
+    def __init__(self, ctx: Context, database: ChatDatabase) -> None:
+        self._ctx = ctx
+        self._database = database
+
+    @cached_property
+    def _region(self) -> str | None:
+        """Contacts often lack a country code. Messages notes the user's own country on each handle."""
+        if region := configured_region(self._ctx):
+            return region
+        usual = self._database.execute(
+            "SELECT upper(country) FROM handle WHERE country != '' GROUP BY 1 ORDER BY count(*) DESC LIMIT 1"
+        ).fetchone()
+        return usual[0] if usual else None
+
+    def key(self, handle: str) -> str:
+        """The same for every spelling of a handle. A short code or a business is itself."""
+        return canonical(handle, self._region) or handle.strip().casefold()
+
+    @cached_property
+    def contacts(self) -> list[tuple[str, frozenset[str]]]:
+        """Each name with its handles' keys. Cards that repeat one another count once."""
+        try:
+            cards = self._ctx.ask(ListContacts())
+        except RccError as error:
+            if error.code != "unsupported":
+                self._ctx.warn("no_contact_names", f"Handles are shown without names. {error.message}")
+            return []
+        return list(
+            dict.fromkeys((each.name, frozenset(map(self.key, each.phones + each.emails))) for each in cards)
+        )
+
+    @cached_property
+    def _names(self) -> dict[str, set[str]]:
+        names: dict[str, set[str]] = {}
+        for name, keys in self.contacts:
+            for key in keys if name.casefold() != ME else ():
+                names.setdefault(key, set()).add(name)
+        return names
+
+    def name(self, handle: str) -> str | None:
+        """A shared number has every name, rather than a guess."""
+        names = self._names.get(self.key(handle)) if self._names else None
+        return clipped(" or ".join(sorted(names)), 200) if names else None
+
+    def label(self, handle: str | None) -> str:
+        return self.name(handle) or handle if handle else "unknown"
+
+    def row(self, handle: str) -> dict[str, str]:
+        name = self.name(handle)
+        return {"handle": handle, "name": name} if name else {"handle": handle}

@@ -1,0 +1,158 @@
+"""Listing chats, reading one, and searching them all."""
+
+import heapq
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from rcc.apps.messages.bodies import changes_of, text_of, transcript_of
+from rcc.apps.messages.chats import Chat, Chats, Conversation
+from rcc.apps.messages.database import ChatDatabase, date_of, instant_of
+from rcc.apps.messages.pages import LATEST, Key, Pages
+from rcc.apps.messages.rows import MessageRows
+from rcc.apps.searching import folded
+from rcc.errors import RccError, quoted
+from rcc.items.context import Context
+from rcc.items.rows import Row
+
+# A place in the order, then just enough to tell whether a message is wanted.
+_SCANNED = "m.ROWID, m.date, m.text, m.attributedBody, m.subject"
+Scanned = tuple[int, int, int | None, str | None, bytes | None, str | None]
+
+_SECONDS_TO_ANSWER = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    chat: str | None = None
+    words: Sequence[str] = ()
+    start: int | None = None
+    end: int | None = None
+
+
+def _scan(database: ChatDatabase, chat: Chat | None, before: Key) -> Iterator[Scanned]:
+    """Newest first, down an index, so that a page costs the same however much lies behind it."""
+    if chat is None:
+        rows = database.execute(
+            f"SELECT m.date, {_SCANNED} FROM message m WHERE (m.date, m.ROWID) < (?, ?) "
+            "ORDER BY m.date DESC, m.ROWID DESC",
+            before,
+        )
+    else:
+        rows = database.execute(
+            f"SELECT j.message_date, {_SCANNED} FROM chat_message_join j "
+            "CROSS JOIN message m ON m.ROWID = j.message_id "
+            "WHERE j.chat_id = ? AND (j.message_date, j.message_id) < (?, ?) "
+            "ORDER BY j.message_date DESC, j.message_id DESC",
+            (chat.id, *before),
+        )
+    rows.row_factory = None
+    return rows
+
+
+def _merged(database: ChatDatabase, chats: Iterable[Chat], before: Key) -> Iterator[Scanned]:
+    scans = [_scan(database, chat, before) for chat in chats]
+    merged = heapq.merge(*scans, key=lambda row: row[:2], reverse=True)
+    return (next(same) for _, same in groupby(merged, lambda row: row[1]))
+
+
+def _listed(database: ChatDatabase, rowid: int) -> sqlite3.Row | None:
+    return next(iter(database.messages(f"m.ROWID = ? AND {database.listed}", rowid)), None)
+
+
+def latest(database: ChatDatabase, chats: Iterable[Chat]) -> Iterator[sqlite3.Row]:
+    return filter(None, (_listed(database, row[1]) for row in _merged(database, chats, LATEST)))
+
+
+def list_chats(
+    ctx: Context, database: ChatDatabase, pages: Pages, words: Sequence[str], unread_only: bool
+) -> Iterator[tuple[Key, Row]]:
+    chats = Chats(ctx, database)
+    rows = MessageRows(ctx, chats)
+    unread = dict(
+        database.execute(
+            "SELECT j.chat_id, count(*) FROM message m "
+            "CROSS JOIN chat_message_join j ON j.message_id = m.ROWID "
+            f"WHERE m.is_read = 0 AND m.is_from_me = 0 AND m.item_type = 0 AND {database.listed} GROUP BY 1"
+        )
+    )
+    wanted = [folded(word) for word in words]
+    for date, rowid in database.execute(
+        "SELECT (SELECT max(message_date) FROM chat_message_join WHERE chat_id = c.ROWID) AS latest, c.ROWID "
+        "FROM chat c WHERE (latest, c.ROWID) < (?, ?) ORDER BY 1 DESC, 2 DESC",
+        pages.before,
+    ):
+        if unread_only and rowid not in unread:
+            continue
+        (chat,) = chats.where("c.ROWID = ?", rowid)
+        if wanted:
+            names = folded(" ".join([chat.title, *chat.members, *map(chats.people.label, chat.members)]))
+            if not all(word in names for word in wanted):
+                continue
+        if last := next(latest(database, [chat]), None):
+            count = {"unread": unread[rowid]} if rowid in unread else {}
+            yield (date, rowid), chats.row(chat) | count | {"last_message": rows.preview(last)}
+
+
+class Reader:
+    def __init__(self, ctx: Context, database: ChatDatabase, selection: Selection) -> None:
+        self._ctx, self._database, self._selection = ctx, database, selection
+        self._chats = Chats(ctx, database)
+        self._conversation = None if selection.chat is None else self._chats.find(selection.chat)
+        if self._conversation and not self._conversation.chats:
+            raise RccError("not_found", f"There is no chat with {quoted(selection.chat)}. See list_chats.")
+
+    def chat_row(self) -> Row:
+        """The chat that was read. Where it is several, each handle is listed once."""
+        found: Conversation | None = self._conversation
+        assert found is not None
+        if len(found.chats) == 1:
+            return self._chats.row(found.chats[0])
+        handles = dict.fromkeys(handle for chat in found.chats for handle in chat.members)
+        return {"participants": [self._chats.people.row(each) for each in handles]}
+
+    def rows(self, before: Key, *, full: bool) -> Iterator[tuple[Key, Row | None]]:
+        maker = MessageRows(self._ctx, self._chats)
+        for key, message in self._matches(before):
+            row = maker.row(message, full=full) if message else None
+            if row and self._conversation is None:
+                for chat in self._chats.of_message(key[1])[:1]:
+                    row["chat"] = chat.guid
+                    if (name := self._chats.name(chat)) not in (row["sender"], *chat.members):
+                        row["chat_name"] = name
+            yield key, row
+
+    def _matches(self, before: Key) -> Iterator[tuple[Key, sqlite3.Row | None]]:
+        ctx, database, start, end = self._ctx, self._database, self._selection.start, self._selection.end
+        words = [folded(word) for word in self._selection.words]
+        if end is not None:
+            before = min(before, (date_of(end), 0))
+        scan = (
+            _merged(database, self._conversation.chats, before)
+            if self._conversation
+            else _scan(database, None, before)
+        )
+        for count, (place, rowid, date, text, blob, subject) in enumerate(scan, 1):
+            if count % 4096 == 0 and (
+                time.monotonic() > ctx.deadline - _SECONDS_TO_ANSWER or ctx.cancelled()
+            ):
+                ctx.warn(
+                    "truncated", "Time ran out before the oldest messages. The cursor goes on from here."
+                )
+                yield (place, rowid + 1), None
+                return
+            if start is not None or end is not None:
+                if start is not None and (instant_of(place) or start) < start:
+                    return
+                sent = instant_of(date) or 0
+                if (start is not None and sent < start) or (end is not None and sent >= end):
+                    continue
+            if words:
+                said = folded(f"{text_of(text, blob)[0]}\n{subject or ''}\n{transcript_of(blob)}")
+                if words[0] not in said or not all(word in said for word in words):
+                    continue
+            message = _listed(database, rowid)
+            if message and not (words and changes_of(message).unsent):
+                yield (place, rowid), message

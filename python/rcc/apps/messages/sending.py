@@ -1,0 +1,130 @@
+"""Sending: every check first, then each part once."""
+
+import shutil
+import time
+from pathlib import Path
+
+from rcc.apps.messages.attachments import sendable_file, stage
+from rcc.apps.messages.receipts import WAIT_SECONDS, WORST_FIRST, Receipt, Receipts
+from rcc.apps.messages.recipients import Recipient, allowed_recipient
+from rcc.errors import RccError
+from rcc.items.context import Context
+from rcc.items.rows import Row
+from rcc.macos.osascript import run_script
+
+_SCRIPT = Path(__file__).with_name("send.js")
+_SCRIPT_SECONDS = 20.0
+
+
+def send(
+    ctx: Context,
+    to: str,
+    text: str | None,
+    attachment: str | None,
+    *,
+    service: str | None,
+    allow_duplicate: bool,
+    dry_run: bool,
+) -> tuple[Row, RccError | None]:
+    """What happened and, unless all of it may have gone out, the error that goes with it."""
+    ctx.require_writable()
+    if not attachment and not (text and text.strip()):
+        raise RccError("invalid_argument", "There is nothing to send. Give text, an attachment or both.")
+    recipient = allowed_recipient(ctx, to)
+    if service and recipient.group:
+        raise RccError("invalid_argument", "A group chat has its own service. Leave service out.")
+    service = service or recipient.service
+    parts: dict[str, str | Path] = {}
+    if attachment:
+        parts["attachment"] = sendable_file(ctx.runtime.settings, attachment)
+    if text and text.strip():
+        parts["text"] = text
+    about = {
+        "to": list(recipient.handles),
+        "name": recipient.name,
+        "service": not recipient.group and service,
+    }
+    row: Row = {name: value for name, value in about.items() if value}
+
+    receipts = Receipts(ctx, recipient)
+    earlier = {name: None if allow_duplicate else receipts.just_sent(part) for name, part in parts.items()}
+    if repeats := " and ".join(name for name in parts if earlier[name]):
+        ctx.warn(
+            "duplicate",
+            f"The same {repeats} went to them in the last two minutes, so rcc does not send it again. "
+            "allow_duplicate: true does.",
+        )
+    if dry_run:
+        return {"dry_run": True, **row, **{name: str(part) for name, part in parts.items()}}, None
+
+    outcomes: dict[str, Receipt] = {}
+    failure = None
+    for name, part in parts.items():
+        if failure:
+            outcomes[name] = Receipt("failed")
+        elif receipt := earlier[name]:
+            outcomes[name] = receipt
+        else:
+            try:
+                outcomes[name], failure = _send_once(ctx, recipient, service, part, receipts)
+            except RccError as error:
+                if not outcomes:
+                    raise
+                outcomes[name], failure = Receipt("failed"), error
+    status = min((each.status for each in outcomes.values()), key=WORST_FIRST.index)
+    if len(outcomes) > 1:
+        row["parts"] = {name: each.status for name, each in outcomes.items()}
+    if any(each.status == "unconfirmed" for each in outcomes.values()) and not failure:
+        ctx.warn("unconfirmed", "Messages took it, and may yet send it. Use read_chat before sending again.")
+    return {"status": status, **row}, failure
+
+
+def _send_once(
+    ctx: Context, recipient: Recipient, service: str, part: str | Path, receipts: Receipts
+) -> tuple[Receipt, RccError | None]:
+    """Raises only when nothing can have gone out."""
+    if ctx.cancelled():
+        raise RccError("timeout", "The call was cancelled before this was sent.")
+    copy = stage(part) if isinstance(part, Path) else None
+    unknown = None
+    try:
+        _run(ctx, recipient, service, {"file": str(copy)} if copy else {"text": str(part)})
+    except RccError as error:
+        if error.code != "outcome_unknown":
+            if copy:
+                shutil.rmtree(copy.parent, ignore_errors=True)
+            raise
+        unknown = error
+    receipt = receipts.await_outcome(copy or part)
+    if receipt.message and receipt.status == "failed":
+        return receipt, RccError(
+            "unsupported",
+            f"Messages could not send it (its error {receipt.message['error']}). The user can see why there; "
+            'a number without iMessage needs service: "SMS".',
+        )
+    return receipt, unknown if receipt.status == "unconfirmed" else None
+
+
+def _run(ctx: Context, recipient: Recipient, service: str, content: dict[str, str]) -> None:
+    payload = {"handles": recipient.handles, "group": recipient.group, "service": service, **content}
+    seconds = min(_SCRIPT_SECONDS, ctx.deadline - time.monotonic() - WAIT_SECONDS)
+    try:
+        refused = run_script(_SCRIPT, payload, app="Messages", seconds=seconds, writes=True).get("refused")
+    except RccError as error:
+        if error.code == "not_found":
+            raise RccError(
+                "not_found",
+                "Messages does not offer that chat to scripts, so nothing was sent. Send it there.",
+            ) from None
+        raise
+    if refused == "no_account":
+        raise RccError(
+            "unsupported",
+            f"Messages has no {service} account switched on, so nothing was sent. iMessage needs signing in; "
+            "SMS and RCS need Text Message Forwarding on an iPhone.",
+        )
+    if refused:
+        raise RccError(
+            "permission_denied",
+            "Messages has other recipients for that chat than the ones allowed, so nothing was sent.",
+        )
