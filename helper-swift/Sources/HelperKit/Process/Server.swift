@@ -41,6 +41,8 @@ final class Server: @unchecked Sendable {
   private func enqueue(_ work: @escaping @Sendable (Responder) -> Data) {
     worker.async { [self] in
       if isClosing.value { return }
+      // Lets a change notification that is already queued arrive ahead of the request.
+      DispatchQueue.main.sync {}
       if !stream.send(withReleasePool { work(responder) }) { exit(0) }
     }
   }

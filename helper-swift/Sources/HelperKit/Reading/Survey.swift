@@ -24,6 +24,14 @@ struct Survey {
     return both
   }
 
+  /// The instant itself if it was surveyed, or else the same time of the week: calendars repeat.
+  func moment(like instant: Int) -> Int? {
+    if range.contains(instant) { return instant }
+    let week = 7 * secondsPerDay
+    let shifted = instant - (instant - range.lowerBound).flooredQuotient(week) * week
+    return range.contains(shifted) ? shifted : nil
+  }
+
   /// The part with the latest `count` starts.
   func suffix(_ count: Int) -> Survey {
     guard starts.count > count else { return self }

@@ -6,7 +6,7 @@ struct WindowPlanner {
   private static let longestBlindWindow = 112 * secondsPerDay
   /// Fewer occurrences than this say little of a calendar.
   private static let smallSample = 8
-  private static let shortestWindow = 1800
+  private static let shortestWindow = 900
   private static let fastestGrowth = 8
 
   private(set) var seen: Survey
@@ -35,21 +35,22 @@ struct WindowPlanner {
   private func length(needing count: Int) -> Int {
     guard seen.range.isEmpty else { return lengthFromThisScan(needing: count) }
     guard let earlier else { return count * Self.busySpacing }
-    guard earlier.range.contains(position) else { return estimate(count, from: earlier) }
-    let ahead = earlier.starts.drop { $0 < position }
-    if let last = ahead.dropFirst(count - 1).first { return last + 1 - position }
-    return earlier.range.upperBound - position + estimate(count - ahead.count, from: earlier)
+    guard let like = earlier.moment(like: position) else { return estimate(count, from: earlier) }
+    let ahead = earlier.starts.drop { $0 < like }
+    if let last = ahead.dropFirst(count - 1).first { return last + 1 - like }
+    return earlier.range.upperBound - like + estimate(count - ahead.count, following: earlier)
   }
 
   private func lengthFromThisScan(needing count: Int) -> Int {
-    var length = estimate(count, from: seen)
-    if seen.starts.count >= count {
-      // Days are busier than nights, and the latest rows tell which this is.
-      length = min(length, seen.suffix(count).range.count)
-    }
-    length = min(length, seen.range.count * Self.fastestGrowth)
+    var length = min(estimate(count, following: seen), seen.range.count * Self.fastestGrowth)
     if wasLastEmpty { length = max(length, min(2 * lastLength, blindLimit(after: seen))) }
     return max(length, Self.shortestWindow)
+  }
+
+  /// Days are busier than nights, and the latest rows tell which comes next.
+  private func estimate(_ count: Int, following survey: Survey) -> Int {
+    let latest = survey.starts.count >= count ? survey.suffix(count).range.count : Int.max
+    return min(estimate(count, from: survey), latest)
   }
 
   private func estimate(_ count: Int, from survey: Survey) -> Int {

@@ -22,7 +22,10 @@ extension UpdateEvent {
     let wasInSeries = occurrence.isInSeries
     try refuseUnsafeChanges(to: target)
     try event.apply(fields, in: store)
-    guard event.hasChanges else { return try target.record() }
+    guard event.hasChanges else {
+      store.reset()
+      return try store.target(id: id, slot: slot).record()
+    }
 
     let isOneEvent = wasInSeries ? span == .this : !event.hasRecurrenceRules
     let saved = try store.save(event, span: isOneEvent ? .thisEvent : .futureEvents)

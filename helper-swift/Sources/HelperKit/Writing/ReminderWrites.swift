@@ -17,7 +17,10 @@ extension UpdateReminder {
     let reminder = try store.reminderToChange(id, expect: expect)
     let listId = reminder.calendar?.calendarIdentifier
     try reminder.apply(fields, in: store)
-    guard reminder.hasChanges else { return try Reminder.whole(reminder) }
+    guard reminder.hasChanges else {
+      store.reset()
+      return try Reminder.whole(store.reminder(id))
+    }
     let isMove = reminder.calendar?.calendarIdentifier != listId
     do {
       return try store.saveAndRead(reminder)
