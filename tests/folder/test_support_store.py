@@ -41,6 +41,7 @@ def test_records_read_back(store, helper):
         attendees=(me, room),
         organizer=Person(name="Ada", email="ada@example.com"),
         my_status="declined",
+        attendee_count=1,
     )
     reminder = Reminder(
         id="r",

@@ -11,7 +11,7 @@ from rcc.folder.ics.events import write_event
 from rcc.folder.ics.fields import write_rule
 from rcc.folder.ics.read_series import read_series, series_start
 from rcc.folder.lookups import event_at, present
-from rcc.folder.saving import Draft, check_expected, put_back, save_new, saved_first, writable_shelf
+from rcc.folder.saving import Draft, check_expected, put_back, save_new, writable_shelf
 from rcc.folder.shelf import Shelf
 from rcc.folder.store import Store
 from rcc.folder.summary import Head
@@ -63,8 +63,7 @@ def update_event(store: Store, call: UpdateEvent) -> Event:
     rest = edit_series.split_off(draft.item, slot, disk.new_name())
     edit_series.change_series(rest, call.fields, from_first=True)
     rest.become_new(rest.uid)
-    with saved_first(destination, rest) as head:
-        draft.save()
+    head, _ = draft.save_after(rest, destination, draft.shelf)
     return _answer(store, destination, head)
 
 

@@ -87,7 +87,7 @@ class Layout:
             ) from None
         self.sources, self.entries = {LOCAL.id: (LOCAL, self.root)}, {}
         for name in names:
-            with suppress(FileNotFoundError):  # removed meanwhile, or a link to nothing
+            with suppress(OSError):  # removed meanwhile, or a link to nothing
                 self._add_top_level(name)
         for kind in KINDS:
             self._choose_default(kind)
@@ -116,7 +116,7 @@ class Layout:
                 source = Source(id=id_of(name), title=disk.shown(name), type="folder")
                 self.sources[source.id] = (source, path)
                 for subfolder in listing.subfolders:
-                    with suppress(FileNotFoundError):
+                    with suppress(OSError):
                         self._add_collection(f"{name}/{subfolder}", source)
         elif disk.is_item_file(name):
             holds = self._remembered(path, _kinds_in_file)

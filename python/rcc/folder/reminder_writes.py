@@ -1,7 +1,5 @@
 """The calls that write reminders."""
 
-from contextlib import nullcontext
-
 from msgspec import UNSET
 from msgspec.structs import replace
 
@@ -10,7 +8,7 @@ from rcc.folder.failures import Refusal
 from rcc.folder.ics.document import Document
 from rcc.folder.ics.reminders import advance, completes, read_reminder, todo_of, write_reminder
 from rcc.folder.lookups import present
-from rcc.folder.saving import Draft, check_expected, put_back, save_new, saved_first, writable_shelf
+from rcc.folder.saving import Draft, check_expected, put_back, save_new, writable_shelf
 from rcc.folder.store import Store
 from rcc.wire.calls import CreateReminder, DeleteReminder, Done, ReminderFields, UpdateReminder
 from rcc.wire.records import Reminder
@@ -41,7 +39,9 @@ def update_reminder(store: Store, call: UpdateReminder) -> Reminder:
         if completes(call.fields) and not before.completed:
             done = advance(draft.item, disk.new_name())
         draft.item.mark_changed(todo_of(draft.item))
-    with saved_first(destination, done) if done else nullcontext():
+    if done:
+        _, head = draft.save_after(done, destination, destination)
+    else:
         head = draft.save(destination, edited=edited)
     return present(store, destination, head, head.reminder())
 

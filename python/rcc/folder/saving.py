@@ -1,8 +1,6 @@
 """Putting an edited item on disk: checked first, and never over someone else's change."""
 
 import errno
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -67,18 +65,6 @@ def save_new(shelf: Shelf, item: Item) -> Head:
     return _read_back(shelf, path, item)
 
 
-@contextmanager
-def saved_first(shelf: Shelf, item: Item) -> Iterator[Head]:
-    """The new half of a two-file change. A crash leaves too much rather than too little."""
-    head = save_new(shelf, item)
-    try:
-        yield head
-    except (Refusal, ValueError, PermissionError):  # these come before anything else is written
-        disk.remove_file(shelf.path(head))
-        shelf.reread(shelf.path(head))
-        raise
-
-
 def put_back(store: Store, shelf: Shelf, kind: Kind, original: str) -> Head:
     data = original.encode()
     items = Document.parse(data, store.local).items()
@@ -122,6 +108,17 @@ class Draft:
             disk.write_file(self.path, data)
         return _read_back(self.shelf, self.path, self.item)
 
+    def save_after(self, offshoot: Item, shelf: Shelf, destination: Shelf) -> tuple[Head, Head]:
+        """Saves a new item, and then this one. A crash between them leaves too much, not too little."""
+        first = save_new(shelf, offshoot)
+        try:
+            return first, self.save(destination)
+        except Exception as error:
+            if self._is_unchanged() or (isinstance(error, Refusal) and error.code == "conflict"):
+                disk.remove_file(shelf.path(first))
+                shelf.reread(shelf.path(first))
+            raise
+
     def delete(self) -> None:
         self.item.drop(self.item.components)
         self._check_unchanged()
@@ -131,8 +128,11 @@ class Draft:
             disk.remove_file(self.path)
         self.shelf.reread(self.path)
 
+    def _is_unchanged(self) -> bool:
+        return self.path.exists() and disk.read_file(self.path) == self.data
+
     def _check_unchanged(self) -> None:
-        if not self.path.exists() or disk.read_file(self.path) != self.data:
+        if not self._is_unchanged():
             raise changed_meanwhile()
 
     def _move(self, destination: Shelf) -> None:

@@ -19,6 +19,7 @@ from rcc.wire.calls import EventPage, ReminderPage, Scan, ScanEvents, ScanRemind
 from rcc.wire.records import Due, Event, Reminder
 
 MAX_DENSE_OCCURRENCES = 5000
+MAX_PAGE = 500_000
 
 R = TypeVar("R", Event, Reminder)
 Order = tuple[int, str, str]
@@ -68,7 +69,7 @@ def _page(
 ) -> tuple[tuple[R, ...], bool]:
     if call.limit is not None and call.limit < 0:
         raise Refusal("invalid_argument", "A limit cannot be negative.")
-    after = _after(call)
+    after, limit = _after(call), MAX_PAGE if call.limit is None else min(call.limit, MAX_PAGE)
     later = (each for each in found if after is None or each[0] > after)
     items = tuple(
         with_parts(
@@ -80,9 +81,14 @@ def _page(
             calendar_id=shelf.id,
             external_id=head.uid,
         )
-        for order, record, head, shelf in islice(later, call.limit)
+        for order, record, head, shelf in islice(later, limit)
     )
-    return items, next(later, None) is not None
+    has_more = next(later, None) is not None
+    if has_more and call.limit != limit:
+        raise Refusal(
+            "invalid_argument", f"One read gives at most {MAX_PAGE:,} items. Ask for a shorter range."
+        )
+    return items, has_more
 
 
 def _shelves(store: Store, call: Scan[Any]) -> list[Shelf]:

@@ -21,7 +21,7 @@ def _people(event: Event, parts: Collection[Part], addresses: Collection[str]) -
     if "attendees" in parts or "answer" in parts:
         attendees = tuple(_recognised(person, addresses) for person in event.attendees)
         changes["my_status"] = next((person.status for person in attendees if person.is_me), None)
-        changes["attendee_count"] = sum(not (person.is_me or person.is_resource) for person in attendees)
+        changes["attendee_count"] = sum(not person.is_me for person in attendees)
         if "attendees" in parts:
             changes["attendees"] = attendees
             changes["organizer"] = event.organizer and _recognised(event.organizer, addresses)

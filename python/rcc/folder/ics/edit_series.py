@@ -142,9 +142,9 @@ def end_before(item: Item, slot: str) -> None:
 
 
 def _just_before(series: Series, wall: datetime) -> str:
-    # Next to a time that DST skips, a second earlier on the wall can be an hour later in fact.
+    # A second before a time that DST skips is skipped too, and would read back as later.
     slots = (series.grid.slot(wall - step) for step in (_SECOND, timedelta(hours=2)))
-    return next(slot for slot in slots if slot < series.grid.slot(wall))
+    return next(slot for slot in slots if series.grid.wall(slot) < wall)
 
 
 def split_off(item: Item, slot: str, uid: str) -> Item:
@@ -176,8 +176,6 @@ def change_series(item: Item, fields: EventFields, *, from_first: bool = False) 
     overrides = overrides_by_slot(item, old_start)
     write_event(master, fields, item.clock)
     start, length = read_span(master, item.clock)
-    if start.meant_zone and (old.repeats if fields.rule is UNSET else fields.rule):
-        raise Refusal("unsupported", "A series cannot start in the repeated hour when clocks go back.")
     moved = (start.wall, start.form, start.zone.name) != (old.first, old.form, old.zone)
     new_rule = fields.rule is not UNSET and fields.rule != old.itself.rule
     for slot, revisions in overrides.items():

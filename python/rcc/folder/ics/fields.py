@@ -5,6 +5,7 @@ from typing import Any
 from msgspec import UNSET
 from msgspec.structs import replace
 
+from rcc.folder.failures import Refusal, Unreadable
 from rcc.folder.ics.moments import Clock, Moment
 from rcc.folder.ics.repeats import END_OF_TIME, Repeat, read_rule
 from rcc.folder.ics.syntax import Component, Property
@@ -64,9 +65,14 @@ def write_rule(component: Component, rule: Rule | None, start: Moment | None) ->
     if rule is None:
         component.remove("RRULE")
         return
-    rule = read_rule(_rule_text(rule))  # checks it, so that no caller's text reaches the file as it is
+    if start and start.meant_zone:
+        raise Refusal("unsupported", "A series cannot start in the repeated hour when clocks go back.")
+    try:
+        rule = read_rule(_rule_text(rule))  # so that no caller's text reaches the file unchecked
+    except Unreadable as reason:
+        raise Refusal("invalid_argument", f"The item cannot be saved: {reason}.") from None
     stored = read_rule(component.value("RRULE")) if component.value("RRULE") else None
-    if stored and replace(stored, count=rule.count, until=rule.until, week_start=rule.week_start) == rule:
+    if stored and replace(stored, count=rule.count, until=rule.until, week_start="MO") == rule:
         rule = replace(rule, week_start=stored.week_start)
     rule = anchored(rule, start.grid) if start else rule
     if rule != stored or len(component.all("RRULE")) > 1:

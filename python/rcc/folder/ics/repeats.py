@@ -4,7 +4,7 @@ import re
 import signal
 from collections.abc import Iterator
 from datetime import datetime, timedelta
-from itertools import count, islice, takewhile
+from itertools import count, dropwhile, islice, takewhile
 from time import process_time
 
 from msgspec import Struct
@@ -78,15 +78,19 @@ class Repeat(Struct, frozen=True):
         if since > self.last:
             return iter(())
         rule, first = _skip_ahead(self.rule, self.first, since)
-        found = _by_arithmetic(rule, first) or _within_allowance(pattern(rule, first))
-        return (wall for wall in takewhile(self.last.__ge__, found) if wall >= since)
+        if plain := _by_arithmetic(rule, first):
+            return takewhile(self.last.__ge__, dropwhile(since.__gt__, plain))
+        return takewhile(self.last.__ge__, _within_allowance(dropwhile(since.__gt__, pattern(rule, first))))
 
     def gives(self, wall: datetime) -> bool:
         return next(self.walls(wall), None) == wall
 
     def position(self, wall: datetime) -> int:
         """How many occurrences come before this one. `first` always counts."""
-        return (wall > self.first) + sum(1 for _ in takewhile(wall.__gt__, self.later()))
+        between = sum(1 for _ in islice(takewhile(wall.__gt__, self.later()), _MAX_COUNTED))
+        if between == _MAX_COUNTED:
+            raise TooSlow
+        return between + (wall > self.first)
 
 
 def _skip_ahead(rule: Rule, first: datetime, since: datetime) -> tuple[Rule, datetime]:
