@@ -15,6 +15,13 @@ import Foundation
     participant.value(forKey: "URL") as? URL
   }
 
+  /// iCloud gives most guests a principal's path for a URL, and their address only here. The
+  /// property is undocumented, and asking for a key that is gone raises an exception.
+  func unlistedEmail(of participant: EKParticipant) -> String? {
+    guard participant.responds(to: NSSelectorFromString("emailAddress")) else { return nil }
+    return participant.value(forKey: "emailAddress") as? String
+  }
+
   /// Replaces this process with itself, disclaimed, so that macOS holds the helper to the privacy
   /// grants rather than whatever launched it. The pid and open descriptors carry over. It returns
   /// in the new image, or in the old one if that could not be started.
@@ -60,6 +67,8 @@ import Foundation
   func withReleasePool<Value>(_ body: () throws -> Value) rethrows -> Value { try body() }
 
   func address(of participant: EKParticipant) -> URL? { participant.url }
+
+  func unlistedEmail(of participant: EKParticipant) -> String? { nil }
 
   func becomeSelfResponsible() {}
 

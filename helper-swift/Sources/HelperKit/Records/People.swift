@@ -5,7 +5,8 @@ extension Person {
   init(_ participant: EKParticipant) {
     let type = participant.participantType
     self.init(
-      name: participant.name?.present, email: Self.email(in: address(of: participant)),
+      name: participant.name?.present,
+      email: Self.email(in: address(of: participant)) ?? unlistedEmail(of: participant)?.present,
       status: Self.answer(participant.participantStatus),
       isOptional: participant.participantRole == .optional,
       isResource: type == .room || type == .resource, isMe: participant.isCurrentUser)

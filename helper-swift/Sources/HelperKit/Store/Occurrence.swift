@@ -16,7 +16,7 @@ struct Occurrence {
 
   init?(_ event: EKEvent) {
     guard let startDate = event.startDate else { return nil }
-    let identifier = event.eventIdentifier ?? event.calendarItemIdentifier
+    let identifier = (event.eventIdentifier ?? event.calendarItemIdentifier).wellFormed
     self.event = event
     id = Self.withoutDetachedMark(identifier)
     isDetached = event.isDetached || id.utf8.count != identifier.utf8.count

@@ -13,6 +13,8 @@ struct Series {
     guard let first = store.occurrence(identifiedBy: id), let calendar = first.event.calendar else {
       return nil
     }
+    // A detached occurrence's full identifier must not pass for the start of its series.
+    guard first.id == id || !first.isInSeries else { return nil }
     (self.store, self.calendar, self.first, plain) = (store, calendar, first, first)
     if first.isDetached, let later = laterPlainOccurrence() { plain = later }
   }

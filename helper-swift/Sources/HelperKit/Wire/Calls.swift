@@ -3,7 +3,7 @@
 let protocolVersion = 1
 
 /// A request. Its `answer` is in the file of its subject.
-protocol Call: Codable {
+protocol Call: Codable, Sendable {
   associatedtype Reply: Codable
   static var op: String { get }
   static var writes: Bool { get }

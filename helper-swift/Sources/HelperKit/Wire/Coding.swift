@@ -27,6 +27,7 @@ struct Sparse<Value: Codable & HasBlank>: Codable {
 }
 
 extension Sparse: Equatable where Value: Equatable {}
+extension Sparse: Sendable where Value: Sendable {}
 
 /// A field of a write. Absent from the JSON, it leaves the stored value alone.
 enum Change<Value: Codable>: Codable {
@@ -37,6 +38,8 @@ enum Change<Value: Codable>: Codable {
     if case .set(let value) = self { value } else { nil }
   }
 }
+
+extension Change: Sendable where Value: Sendable {}
 
 extension KeyedDecodingContainer {
   func decode<Value>(_: Sparse<Value>.Type, forKey key: Key) throws -> Sparse<Value> {
@@ -63,6 +66,8 @@ struct Extended<Base: Codable, Own: Codable> {
   var base: Base
   var own: Own
 }
+
+extension Extended: Sendable where Base: Sendable, Own: Sendable {}
 
 extension Extended: Codable {
   init(from decoder: any Decoder) throws {

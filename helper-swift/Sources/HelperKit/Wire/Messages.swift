@@ -58,8 +58,7 @@ struct Request {
 extension Request: Decodable {
   private enum Field: String, CodingKey { case id, call, op }
 
-  // Written once, and a table of types holds no state.
-  nonisolated(unsafe) private static let callTypes = callTypesByOp()
+  private static let callTypes = callTypesByOp()
 
   init(body: Data) {
     do {

@@ -43,7 +43,7 @@ extension UpdateEvent {
   private func refuseUnsafeChanges(to target: EventTarget) throws {
     switch target {
     case .whole(let series):
-      if series.first.isDetached && !series.plain.isDetached {
+      if series.first.isDetached {
         throw Failure(.unsupported, "This series cannot be changed as a whole: its start was changed alone.")
       }
     case .one(let occurrence, _, _) where span == .this:
@@ -94,9 +94,8 @@ extension Store {
     -> EventTarget
   {
     let target = try target(id: id, slot: slot)
-    // A detached occurrence's full identifier would otherwise pass for the start of its series.
-    guard target.occurrence.id == id || !target.occurrence.isInSeries else {
-      throw Failure(.notFound, "No series has the id \(quoted(id)).")
+    if case .whole(let series) = target, series.plain.isDetached {
+      throw Failure(.unsupported, "The rest of this occurrence's series cannot be found.")
     }
     try target.occurrence.event.owningCalendar().requireWritable()
     try require(
