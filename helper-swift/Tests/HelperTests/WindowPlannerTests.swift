@@ -1,0 +1,55 @@
+import Testing
+
+@testable import HelperKit
+
+private let year = 365 * secondsPerDay
+
+private struct Walk {
+  var queries = 0
+  var fetched = 0
+  var planner: WindowPlanner
+
+  init(_ starts: [Int], needing count: Int?, before end: Int, earlier: Survey? = nil) {
+    planner = WindowPlanner(from: 0, earlier: earlier)
+    while planner.position < end && fetched < count ?? Int.max {
+      let window = planner.nextWindow(needing: count.map { $0 - fetched }, before: end)
+      #expect(window.count <= longestWindow)
+      let found = starts.filter { window.contains($0) }
+      planner.record(window, starts: found)
+      queries += 1
+      fetched += found.count
+    }
+  }
+}
+
+private func evenly(perDay: Int, from start: Int = 0) -> [Int] {
+  Array(stride(from: start, to: start + 2 * year, by: secondsPerDay / perDay))
+}
+
+@Test(arguments: [1, 8, 80])
+func aPageFetchesLittleMoreThanItNeeds(perDay: Int) {
+  let walk = Walk(evenly(perDay: perDay), needing: 201, before: 10 * year)
+  #expect((201...220).contains(walk.fetched))
+  #expect(walk.queries <= 7)
+}
+
+@Test func aRepeatedPageTakesOneExactQuery() {
+  let starts = evenly(perDay: 80)
+  let first = Walk(starts, needing: 51, before: year)
+  let again = Walk(starts, needing: 51, before: year, earlier: first.planner.seen)
+  #expect((again.queries, again.fetched) == (1, 51))
+}
+
+@Test func aStaleSurveyCostsQueriesButLosesNothing() {
+  let busy = Walk(evenly(perDay: 80), needing: 51, before: year).planner.seen
+  #expect(Walk(evenly(perDay: 1), needing: 51, before: year, earlier: busy).fetched >= 51)
+}
+
+@Test func emptyYearsBeforeABusyCalendarDoNotOvershoot() {
+  #expect(Walk(evenly(perDay: 8, from: 3 * year), needing: 201, before: 10 * year).fetched <= 1000)
+}
+
+@Test func emptyCenturiesTakeFewQueries() {
+  #expect(Walk([], needing: 51, before: 200 * year).queries <= 100)
+  #expect(Walk([], needing: nil, before: 10 * year).queries == 3)
+}
