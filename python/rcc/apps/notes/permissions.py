@@ -1,33 +1,20 @@
-"""What the doctor says of Notes. Nothing here prompts, or launches the app."""
+"""What the doctor checks for Notes. Nothing here prompts, or launches the app."""
 
 from rcc.apps.notes.database import open_store
 from rcc.errors import RccError
 from rcc.items.context import Context
-from rcc.macos.osascript import find_osascript, responsible_program
-
-Check = tuple[str, bool | None, str]
+from rcc.macos.osascript import automation_check
 
 
-def check(ctx: Context) -> list[Check]:
-    """What was checked; whether it holds, or None if that cannot be known; and the detail or the one fix."""
-    return [_database(), _scripting()]
+def check(ctx: Context) -> list[tuple[str, bool | None, str]]:
+    """Scripting can read too, so lacking the database is no failure."""
+    return [("Reading Notes", *_reading()), automation_check("Notes")]
 
 
-def _database() -> Check:
+def _reading() -> tuple[bool | None, str]:
     try:
         with open_store() as store:
             count = sum(len(folder.notes) for folder in store.folders())
     except RccError as error:
-        optional = "Optional: without it rcc reads through scripting, which is slower and shows less."
-        return "Notes database", False, f"{optional} {error.message}"
-    return "Notes database", True, f"Readable, with {count:,} notes."
-
-
-def _scripting() -> Check:
-    if find_osascript() is None:
-        return "Notes scripting", False, "Writing to Notes needs macOS: there is no osascript on PATH."
-    return (
-        "Notes scripting",
-        None,
-        f"On first use, macOS asks whether {responsible_program()} may control Notes.",
-    )
+        return None, f"Through scripting, which is slower and shows less than the database. {error.message}"
+    return True, f"From its database, which has {count:,} notes."

@@ -8,8 +8,9 @@ from rcc.apps.notes.library import Library, folder_row
 from rcc.apps.notes.pages import Key, Page, Pages
 from rcc.apps.notes.records import Note, Source
 from rcc.apps.notes.scripting import App
-from rcc.apps.notes.search import folded, has_words, snippet
+from rcc.apps.notes.search import has_words, snippet
 from rcc.apps.notes.written import drop_copies
+from rcc.apps.searching import folded
 from rcc.errors import RccError
 from rcc.items.rows import Row
 from rcc.items.sizes import DATA_BYTES, fit_notes

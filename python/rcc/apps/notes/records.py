@@ -77,4 +77,4 @@ def live_folders(branches: Mapping[str, Branch]) -> list[Folder]:
         if not any(each.gone for each in line.values()):
             path = tuple(each.title for each in reversed(line.values()))
             folders.append(Folder(native, branch.account, path, branch.notes))
-    return sorted(folders, key=lambda folder: (folder.account, [part.casefold() for part in folder.path]))
+    return sorted(folders, key=lambda folder: [part.casefold() for part in (folder.account, *folder.path)])

@@ -1,23 +1,11 @@
 """Finding words in a note, whatever their case or accents."""
 
-import re
-import unicodedata
 from bisect import bisect_right
 from collections.abc import Sequence
 
+from rcc.apps.searching import folded
+
 SNIPPET_BEFORE, SNIPPET_AFTER = 40, 100
-
-_ACCENTS = re.compile("[\u0300-\u036f\ufe00-\ufe0f]+")
-_CURLY_QUOTES = {"‘": "'", "’": "'", "“": '"', "”": '"'}  # Notes curls them as they are typed
-
-
-def folded(text: str) -> str:
-    if text.isascii():
-        return text.lower()
-    text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
-    for curly, straight in _CURLY_QUOTES.items():
-        text = text.replace(curly, straight)
-    return unicodedata.normalize("NFC", text)  # or か would be found in が
 
 
 def has_words(text: str, words: Sequence[str]) -> bool:

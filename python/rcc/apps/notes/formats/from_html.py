@@ -45,18 +45,18 @@ class _Reader(HTMLParser):
         self._spans: list[Span] = []
         self._line = Line()
         self._tables: list[tuple[Table, list[Block]]] = []  # each with the blocks that came before it
-        self._broken = False  # a <br> is waiting to see whether text follows it
+        self._breaks = 0  # those that are waiting to see whether text follows them
         self._after_table = False
 
     def end_line(self) -> None:
-        if self._spans or (self._broken and not self._after_table):
+        if self._spans or (self._breaks and not self._after_table):
             self.blocks.append(as_it_looks(self._line._replace(spans=tuple(self._spans))))
-        self._spans, self._broken = [], False
+        self._spans, self._breaks = [], 0
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         _, marks, line = self._open[-1]
         if tag == "br":
-            self._broken = True
+            self._breaks += 1
             self._line = self._line if self._spans else line
         elif tag == "img":
             self._add("[attachment]")
@@ -90,9 +90,9 @@ class _Reader(HTMLParser):
         _, marks, line = self._open[-1]
         if not self._spans:
             self._line = line
-        elif self._broken:
-            self._spans.append(Span("\n"))
-        self._broken = False
+        elif self._breaks:
+            self._spans.append(Span("\n" * self._breaks))
+        self._breaks = 0
         self._spans.append(Span(text, marks))
 
     def _close(self, tag: str) -> None:

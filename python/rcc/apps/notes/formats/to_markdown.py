@@ -27,6 +27,7 @@ _OPENS_BLOCK = re.compile(
     r"|(?=[^-]*-)(?=[^|]*\|)[-|: ]++$)"  # the rule under a table's header
 )
 _OPENS_WITH_ESCAPE = re.compile(r"[ \t]*\d*\\+[-+#|:.)]")
+_DASHES_UNDER_A_BAR = re.compile(r"^(?=.*\|).*\n[ \t]*(?=[-:][-: ]*$)", re.MULTILINE)  # a table of one column
 _INDENT = "    "
 
 
@@ -54,7 +55,7 @@ def _shape(block: Block) -> tuple[str, bool]:
         return "list", block.quoted
     if block.kind != "code" and not block.text.strip():
         return "blank", block.quoted
-    return "code" if block.kind == "code" else "text", block.quoted
+    return block.kind, block.quoted
 
 
 def _with_whole_code(blocks: list[Block]) -> Iterator[Block]:
@@ -78,23 +79,36 @@ def _group(shape: str, group: list[tuple[Block, int]]) -> Iterator[str]:
         fence = _backticks(code, 3)
         yield from (fence, code, fence)
         return
+    if shape == "text":
+        text = _paragraph([block.spans for block, _ in group if isinstance(block, Line)])
+        yield _DASHES_UNDER_A_BAR.sub(r"\g<0>\\", text)
+        return
     parents: list[int] = []
     for block, position in group:
         if isinstance(block, Table):
             yield _table(block)
         elif shape == "list":
-            # Notes can skip a level, which Markdown would read as code.
+            # Notes can skip a level, or start indented. A full step there would read as code.
             parents = [*(level for level in parents if level < block.level), block.level]
-            yield _item(block, position, len(parents) - 1)
-        elif block.kind == "heading":
+            yield _item(block, position, "  " * bool(parents[0]) + _INDENT * (len(parents) - 1))
+        elif shape == "heading":
             yield f"{'#' * block.level} {_inline(block.spans, opens=False)}"
         else:
-            yield _inline(block.spans)
+            yield ""
 
 
-def _item(line: Line, position: int, depth: int) -> str:
+def _paragraph(lines: list[tuple[Span, ...]]) -> str:
+    """Lines that are each harmless can pair up, as two that have one backtick each."""
+    written = "\n".join(map(_inline, lines))
+    if len(lines) == 1 or not any(_MAYBE_MARKUP.search(text_of(line)) for line in lines):
+        return written
+    whole = [span for line in lines for span in (Span("\n"), *line)][1:]
+    return written if _reads_as(written, map(_underlined, whole)) else _inline(whole)
+
+
+def _item(line: Line, position: int, indent: str) -> str:
     marker = {"number": f"{position}. ", "check": "- [x] " if line.done else "- [ ] "}.get(line.kind, "- ")
-    return _INDENT * depth + marker + _inline(line.spans).replace("\n", "\n" + _INDENT * (depth + 1))
+    return indent + marker + _inline(line.spans).replace("\n", "\n" + indent + _INDENT)
 
 
 def _table(table: Table) -> str:
@@ -119,7 +133,7 @@ def _inline(spans: Sequence[Span], *, opens: bool = True) -> str:
     for escape in (True,) if risky else (False, True):
         written = _nested(spans, _NESTING, _MARKERS, escape)
         written = escaped_opening(written) if risky else written
-        if _visible(spans_of(PARSER.parseInline(written)[0].children)) == _visible(spans):
+        if _reads_as(written, spans):
             return written
     # Asterisks cannot mark every stretch: one that ends in punctuation inside a word, for example.
     return _nested(spans, _NESTING, _TAGS, escape=True)
@@ -131,6 +145,10 @@ def _underlined(span: Span) -> Span:
     if marks.underline and text.strip() and not marks.link and not marks.code:
         text = _around(text, "<u>", "</u>")
     return Span(text, marks._replace(underline=False))
+
+
+def _reads_as(markdown: str, spans: Iterable[Span]) -> bool:
+    return _visible(spans_of(PARSER.parseInline(markdown)[0].children)) == _visible(spans)
 
 
 def _visible(spans: Iterable[Span]) -> list[tuple[str, Marks]]:
