@@ -1,5 +1,7 @@
 """Puts the commands together, importing only the group that is asked for."""
 
+import atexit
+import gc
 from importlib import import_module
 
 from rcc import __version__
@@ -7,8 +9,14 @@ from rcc.errors import RccError
 
 # Each module has a `commands` Typer with these names.
 _GROUPS = {
+    "agenda": ("agenda",),
+    "free": ("free",),
+    "briefing": ("briefing",),
     "serve": ("serve", "call", "demo"),
 }
+
+# These always need the store, so its helper loads while Typer and pydantic do.
+_EVERYDAY = frozenset({"agenda", "free", "briefing", "events", "reminders", "undo"})
 
 
 def run(arguments: list[str]) -> None:
@@ -28,6 +36,11 @@ def run(arguments: list[str]) -> None:
 
 
 def _parse_and_run(arguments: list[str]) -> None:
+    gc.disable()  # imports make many objects and no garbage
+    if arguments and arguments[0] in _EVERYDAY and "--help" not in arguments:
+        from rcc.cli.runtime import command_runtime
+
+        atexit.register(command_runtime().close)  # a usage error never reaches the command
     import typer
 
     app = typer.Typer(
@@ -39,4 +52,6 @@ def _parse_and_run(arguments: list[str]) -> None:
     wanted = [module for module, names in _GROUPS.items() if arguments and arguments[0] in names]
     for module in wanted or _GROUPS:
         app.add_typer(import_module(f"rcc.cli.{module}").commands)
+    gc.freeze()
+    gc.enable()
     app(arguments, prog_name="rcc")

@@ -115,7 +115,7 @@ def _ignored(ctx: Context, meetings: list[Meeting], hours: list[Span], zone: Zon
     passed_over = [each for each in meetings if not each.busy and within(hours, (each.start, each.end))]
     passed_over.sort(key=lambda each: why_not_busy(each.event) != "all_day")
     times: Counter[tuple[str, str | None]] = Counter()
-    firsts = {}
+    firsts: dict[tuple[str, str | None], Meeting] = {}
     for meeting in passed_over:
         key = meeting.event.id, why_not_busy(meeting.event)
         firsts.setdefault(key, meeting)

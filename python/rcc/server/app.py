@@ -11,6 +11,8 @@ from mcp.server import Server, ServerRequestContext
 
 from rcc import NAME, __version__
 from rcc.items.context import CALL_SECONDS, Runtime
+from rcc.server.prompts import filled_prompt, offered_prompts
+from rcc.times.zones import local_zone
 from rcc.tools.catalog import offered_tools
 from rcc.tools.declaration import Tool
 from rcc.tools.dispatch import Outcome, run_tool
@@ -83,12 +85,22 @@ def build_server(runtime: Runtime, calls: Calls) -> Server[Any]:
         content = types.TextContent(type="text", text=outcome.text())
         return types.CallToolResult(content=[content], is_error=outcome.error is not None)
 
+    async def list_prompts(ctx: ServerRequestContext[Any], params: Any) -> types.ListPromptsResult:
+        return types.ListPromptsResult(prompts=offered_prompts(runtime.settings.config()))
+
+    async def get_prompt(
+        ctx: ServerRequestContext[Any], params: types.GetPromptRequestParams
+    ) -> types.GetPromptResult:
+        return filled_prompt(params.name, local_zone().day(int(runtime.clock())), runtime.settings.config())
+
     return Server(
         NAME,
         version=__version__,
         instructions=INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
+        on_list_prompts=list_prompts,
+        on_get_prompt=get_prompt,
     )
 
 

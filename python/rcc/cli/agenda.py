@@ -1,0 +1,37 @@
+"""`rcc agenda`"""
+
+from typing import Any
+
+import typer
+
+from rcc.cli.day_view import show_agenda
+from rcc.cli.tool_commands import PANEL, add_command
+from rcc.items.context import Context, Runtime
+from rcc.tools.catalog import find_tool
+from rcc.tools.declaration import Reply
+from rcc.tools.dispatch import Outcome, run
+from rcc.tools.planning import GetAgenda, agenda_reply, get_agenda
+
+commands = typer.Typer()
+
+
+def _whole_agenda(runtime: Runtime, arguments: dict[str, Any]) -> Outcome:
+    def read(ctx: Context) -> Reply:
+        find_tool(get_agenda.name, ctx.config)
+        return agenda_reply(ctx, GetAgenda.parse(arguments), whole=True)
+
+    return run(runtime, read)
+
+
+add_command(
+    commands,
+    "agenda",
+    get_agenda,
+    "Show a day or a week: events, reminders, clashes and free time.",
+    ["agenda", "agenda next_7_days --ids", "agenda --from 2027-03-18 --to 2027-03-19 --calendar Work"],
+    show_agenda,
+    positional=["window"],
+    switches={"ids": "Show the id of each row, for edit and delete."},
+    call=_whole_agenda,
+    panel=PANEL,
+)

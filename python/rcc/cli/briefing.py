@@ -1,0 +1,53 @@
+"""`rcc briefing`, which Claude Code runs as a session starts."""
+
+import sys
+import time
+from dataclasses import replace
+
+import typer
+
+from rcc.cli.output import JsonOption, report, safe
+from rcc.cli.runtime import command_runtime
+from rcc.cli.tool_commands import PANEL
+from rcc.items.context import Runtime
+from rcc.items.rows import clipped
+from rcc.planning.briefing import briefing_text, is_morning
+from rcc.tools.dispatch import Outcome, run_tool
+
+commands = typer.Typer()
+
+SECONDS = 3.0  # a session is waiting to start
+
+_NOT_BUILT = (
+    "rcc's helper is not built yet, so the user's calendars and reminders cannot be read. If they ask about "
+    "those, tell them to run `rcc setup` in Terminal, which builds it and asks for access."
+)
+
+
+@commands.command(rich_help_panel=PANEL, epilog="Examples:\n\nrcc briefing\n\nrcc briefing --json")
+def briefing(as_json: JsonOption = False) -> None:
+    """Print today in brief, for Claude to read. It never prompts, and without --json it never fails."""
+    with command_runtime() as runtime:
+        outcome = run_tool(runtime, "get_agenda", {}, deadline=time.monotonic() + SECONDS)
+    if outcome.error and not as_json:
+        print(_unavailable(runtime, outcome))
+    elif outcome.error:
+        report(outcome, as_json)
+    else:
+        envelope = outcome.envelope
+        morning = is_morning(envelope["as_of"], runtime.settings.config().briefing.morning)
+        text = briefing_text(envelope, morning=morning)
+        if as_json:
+            data = envelope["data"] | {"morning": morning, "text": text}
+            report(replace(outcome, envelope=envelope | {"data": data}), as_json)
+        else:
+            sys.stdout.buffer.write(f"{text}\n".encode())
+
+
+def _unavailable(runtime: Runtime, outcome: Outcome) -> str:
+    settings = runtime.settings
+    uses_installed = settings.folder is None and settings.named_helper in (None, settings.installed_helper)
+    if outcome.error == "helper_unavailable" and uses_installed and not settings.installed_helper.exists():
+        return _NOT_BUILT
+    cause = clipped(safe(outcome.envelope["error"]["message"]), 600)
+    return f"The user's calendar could not be read, so do not take today to be free. {cause}"

@@ -1,0 +1,160 @@
+"""How a tool's arguments are written on the command line."""
+
+from collections.abc import Callable, Mapping
+from inspect import Parameter
+from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
+
+import typer
+from pydantic.fields import FieldInfo
+
+from rcc.cli.output import safe
+from rcc.cli.runtime import command_runtime
+from rcc.errors import RccError
+from rcc.tools.arguments import alternatives
+from rcc.tools.dispatch import run_tool
+
+
+class Wording(NamedTuple):
+    """For a person, where the declaration says nothing or speaks to a model."""
+
+    help: str | None = None
+    metavar: str | None = None
+    flags: str = ""  # a long one replaces the argument's own name
+
+
+_WHEN = "2027-03-18, 2027-03-18T10:00, today or 'tomorrow 9:30'"
+
+_WORDING = {
+    "window": Wording("A day such as 2027-03-18, or a named range."),
+    "from": Wording(f"The start of the range: {_WHEN}.", "WHEN"),
+    "to": Wording("The end of the range. A day is included; a time is not.", "WHEN"),
+    "calendars": Wording("Only this calendar. Repeat for more.", "NAME", "--calendar -c"),
+    "lists": Wording("Only this reminder list. Repeat for more.", "NAME", "--list -l"),
+    "calendar": Wording("The calendar to put it in.", "NAME", "-c"),
+    "list": Wording("The list to put it in.", "NAME", "-l"),
+    "time_zone": Wording("The zone that times are in, such as Asia/Tokyo.", "ZONE"),
+    "include_details": Wording("Add notes, alarms, repeat rules and guests.", None, "--details"),
+    "limit": Wording("Stop after this many, at most 200.", "N"),
+    "text": Wording("Only those with all these words.", "WORDS", "--search -s"),
+    "search_notes": Wording("Look for the words in notes too."),
+    "completion": Wording("Which reminders."),
+    "due_window": Wording("Only those due then.", None, "--due"),
+    "due_from": Wording("Only those due from then.", "WHEN"),
+    "due_to": Wording("Only those due until then.", "WHEN"),
+    "duration_minutes": Wording("The shortest gap to show.", "N", "--minutes --duration -m"),
+    "working_hours": Wording(
+        "The hours to look in. Default: working_hours in config.toml.", "09:00-17:00", "--hours"
+    ),
+    "days": Wording("The days to look on, with commas. Default: working_days in config.toml."),
+    "buffer_minutes": Wording("Minutes to keep clear around each event.", "MINUTES", "--buffer"),
+    "also_in": Wording("Also within working hours there: 'Asia/Tokyo' or 'Asia/Tokyo 08:00-18:00'.", "ZONE"),
+    "id": Wording("Its id or locator, or its exact title.", "ITEM"),
+    "on": Wording("The day of an event that is named by its title.", "DAY"),
+    "title": Wording("What it is called."),
+    "start": Wording(f"{_WHEN}. A day makes it all-day.", "START"),
+    "end": Wording("When it ends or, if it is all-day, its last day.", "END"),
+    "due": Wording(f"{_WHEN}.", "WHEN"),
+    "location": Wording("Where it is."),
+    "notes": Wording("Its notes."),
+    "url": Wording("A link."),
+    "availability": Wording("How its time shows to others."),
+    "priority": Wording("How much it matters.", None, "-p"),
+    "alarms": Wording("Minutes before, or a time. Repeat for more.", "MINUTES", "--alarm"),
+    "recurrence": Wording("A repeat rule such as 'FREQ=WEEKLY;BYDAY=MO,WE'.", "RULE", "--repeat"),
+    "recurrence_scope": Wording("Which part of a series.", None, "--scope"),
+    "clear": Wording("Fields to empty, with commas."),
+    "completed": Wording("Complete it, or open it again.", None, "--done/--reopen"),
+    "dry_run": Wording("Show what would be saved, and change nothing.", None, "-n"),
+    "if_match": Wording("Refuse if the item no longer has this version.", "VERSION"),
+    "idempotency_key": Wording("The same key never writes twice.", "KEY"),
+    "allow_duplicate": Wording("Add it even if the same one exists."),
+    "operation_id": Wording(
+        "From `rcc history`. Default: the latest change made from the command line.", "ID"
+    ),
+}
+
+_NAMED_BY = {
+    "calendar": "list_calendars",
+    "calendars": "list_calendars",
+    "list": "list_reminder_lists",
+    "lists": "list_reminder_lists",
+}
+
+
+def as_option(argument: str, field: FieldInfo, required: bool) -> Parameter:
+    wording, own = _WORDING.get(argument, Wording()), f"--{argument.replace('_', '-')}"
+    kind: Any = {list: list[str], bool: bool}.get(_shape(field), str)
+    if kind is bool and field.default is not False:
+        own += f"/--no-{own[2:]}"
+    flags = wording.flags.split()
+    names = flags if any(each.startswith("--") for each in flags) else [own, *flags]
+    info = typer.Option(*names, **_presentation(argument, field, kind))
+    return _parameter(argument, kind, info, required)
+
+
+def as_positional(argument: str, field: FieldInfo) -> Parameter:
+    required = field.is_required() or argument == "id"
+    presentation = _presentation(argument, field, str)
+    name = (
+        presentation["metavar"] if argument in _WORDING and _WORDING[argument].metavar else argument.upper()
+    )
+    presentation["metavar"] = name if required else f"[{name}]"
+    return _parameter(argument, str, typer.Argument(**presentation), required)
+
+
+def tool_arguments(given: Mapping[str, Any], fields: Mapping[str, FieldInfo]) -> dict[str, Any]:
+    """Values stay text: the tool reads and checks them, so that every interface refuses the same things."""
+    arguments = {name: value for name, value in given.items() if value is not None}
+    for name, value in arguments.items():
+        if isinstance(value, list) and _choices(fields[name]):
+            arguments[name] = [word.strip() for each in value for word in each.split(",")]
+    window = arguments.get("window", "")
+    if window[:1].isdigit():
+        if "from" in arguments or "to" in arguments:
+            raise RccError("invalid_argument", "Give either a day or --from and --to, not both.")
+        arguments["from"] = arguments["to"] = arguments.pop("window")
+    elif window:
+        arguments["window"] = window.lower().replace("-", "_")
+    return arguments
+
+
+def _parameter(argument: str, kind: Any, info: Any, required: bool) -> Parameter:
+    annotation: Any = Annotated[kind if required else kind | None, info]
+    default = Parameter.empty if required else None
+    return Parameter(f"{argument}_", Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+
+
+def _presentation(argument: str, field: FieldInfo, kind: Any) -> dict[str, Any]:
+    wording, choices = _WORDING.get(argument, Wording()), _choices(field)
+    sentences = [wording.help or (field.description and f"{field.description.rstrip('.')}.")]
+    if choices:
+        sentences.append(f"{'Any' if kind == list[str] else 'One'} of: {', '.join(choices)}.")
+    if field.default and isinstance(field.default, str | int) and kind is str and argument != "limit":
+        sentences.append(f"Default: {field.default}.")
+    return {
+        "help": " ".join(filter(None, sentences)),
+        "metavar": None if kind is bool else wording.metavar or ("CHOICE" if choices else "TEXT"),
+        "show_default": False,
+        "autocompletion": _completer(argument, choices),
+    }
+
+
+def _completer(argument: str, choices: list[str]) -> Callable[[], list[str]] | None:
+    def titles() -> list[str]:
+        with command_runtime() as runtime:
+            rows = run_tool(runtime, _NAMED_BY[argument], {}).envelope.get("data", ())
+        return [row["title"] for row in rows if row.get("title") and safe(row["title"]) == row["title"]]
+
+    return titles if argument in _NAMED_BY else (lambda: choices) if choices else None
+
+
+def _shape(field: FieldInfo) -> Any:
+    kind = alternatives(field.annotation)[0]
+    return get_origin(kind) or kind
+
+
+def _choices(field: FieldInfo) -> list[str]:
+    kind = alternatives(field.annotation)[0]
+    if get_origin(kind) is list:
+        kind = alternatives(get_args(kind)[0])[0]
+    return list(get_args(kind)) if get_origin(kind) is Literal else []

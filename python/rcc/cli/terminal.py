@@ -1,0 +1,102 @@
+"""Lines of coloured text in columns. Rich is loaded only for colour, or to measure wide characters."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from rcc.cli.output import safe
+
+_NARROWEST = 12
+
+# What the views draw with. Each is one cell wide.
+_OWN_MARKS = str.maketrans(dict.fromkeys("●○✓·–…", " "))
+
+
+class Piece(NamedTuple):
+    """Make one with `piece`, so that its text is safe."""
+
+    text: str
+    style: str
+
+
+Line = list[Piece]
+
+
+def piece(text: object, style: str = "") -> Piece:
+    return Piece(safe(text), style)
+
+
+def width_of(line: Line) -> int:
+    text = "".join(each.text for each in line).translate(_OWN_MARKS)
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def fitted(line: Line, width: int) -> Line:
+    """Cut with an ellipsis, never inside a character."""
+    if width_of(line) <= width:
+        return line
+    from rich.cells import set_cell_size
+
+    kept: Line = []
+    for each in line:
+        room = width - 1 - width_of(kept)
+        if width_of([each]) > room:
+            return [*kept, Piece(set_cell_size(each.text, max(room, 0)).rstrip() + "…", each.style)]
+        kept.append(each)
+    return kept
+
+
+def screen_width() -> int | None:
+    """None for a file or a pipe, where nothing is cut."""
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+
+
+def columns(rows: Sequence[Sequence[Line]], *, flexible: int) -> list[Line]:
+    """A row of one cell is left as it is. On a screen, the last column and the `flexible` one give way."""
+    table = [row for row in rows if len(row) > 1]
+    widths = [max(map(width_of, column)) for column in zip(*table, strict=True)]
+    screen = screen_width()
+    if table and screen:
+        room = screen - sum(width + 2 for width in widths[:-1]) + widths[flexible]
+        widths[flexible] = min(widths[flexible], max(_NARROWEST, room - min(widths[-1], room // 3)))
+    elif table:
+        widths[flexible] = min(widths[flexible], 60)  # a longer one pushes only its own row along
+    lines = []
+    for row in rows:
+        line: Line = []
+        for cell, width in zip(row[:-1], widths, strict=False):
+            cell = fitted(cell, width) if screen else cell
+            if width:
+                line += [*cell, Piece(" " * max(2, width - width_of(cell) + 2), "")]
+        line += row[-1]
+        while line and not line[-1].text.strip():
+            line.pop()
+        lines.append(fitted(line, screen) if screen and len(row) > 1 else line)
+    return lines
+
+
+def in_color() -> bool:
+    return not os.environ.get("NO_COLOR") and bool(sys.stdout.isatty() or os.environ.get("FORCE_COLOR"))
+
+
+def print_lines(lines: Iterable[Line]) -> None:
+    if not in_color():
+        sys.stdout.write("".join("".join(each.text for each in line) + "\n" for line in lines))
+    else:
+        from rich.console import Console
+        from rich.segment import Segment, Segments
+        from rich.style import Style
+
+        segments = (
+            Segment(text, Style.parse(style) if style else None)
+            for line in lines
+            for text, style in [*line, ("\n", "")]
+        )
+        Console(soft_wrap=True).print(Segments(segments), end="")
+    sys.stdout.flush()
