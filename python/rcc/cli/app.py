@@ -12,6 +12,8 @@ _GROUPS = {
     "agenda": ("agenda",),
     "free": ("free",),
     "briefing": ("briefing",),
+    "setup": ("setup", "install"),
+    "health": ("doctor", "status", "selftest"),
     "serve": ("serve", "call", "demo"),
 }
 

@@ -1,0 +1,78 @@
+"""What setup, install, doctor, status and selftest share: how findings are shown, and the exit status."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
+
+import typer
+
+from rcc.cli.output import report, safe
+from rcc.errors import RccError
+
+if TYPE_CHECKING:
+    from rcc.setup.findings import Finding, Person
+    from rcc.tools.dispatch import Outcome
+
+_MARKS = {"ok": ("ok", "green"), "unknown": ("?", None), "warn": ("warn", "yellow"), "fail": ("FAIL", "red")}
+
+
+def show_finding(name: str, status: str, detail: str, fix: str = "") -> None:
+    mark, color = _MARKS[status]
+    typer.echo(f"{typer.style(f'{mark:<5}', fg=color)} {safe(name)}: {safe(detail)}")
+    if fix:
+        typer.echo(f"      Fix: {safe(fix)}")
+
+
+def show_checks(envelope: dict[str, Any]) -> None:
+    for check in envelope["data"]["checks"]:
+        show_finding(**check)
+
+
+def conclude(outcome: "Outcome", as_json: bool, show: Callable[[dict[str, Any]], None] = show_checks) -> None:
+    report(outcome, as_json, show)
+    if not outcome.envelope["data"]["ok"]:
+        sys.exit(1)
+
+
+def perform(steps: Callable[[], Iterable["Finding"]], as_json: bool, success: str = "") -> None:
+    """Show each finding as it comes, since a step can take minutes or wait for the user."""
+    import time
+
+    from rcc.setup.findings import summary
+    from rcc.times.zones import local_zone
+    from rcc.tools.dispatch import Outcome, failure
+
+    found = []
+    try:
+        refuse_sudo()
+        for finding in steps():
+            found.append(finding)
+            if not as_json:
+                show_finding(finding.name, finding.status, finding.detail, finding.fix)
+    except RccError as error:
+        report(failure(error), as_json, show_checks)
+    zone, data = local_zone(), summary(found)
+    envelope = {"data": data, "warnings": [], "as_of": zone.iso(int(time.time())), "time_zone": zone.name}
+    ending = success if data["ok"] else "Not finished. Apply each fix above."
+    conclude(Outcome(envelope), as_json, lambda _: typer.echo(ending, nl=bool(ending)))
+
+
+def refuse_sudo() -> None:
+    from rcc.macos.programs import on_mac
+
+    if on_mac() and os.geteuid() == 0 and "SUDO_USER" in os.environ:
+        raise RccError("unsupported", "Under sudo, rcc's files and grants would be root's. Run it without.")
+
+
+def person_at_terminal() -> "Person":
+    from rcc.setup.findings import Person
+
+    def tell(line: str) -> None:
+        typer.echo(f"      {safe(line)}", err=True)
+
+    return Person(has_terminal(), tell, lambda question: typer.confirm(question, default=True, err=True))
+
+
+def has_terminal() -> bool:
+    return os.isatty(0)

@@ -1,0 +1,106 @@
+"""Whether Claude and launchd would start this rcc."""
+
+import os
+import shlex
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from rcc.macos import claude_code, claude_desktop, launchd
+from rcc.macos.claude_config import entry_in
+from rcc.macos.osascript import find_osascript
+from rcc.macos.programs import complaint, on_mac, run
+from rcc.settings import Settings
+from rcc.setup import registration
+from rcc.setup.clients import schedule_hint
+from rcc.setup.findings import Finding
+from rcc.setup.registration import AGENT, CODE, DESKTOP
+
+_BARE_PATH = "/usr/bin:/bin:/usr/sbin:/sbin"
+
+
+def check_desktop(settings: Settings) -> Iterator[Finding]:
+    yield _client_finding(settings, DESKTOP, claude_desktop.config_path())
+
+
+def check_code(settings: Settings) -> Iterator[Finding]:
+    if claude_code.find_claude():
+        yield _client_finding(settings, CODE, claude_code.config_path())
+    else:
+        yield Finding(CODE, "ok", "Not installed.")
+
+
+def _client_finding(settings: Settings, name: str, path: Path) -> Finding:
+    """Using one client alone, or a plugin, is a choice; an entry that cannot start is a fault."""
+    entry = entry_in(path)
+    if entry is None:
+        return Finding(name, "warn", f"rcc is not in {path}.", "Run `rcc setup`.")
+    command = str(entry.get("command"))
+    current = entry == registration.server_entry(settings, entry)
+    return _fault(settings, name, command, entry["env"], current) or Finding(name, "ok", f"Runs {command}.")
+
+
+def _fault(
+    settings: Settings, name: str, command: str, variables: Mapping[str, Any], current: bool
+) -> Finding | None:
+    places = registration.other_places(settings, variables)
+    fix = f"Run `{registration.command_with(places, 'setup')}`."
+    if not Path(command).is_absolute() and name != CODE:
+        return Finding(name, "fail", f"It runs {command}, but has no shell's PATH to find it by.", fix)
+    if Path(command).is_absolute() and not os.access(command, os.X_OK):
+        return Finding(name, "fail", f"It runs {command}, which is gone.", fix)
+    if places:
+        doctor = registration.command_with(places, "doctor")
+        detail = f"It runs rcc with {' and '.join(places)} set, and this shell does not."
+        return Finding(name, "warn", detail, f"To check what it sees, run `{doctor}`.")
+    if not current:
+        return Finding(name, "warn", f"It runs {command}, but not as this rcc's setup would have it.", fix)
+    return None
+
+
+def check_agent(settings: Settings) -> Iterator[Finding]:
+    if not on_mac():
+        yield schedule_hint(settings)
+        return
+    saved, job = launchd.saved_definition(), launchd.loaded_job()
+    if not saved or job is None:
+        yield Finding(AGENT, "fail", "It is not loaded, so no rule runs.", "Run `rcc setup`.")
+        return
+    command = str((saved.get("ProgramArguments") or [""])[0])
+    current = saved == registration.agent_definition(settings)
+    if fault := _fault(settings, AGENT, command, saved.get("EnvironmentVariables", {}), current):
+        yield fault
+    elif job.last_exit:
+        log = shlex.quote(str(registration.agent_log(settings)))
+        yield Finding(AGENT, "warn", f"Its last run exited with {job.last_exit}.", f"See why: `tail {log}`.")
+    else:
+        yield Finding(AGENT, "ok", "Loaded.")
+
+
+def check_notifications() -> Iterator[Finding]:
+    if on_mac() and find_osascript():
+        detail = "macOS does not say whether they are muted. `rcc doctor --notify` sends one."
+        yield Finding("notifications", "unknown", detail)
+    elif on_mac():
+        yield Finding("notifications", "warn", "There is no osascript on PATH.", "Add /usr/bin to PATH.")
+
+
+def try_registered_command(settings: Settings) -> Iterator[Finding]:
+    """Start rcc as Claude and launchd do: by its registered path, with none of this shell's settings."""
+    inherited = {name: value for name, value in settings.environ.items() if not name.startswith("RCC_")}
+    entry = registration.server_entry(settings, None)
+    environ = inherited | {"PATH": _BARE_PATH} | entry["env"]
+    finished = run(entry["command"], "call", "get_system_status", seconds=60, environ=environ)
+    try:
+        report = msgspec.json.decode(finished.stdout)["data"]
+    except (msgspec.DecodeError, KeyError):
+        detail = f"{entry['command']} does not start: {complaint(finished)}."
+        yield Finding("start-up", "fail", detail, "Install rcc again, and run `rcc setup`.")
+        return
+    for check in report["checks"]:
+        if check["status"] == "fail":
+            yield Finding(**check | {"name": f"{check['name']}, without this shell's settings"})
+    if report["ok"]:
+        yield Finding("start-up", "ok", f"{entry['command']} starts and reads without this shell's settings.")

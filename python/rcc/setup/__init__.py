@@ -1,0 +1,1 @@
+"""Installing the helper, registering with Claude and launchd, and undoing both."""

@@ -1,0 +1,59 @@
+"""The calendar and the list that the self-test may write in, and nowhere else."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from rcc.errors import RccError, quoted
+from rcc.items.calendars import NOUN
+from rcc.items.context import Context
+from rcc.setup.findings import Finding
+from rcc.setup.grants import needed_kinds
+from rcc.wire.calls import DeleteCalendar
+from rcc.wire.records import Calendar, Kind
+
+# Calls a tool by name and gives its envelope, or raises its error.
+CallTool = Callable[[str, dict[str, Any]], dict[str, Any]]
+
+TITLES: dict[Kind, str] = {"event": "rcc self-test events", "reminder": "rcc self-test reminders"}
+
+_CREATORS: dict[Kind, str] = {"event": "create_calendar", "reminder": "create_reminder_list"}
+
+
+def find_dev(ctx: Context, kind: Kind) -> Calendar | None:
+    """By its exact title: the looser matching of names could land on one of the user's own."""
+    found = [each for each in ctx.read_calendars().visible(kind) if each.title == TITLES[kind]]
+    if len(found) > 1:
+        raise RccError(
+            "ambiguous_target", f"{len(found)} {NOUN[kind]}s are called {quoted(TITLES[kind])}. Delete one."
+        )
+    return found[0] if found else None
+
+
+def create_dev(ctx: Context, call: CallTool) -> Iterator[Finding]:
+    for kind in needed_kinds(ctx.config):
+        name, title = f"self-test {NOUN[kind]}", quoted(TITLES[kind])
+        if find_dev(ctx, kind):
+            yield Finding(name, "ok", f"{title} is there already.")
+            continue
+        reply = call(_CREATORS[kind], {"title": TITLES[kind]})
+        notes = [warning["message"] for warning in reply["warnings"]]
+        yield Finding(name, "warn" if notes else "ok", f"Made {title}.", " ".join(notes))
+
+
+def remove_dev(ctx: Context) -> Iterator[Finding]:
+    """Only while empty, since anything in them by now is the user's."""
+    for kind in needed_kinds(ctx.config):
+        name, title = f"self-test {NOUN[kind]}", quoted(TITLES[kind])
+        if not (calendar := find_dev(ctx, kind)):
+            yield Finding(name, "ok", "There is none.")
+            continue
+        try:
+            with ctx.runtime.write_lock.held(ctx.deadline):
+                ctx.ask(DeleteCalendar(id=calendar.id, expect_items=0))
+        except RccError as error:
+            if error.code != "conflict":
+                raise
+            fix = "Move or delete what is in it (`rcc selftest` clears its own leftovers), and try again."
+            yield Finding(name, "fail", f"{title} is not empty, so it stays.", fix)
+        else:
+            yield Finding(name, "ok", f"Removed {title}.")

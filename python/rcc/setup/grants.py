@@ -1,0 +1,81 @@
+"""Asking macOS for access. Nothing else in rcc makes a prompt appear."""
+
+from collections.abc import Iterator
+
+from rcc.items.calendars import access_error
+from rcc.items.context import Context
+from rcc.macos.programs import on_mac, run
+from rcc.settings import Config, Settings, Toolset
+from rcc.setup.findings import Finding, Person, failed
+from rcc.setup.installed import Installed, is_bundled
+from rcc.wire.calls import Grant, RequestAccess
+from rcc.wire.records import Access, Kind
+
+PANES: dict[Grant, str] = {"event": "Calendars", "reminder": "Reminders", "contact": "Contacts"}
+NOT_RESPONSIBLE = Finding(
+    "responsible process",
+    "fail",
+    "macOS holds the program that started rcc, not rcc-helper, to the grants.",
+    "Run `rcc install --force`. If that does not help, this version of macOS needs a newer rcc.",
+)
+
+_TOOLSETS: dict[Kind, Toolset] = {"event": "calendar", "reminder": "reminders"}
+_ASKABLE = ("not_determined", "write_only")
+_PROMPT_SECONDS = 130  # the helper itself waits for 120
+
+
+def needed_kinds(config: Config) -> list[Kind]:
+    return [kind for kind, toolset in _TOOLSETS.items() if toolset in config.toolsets]
+
+
+def check_name(grant: Grant) -> str:
+    return f"{PANES[grant]} access"
+
+
+def obtain_grants(ctx: Context, person: Person) -> Iterator[Finding]:
+    settings = ctx.runtime.settings
+    if ctx.greeting().self_responsible is False:  # the grant would go to the terminal
+        yield NOT_RESPONSIBLE
+        return
+    wanted: list[Grant] = [*needed_kinds(ctx.config)]
+    if "messages" in ctx.config.toolsets:
+        wanted.append("contact")
+    may_ask = person.present
+    for grant in wanted:
+        access: Access = getattr(ctx.ask(RequestAccess()), grant)
+        if access in _ASKABLE and may_ask:
+            person.tell(f"macOS is asking whether rcc-helper may use {PANES[grant]}. Please allow it.")
+            access = getattr(ctx.ask(RequestAccess(grants=(grant,)), seconds=_PROMPT_SECONDS), grant)
+            may_ask = access != "not_determined"  # the next prompt would not appear either
+            if not settings.named_helper:
+                Installed(settings).record(unanswered=not may_ask)
+        elif access == "denied" and person.present and on_mac() and grant != "contact":
+            pane = f"x-apple.systempreferences:com.apple.preference.security?Privacy_{PANES[grant]}"
+            if person.confirm(f"Access to {PANES[grant]} is switched off. Open System Settings there?"):
+                run("/usr/bin/open", pane)
+        yield _contacts_finding(access) if grant == "contact" else access_finding(settings, grant, access)
+
+
+def access_finding(settings: Settings, kind: Kind, access: Access) -> Finding:
+    name, error = check_name(kind), access_error(kind, access)
+    if error is None:
+        return Finding(name, "ok", "Granted.")
+    if access != "not_determined" or settings.named_helper or not Installed(settings).receipt().unanswered:
+        return failed(name, error)
+    fix = (
+        "Sit at the Mac itself, not over SSH, and run `rcc setup` in Terminal."
+        if is_bundled(settings.installed_helper)
+        else "Run `rcc install --bundle`, then `rcc setup`."
+    )
+    return Finding(name, "fail", "rcc asked, but no prompt appeared or nobody answered it.", fix)
+
+
+def _contacts_finding(access: Access) -> Finding:
+    if access == "full":
+        return Finding(check_name("contact"), "ok", "Granted.")
+    fix = (
+        "Run `rcc setup` in Terminal."
+        if access == "not_determined"
+        else "In System Settings > Privacy & Security > Contacts, switch on rcc-helper."
+    )
+    return Finding(check_name("contact"), "warn", "Without it, Messages shows numbers for names.", fix)

@@ -1,0 +1,183 @@
+"""Puts the helper at its one path. Until the last rename, the old one stays in place and works."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import mkdtemp
+from zipfile import BadZipFile, ZipFile
+
+from rcc import __version__
+from rcc.errors import RccError
+from rcc.macos import codesign
+from rcc.macos.codesign import AD_HOC, Signature
+from rcc.macos.programs import on_mac
+from rcc.settings import Settings
+from rcc.setup import bundle, package, signing
+from rcc.setup.build import build_helper
+from rcc.setup.exclusion import only_one
+from rcc.setup.findings import Finding, failed
+from rcc.setup.installed import Installed, is_bundled, is_newer, signed_unit, version_of
+from rcc.state.database import make_private_dir
+from rcc.wire.calls import PROTOCOL
+
+STAGING = ".rcc-staging"
+
+
+@dataclass(frozen=True, slots=True)
+class Wishes:
+    bundle: bool | None = None  # None: as it is now
+    identity: str | None = None
+    force: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    finding: Finding
+    needs_grants: bool = False  # macOS does not know this helper
+
+
+def install(settings: Settings, wishes: Wishes, tell: Callable[[str], None]) -> Outcome:
+    if wishes.identity and not on_mac():
+        raise RccError("unsupported", "Only macOS signs the helper. Leave out --identity.")
+    installed = Installed(settings)
+    path = installed.path
+    with only_one(settings.home, "install"):
+        before = codesign.read_signature(signed_unit(path)) if on_mac() and path.exists() else None
+        bundled = is_bundled(path) if wishes.bundle is None else wishes.bundle
+        running = version_of(path)
+        as_wished = bundled == is_bundled(path) and _signature_will_do(before, wishes.identity)
+        if running and as_wished and installed.is_current() and not wishes.force:
+            return Outcome(Finding("helper", "ok", f"{path} is up to date."))
+        if running and is_newer(running.version, __version__) and not wishes.force:
+            raise RccError(
+                "conflict",
+                f"The installed helper is {running.version}, newer than this rcc ({__version__}), so it was "
+                "not replaced. Upgrade rcc, or go back with `rcc install --force`.",
+            )
+        staging = path.with_name(STAGING)
+        shutil.rmtree(staging, ignore_errors=True)
+        make_private_dir(path.parent)
+        make_private_dir(staging)
+        try:
+            new, after = _stage(staging, installed, before, bundled, wishes, tell)
+            _put_in_place(new, installed, prebuilt=_archive_for(wishes) is not None)
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+    how = after or "built against the stand-in EventKit, for use through RCC_HELPER"
+    same_signer = before and after and after.authority and before.authority == after.authority
+    return Outcome(Finding("helper", "ok", f"Installed {path}, {how}."), on_mac() and not same_signer)
+
+
+def install_and_link(
+    settings: Settings, wishes: Wishes, folder: Path | None, tell: Callable[[str], None]
+) -> Iterator[Finding]:
+    try:
+        outcome = install(settings, wishes, tell)
+        yield outcome.finding
+        if outcome.needs_grants:
+            yield Finding("access", "warn", "This helper is new to macOS.", "Run `rcc setup` in Terminal.")
+        if folder:
+            yield _link_command(settings, folder)
+    except OSError as error:
+        yield failed("helper", error)
+
+
+def _link_command(settings: Settings, folder: Path) -> Finding:
+    link, target = folder.expanduser().absolute() / "rcc", package.launcher()
+    installed = Installed(settings)
+    links = installed.receipt().links
+    if link.resolve() != target.resolve():
+        if os.path.lexists(link) and not (link.is_symlink() and str(link) in links):
+            raise RccError("conflict", f"{link} exists, and rcc did not make it. Remove it, or name another.")
+        installed.record(links=tuple({*links, str(link)}))
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.unlink(missing_ok=True)
+        link.symlink_to(target)
+    return Finding("link", "ok", f"{link} runs rcc.")
+
+
+def _signature_will_do(signature: Signature | None, identity: str | None) -> bool:
+    if signature is None:
+        return True
+    if signature.flaw:
+        return False
+    return not identity or signing.choose_identity(identity, None).name == (signature.authority or AD_HOC)
+
+
+def _archive_for(wishes: Wishes) -> Path | None:
+    return None if wishes.identity else package.prebuilt_archive()
+
+
+def _stage(
+    staging: Path,
+    installed: Installed,
+    before: Signature | None,
+    bundled: bool,
+    wishes: Wishes,
+    tell: Callable[[str], None],
+) -> tuple[Path, Signature | None]:
+    """A helper that is signed, runs, and may replace the installed one."""
+    binary, app = staging / "rcc-helper", staging / bundle.APP
+    new = app / bundle.EXECUTABLE if bundled else binary
+    protected = None if wishes.force else before
+    if archive := _archive_for(wishes):
+        _unpack(archive, new, staging)
+    else:
+        identity = signing.choose_identity(wishes.identity, before) if on_mac() else None
+        if identity == signing.NO_IDENTITY:
+            signing.refuse_ad_hoc_over(protected)  # before the long build
+        if archive := package.prebuilt_archive():
+            _unpack(archive, binary, staging, only=binary.name)
+        elif not wishes.force and installed.is_current() and version_of(installed.path):
+            shutil.copy(installed.path, binary)  # only its wrapping or signature is to change
+        else:
+            build_helper(binary, tell)
+        if bundled:
+            bundle.wrap(binary, app)
+        if identity:
+            codesign.sign(signed_unit(new), identity.digest, package.resources() / "rcc-helper.entitlements")
+    after = codesign.read_signature(signed_unit(new)) if on_mac() else None
+    if after and after.flaw:
+        raise _unusable(after.flaw)
+    if after:
+        signing.refuse_another_signer(protected, after)
+    version = version_of(new)
+    if version is None or version.protocol != PROTOCOL:
+        raise _unusable("it speaks another protocol" if version else "it does not run")
+    return new, after
+
+
+def _unpack(archive: Path, executable: Path, folder: Path, only: str | None = None) -> None:
+    try:
+        with ZipFile(archive) as zipped:
+            zipped.extractall(folder, [only] if only else None)
+    except BadZipFile:
+        raise _unusable("its archive is damaged") from None
+    executable.chmod(0o755)
+
+
+def _unusable(reason: str) -> RccError:
+    return RccError(
+        "helper_unavailable", f"The new helper was not installed, because {reason}. Install rcc again."
+    )
+
+
+def _put_in_place(new: Path, installed: Installed, *, prebuilt: bool) -> None:
+    """By rename: macOS kills a running program whose file is overwritten."""
+    # The receipt goes first. It names the binary by digest, so it vouches for no other.
+    installed.record(
+        source=package.helper_digest(), binary=package.file_digest(new), prebuilt=prebuilt, unanswered=False
+    )
+    former = installed.bundle_folders()
+    if is_bundled(new):
+        # No rename replaces a folder, so each app has one of its own, and the fixed path is a link.
+        app = signed_unit(new)
+        folder = Path(mkdtemp(prefix="rcc-helper-", dir=installed.path.parent))
+        app.rename(folder / bundle.APP)
+        new = app.with_name("link")
+        new.symlink_to(Path(folder.name, bundle.APP, bundle.EXECUTABLE))
+    new.replace(installed.path)
+    for folder in former:
+        shutil.rmtree(folder)

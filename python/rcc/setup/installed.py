@@ -1,0 +1,78 @@
+"""The helper that is installed now, and the receipt that says where it came from."""
+
+import re
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from rcc.errors import RccError
+from rcc.macos.files import read_if_present, replace_file
+from rcc.macos.programs import run
+from rcc.settings import Settings
+from rcc.setup.bundle import APP
+from rcc.setup.package import file_digest, helper_digest
+
+
+class Receipt(Struct, frozen=True, omit_defaults=True):
+    source: str = ""  # `helper_digest` of the package that it came from
+    binary: str = ""
+    prebuilt: bool = False
+    unanswered: bool = False  # setup asked macOS for a prompt, and no answer came
+    links: tuple[str, ...] = ()
+
+
+class Version(Struct, frozen=True):
+    version: str
+    protocol: int
+
+
+class Installed:
+    def __init__(self, settings: Settings) -> None:
+        self.path = settings.installed_helper
+        self.receipt_path = self.path.with_name("rcc-helper.json")
+
+    def receipt(self) -> Receipt:
+        try:
+            return msgspec.json.decode(read_if_present(self.receipt_path), type=Receipt)
+        except msgspec.DecodeError:
+            return Receipt()
+
+    def record(self, **changes: object) -> None:
+        replace_file(
+            self.receipt_path, msgspec.json.encode(msgspec.structs.replace(self.receipt(), **changes))
+        )
+
+    def is_current(self) -> bool:
+        receipt = self.receipt()
+        return (
+            self.path.is_file()
+            and receipt.source == helper_digest()
+            and receipt.binary == file_digest(self.path)
+        )
+
+    def bundle_folders(self) -> list[Path]:
+        return [app.parent for app in self.path.parent.glob(f"rcc-helper-*/{APP}")]
+
+
+def signed_unit(helper: Path) -> Path:
+    """What codesign must be pointed at: the app, if the helper is in one."""
+    real = helper.resolve()
+    return next((folder for folder in real.parents if folder.name == APP), real)
+
+
+def is_bundled(helper: Path) -> bool:
+    return signed_unit(helper).name == APP
+
+
+def version_of(helper: Path) -> Version | None:
+    """None if it does not run."""
+    try:
+        return msgspec.json.decode(run(helper, "--version").stdout, type=Version)
+    except (RccError, msgspec.DecodeError):
+        return None
+
+
+def is_newer(version: str, than: str) -> bool:
+    ours, theirs = ([int(number) for number in re.findall(r"\d+", each)[:3]] for each in (version, than))
+    return ours > theirs

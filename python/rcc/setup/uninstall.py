@@ -1,0 +1,86 @@
+"""Removes what rcc made, by name. Calendars, and any file that it does not know, stay."""
+
+import re
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from rcc.settings import Settings
+from rcc.setup import clients
+from rcc.setup.findings import Finding, Person, attempt
+from rcc.setup.install import STAGING
+from rcc.setup.installed import Installed
+from rcc.setup.registration import AGENT, CODE, DESKTOP
+
+# RCC_HOME may be a folder that holds other things, so nothing here matches what rcc did not name.
+_STATE = (
+    "config.toml",
+    "state.sqlite3",
+    "state.sqlite3-wal",
+    "state.sqlite3-shm",
+    "write.lock",
+    "queue.lock",
+    "install.lock",
+    "self-test.lock",
+    "logs/launchd.log",
+    "logs/selftest-*.json",
+)
+
+
+def uninstall(settings: Settings, person: Person, *, purge_state: bool, binary: bool) -> Iterator[Finding]:
+    left = [
+        *attempt(AGENT, lambda: clients.unload_agent(settings)),
+        *attempt(DESKTOP, lambda: clients.unregister_desktop(settings, person)),
+        *attempt(CODE, lambda: clients.unregister_code(settings)),
+    ]
+    yield from left
+    if any(each.status == "fail" for each in left):
+        # A server that still starts would show the calendars that config.toml hides.
+        yield Finding("state", "ok", "Kept, with the helper, until nothing starts rcc any more.")
+        return
+    yield from attempt("helper", lambda: _remove_helper(settings) if binary else _keep_helper(settings))
+    if purge_state:
+        yield from attempt("state", lambda: _purge(settings))
+    elif settings.home.exists():
+        yield Finding("state", "ok", f"Kept in {settings.home}. --purge-state removes it.")
+
+
+def _keep_helper(settings: Settings) -> Iterator[Finding]:
+    if settings.installed_helper.exists():
+        yield Finding("helper", "ok", f"Kept at {settings.installed_helper}. --remove-binary removes it.")
+
+
+def _remove_helper(settings: Settings) -> Iterator[Finding]:
+    installed = Installed(settings)
+    links = map(Path, installed.receipt().links)
+    _unlink(link for link in links if link.is_symlink() and link.readlink().name == "rcc")
+    _unlink([installed.path])
+    for folder in (*installed.bundle_folders(), installed.path.with_name(STAGING)):
+        with suppress(FileNotFoundError):
+            shutil.rmtree(folder)
+    _unlink([installed.receipt_path])
+    _remove_if_empty(installed.path.parent)
+    yield Finding("helper", "ok", "Removed.")
+
+
+def _purge(settings: Settings) -> Iterator[Finding]:
+    home = settings.home
+    _unlink([path for pattern in _STATE for path in home.glob(pattern)])
+    for index in home.glob("cache/*"):  # the folder helper's, each named by a digest
+        if re.fullmatch("[0-9a-f]{16,}", index.name):
+            shutil.rmtree(index)
+    _remove_if_empty(home / "logs", home / "cache", home)
+    kept = sorted(path.name for path in home.iterdir()) if home.exists() else []
+    yield Finding("state", "ok", "Removed." + (f" Still in {home}: {', '.join(kept[:10])}." if kept else ""))
+
+
+def _unlink(paths: Iterable[Path]) -> None:
+    for path in paths:
+        path.unlink(missing_ok=True)
+
+
+def _remove_if_empty(*folders: Path) -> None:
+    for folder in folders:
+        with suppress(OSError):
+            folder.rmdir()
