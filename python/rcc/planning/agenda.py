@@ -11,11 +11,12 @@ from rcc.errors import RccError
 from rcc.items.context import Context
 from rcc.items.rows import Row, is_overdue
 from rcc.items.sizes import DATA_BYTES, size_of
+from rcc.planning.busy import why_not_busy
 from rcc.planning.conflicts import find_conflicts
 from rcc.planning.gaps import busy_spans, gaps_in, still_to_come
 from rcc.planning.gather import OUT_OF_REACH, Reader, reach
 from rcc.planning.hours import Hours
-from rcc.planning.meetings import Meeting, meetings_of, why_not_busy
+from rcc.planning.meetings import Meeting, meetings_of
 from rcc.planning.short_rows import ShortRows, clock_span
 from rcc.planning.spans import Span
 from rcc.times.ranges import Range

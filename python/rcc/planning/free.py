@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from rcc.errors import RccError
 from rcc.items.context import Context
 from rcc.items.rows import Row, clipped
+from rcc.planning.busy import why_not_busy
 from rcc.planning.gaps import busy_spans, gaps_in, shared_hours, still_to_come
 from rcc.planning.gather import MAX_EVENTS, Reader, reach, too_many_events
 from rcc.planning.hours import Hours
-from rcc.planning.meetings import Meeting, meetings_of, why_not_busy
+from rcc.planning.meetings import Meeting, meetings_of
 from rcc.planning.short_rows import clock_span, filled, when
 from rcc.planning.spans import Span, within
 from rcc.times.ranges import Range

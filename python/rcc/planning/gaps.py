@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 from functools import reduce
 
+from rcc.planning.busy import is_busy
 from rcc.planning.hours import Hours
-from rcc.planning.meetings import span_of, why_not_busy
+from rcc.planning.meetings import span_of
 from rcc.planning.spans import Span, common, merged, without
 from rcc.times.zones import Zone
 from rcc.wire.records import Event
@@ -27,7 +28,7 @@ def shared_hours(everyone: Sequence[Hours], bounds: Span) -> list[Span]:
 def busy_spans(events: Iterable[Event], zone: Zone, buffer_minutes: int = 0) -> list[Span]:
     """Merged, and widened to whole minutes. An event of no length takes no time."""
     pad = buffer_minutes * 60
-    spans = (span_of(event, zone) for event in events if why_not_busy(event) is None)
+    spans = (span_of(event, zone) for event in events if is_busy(event))
     return merged((start // 60 * 60 - pad, _up(end, 60) + pad) for start, end in spans if start < end)
 
 

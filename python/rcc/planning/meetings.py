@@ -1,27 +1,14 @@
-"""Which events take up the user's time, and which are one meeting seen twice."""
+"""Events as meetings: one that is in two calendars counts once."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
-from typing import Literal
 
 from rcc.items.names import exact_key
+from rcc.planning.busy import is_busy, why_not_busy
 from rcc.planning.spans import Span
 from rcc.times.zones import DAY, Zone
 from rcc.wire.records import Event
-
-Reason = Literal["canceled", "declined", "all_day", "marked_free"]
-
-
-def why_not_busy(event: Event) -> Reason | None:
-    """The event must have been read with its `answer` or `attendees`."""
-    if event.status == "canceled":
-        return "canceled"
-    if event.my_status == "declined":
-        return "declined"
-    if event.timing.first_day:
-        return None if event.availability in ("busy", "unavailable") else "all_day"
-    return "marked_free" if event.availability == "free" else None
 
 
 def span_of(event: Event, zone: Zone) -> Span:
@@ -54,7 +41,7 @@ class Meeting:
 
     @property
     def busy(self) -> bool:
-        return why_not_busy(self.event) is None
+        return is_busy(self.event)
 
     @property
     def is_off(self) -> bool:
@@ -88,7 +75,7 @@ def _grouped(together: list[Event]) -> list[list[Event]]:
     groups: list[list[Event]] = []
     by_external_id: dict[str | None, list[Event]] = {}
     by_title: dict[str, dict[str, list[Event]]] = {}
-    for event in sorted(together, key=lambda each: (_is_off(each), why_not_busy(each) is not None)):
+    for event in sorted(together, key=lambda each: (_is_off(each), not is_busy(each))):
         title, place = exact_key(event.title), exact_key(event.location or "")
         places = by_title.setdefault(title, {}) if title else {}
         # A copy that gives no place matches one that gives any.

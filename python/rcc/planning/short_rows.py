@@ -4,8 +4,9 @@ from datetime import date
 
 from rcc.items.context import Context
 from rcc.items.rows import Row, Rows, clipped, is_overdue, priority_name
+from rcc.planning.busy import why_not_busy
 from rcc.planning.conflicts import Conflict
-from rcc.planning.meetings import Meeting, why_not_busy
+from rcc.planning.meetings import Meeting
 from rcc.times.zones import DAY, Zone
 from rcc.wire.records import Item, Reminder
 

@@ -7,7 +7,8 @@ from typing import Literal
 from rcc.items.names import exact_key
 from rcc.items.rows import Row, clipped
 from rcc.items.sizes import DATA_BYTES, size_of
-from rcc.planning.meetings import Meeting, why_not_busy
+from rcc.planning.busy import is_busy, why_not_busy
+from rcc.planning.meetings import Meeting
 from rcc.planning.short_rows import filled
 from rcc.planning.spans import Span, minutes_in
 from rcc.times.ranges import Range
@@ -82,7 +83,7 @@ def _shares(
     else:
         for copy in meeting.copies:
             if by == "calendar":
-                if why_not_busy(copy) is None:
+                if is_busy(copy):
                     yield copy.calendar_id, label(copy.calendar_id), None, whole
                 continue
             for person in filter(None, (*copy.attendees, copy.organizer)):
