@@ -2,7 +2,8 @@
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Self, TypeVar
 
@@ -80,6 +81,15 @@ class Context:
     def warn(self, code: str, message: str) -> None:
         if (notice := Notice(code, message)) not in self.warnings:
             self.warnings.append(notice)
+
+    @contextmanager
+    def own_warnings(self, earlier: Iterable[Notice] = ()) -> Iterator[list[Notice]]:
+        """Collect the warnings of one item's work apart from the call's."""
+        outer, self.warnings = self.warnings, list(earlier)
+        try:
+            yield self.warnings
+        finally:
+            self.warnings = outer
 
     def require_writable(self) -> None:
         if self.config.read_only:

@@ -8,8 +8,6 @@ from rcc.wire.records import Event, Item, Reminder
 
 CAPACITY = 20_000  # occurrences; those of the item least recently shown are dropped first
 
-DETAIL_FIELDS = frozenset({"notes", "url", "availability", "alarms", "recurrence", "place_alarm"})
-
 
 class View(NamedTuple):
     row: int
@@ -49,6 +47,14 @@ class Shown:
     def recall(self, short: str, slot: str | None) -> View | None:
         with self._lock:
             return self._items.get(short, {}).get(slot)
+
+    def restamp(self, short: str, old: float | None, new: float | None) -> None:
+        """This process's own edit of one occurrence gave the others a new stamp."""
+        with self._lock:
+            views = self._items.get(short, {})
+            views.update(
+                {slot: view._replace(stamp=new) for slot, view in views.items() if view.stamp == old}
+            )
 
     def forget(self, short: str, slot: str | None = None) -> None:
         """After this process's own write: one occurrence or, with no slot, the whole item."""

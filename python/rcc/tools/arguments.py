@@ -2,7 +2,7 @@
 
 import types
 from functools import cache
-from typing import Annotated, Any, Self, TypeVar, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, Self, TypeVar, Union, get_args, get_origin
 
 import msgspec
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -53,6 +53,8 @@ class Arguments(BaseModel):
             value = _shaped(name, value, shapes[name])
             if not is_placeholder(value):
                 meant[name] = value
+            elif name in cls.model_fields and cls.model_fields[name].default is None:
+                meant[name] = None  # so that an update can say that it kept the field
         return meant
 
     @classmethod
@@ -88,6 +90,8 @@ def _shaped(name: str, value: Any, shape: Any) -> Any:
     if shape is list and not is_placeholder(value):
         value = _from_json(value, "[")
         value = value if isinstance(value, list) else [value]
+    elif shape is Literal and isinstance(value, str):
+        value = value.strip().lower() or value
     elif shape is dict:
         value = _from_json(value, "{")
         if isinstance(value, dict) and all(map(is_placeholder, value.values())):

@@ -1,0 +1,121 @@
+"""One thing's part in a write: as it was, as it should be, and as it was found afterwards."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar, Generic, Protocol, TypeVar
+
+from msgspec import Struct
+
+from rcc.errors import RccError
+from rcc.items.context import Context
+from rcc.items.ids import IdKind, identity_of
+from rcc.times.zones import Zone
+from rcc.wire.calls import Call
+from rcc.wire.records import Item
+
+S = TypeVar("S")
+R = TypeVar("R")
+T = TypeVar("T", bound=Item)
+
+_STAMP_SLACK = 2.0  # stores round their stamps down
+
+
+class Save(Protocol):
+    """Journals one save, and makes it."""
+
+    def __call__(self, call: Call[R], /) -> R: ...
+
+
+class Change(Struct, Generic[S], kw_only=True, omit_defaults=True, tag=True):
+    """A state of None means that the thing does not exist. The journal stores these as JSON."""
+
+    kind: ClassVar[IdKind]
+
+    id: str | None = None  # None until it has been created
+    before: S | None = None
+    after: S | None = None
+    found: S | None = None
+    lenient: tuple[str, ...] = ()  # fields of `after` that are the store's to choose
+    lookalikes: tuple[str, ...] = ()  # native ids of what matched `after` before anything was saved
+    by_store: bool = False  # the save of an earlier change brings it about
+    started: float | None = None  # by the real clock, as the store's stamps are
+    done: bool = False
+    disturbed: bool = False  # someone else had changed it too by the time it was settled
+
+    def look(self, ctx: Context) -> S | None:
+        """As it is now."""
+        raise NotImplementedError
+
+    def recover(self, ctx: Context) -> None:
+        """Find the id of what an unanswered save created or moved, if it did."""
+
+    def apply(self, ctx: Context, save: Save, current: S | None) -> S | None:
+        """Make the saves that bring it from `current` to `after`, and give what was read back."""
+        raise NotImplementedError
+
+    def compare(self, ctx: Context, one: S, other: S) -> list[str]:
+        raise NotImplementedError
+
+    def inverse(self, ctx: Context, current: S | None) -> list["Change[Any]"]:
+        """What brings it back from `current` to `before`. Warns of whatever cannot come back."""
+        raise NotImplementedError
+
+    def item(self, state: S) -> Item | None:
+        """The event or reminder in a state."""
+        return state if isinstance(state, Item) else None
+
+    def relocate(self, then: Zone, now: Zone) -> None:
+        """The local zone has changed since this was journaled."""
+
+    def calendar_ids(self) -> set[str]:
+        states = (self.before, self.after, self.found)
+        return {item.calendar_id for state in states if state is not None and (item := self.item(state))}
+
+    def differences(self, ctx: Context, one: S | None, other: S | None) -> list[str]:
+        if one is None or other is None:
+            return [] if one is other else ["existence"]
+        return self.compare(ctx, one, other)
+
+    def named(self, ctx: Context) -> list[str]:
+        """The fields that this change is about. No other is ever written."""
+        return self.differences(ctx, self.before, self.after)
+
+    def pending(self, ctx: Context, current: S | None) -> list[str]:
+        """Those of them in which `current` is not yet as it should be."""
+        named = {*self.named(ctx), "existence", "exceptions"}
+        return [name for name in self.differences(ctx, current, self.after) if name in named]
+
+    def reached(self, ctx: Context, current: S | None) -> bool:
+        return not set(self.pending(ctx, current)) - set(self.lenient)
+
+    def untouched(self, ctx: Context, current: S | None) -> bool:
+        return {*self.named(ctx), "existence"}.isdisjoint(self.differences(ctx, current, self.before))
+
+    def adopt(self, ctx: Context, item: T) -> T:
+        """Keep this change's id on an item that a save may have given a new identifier."""
+        if self.id is None:
+            self.id = ctx.ids.of(item).id
+        else:
+            ctx.ids.rebind(self.id, identity_of(item))
+        return item
+
+    def adopt_one_of(self, ctx: Context, candidates: Sequence[Item]) -> None:
+        ours = {
+            item.id: item
+            for item in candidates
+            if item.id not in self.lookalikes and self._could_be_ours(item)
+        }
+        if len(ours) > 1:
+            raise RccError("outcome_unknown", "Several items match it.")
+        for item in ours.values():
+            self.adopt(ctx, item)
+
+    def _could_be_ours(self, item: Item) -> bool:
+        wanted = self.after and self.item(self.after)
+        if wanted and wanted.id:  # moved, split off or put back: it may have kept its stamp or external id
+            kept = (item.created, wanted.created), (item.external_id, wanted.external_id)
+            if any(its is not None and its == ours for its, ours in kept):
+                return True
+        return item.created is None or self.is_since_start(item.created)
+
+    def is_since_start(self, stamp: float) -> bool:
+        return stamp >= (self.started or 0) - _STAMP_SLACK

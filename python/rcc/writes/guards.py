@@ -1,0 +1,81 @@
+"""Reasons not to write, checked against the item as just read."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from rcc.errors import RccError, quoted
+from rcc.items.context import Context
+from rcc.items.rows import show, slot_of
+from rcc.items.shown import view_of
+from rcc.items.sizes import DATA_BYTES, fit_notes
+from rcc.items.versions import row_digest, version
+from rcc.wire.records import Event, Item
+from rcc.writes.change import Change
+from rcc.writes.event_changes import guests
+from rcc.writes.plan import Plan, Result
+from rcc.writes.request import Request
+
+_NOT_IN_ROWS = ("notes", "url", "availability", "alarms", "recurrence", "place_alarm")
+
+
+def current_version(ctx: Context, item: Item) -> str:
+    return version(item, ctx.calendars.label(item.calendar_id), ctx.ids.of(item).revision)
+
+
+def require_fresh(request: Request, item: Item) -> None:
+    """The caller must have seen the item as it is, by `if_match` or by what this process last showed."""
+    ctx = request.ctx
+    if request["if_match"] is not None:
+        stale = request["if_match"].strip() != current_version(ctx, item)
+    elif seen := ctx.runtime.shown.recall(ctx.ids.of(item).id, slot_of(item)):
+        now = view_of(item, row_digest(item), ctx.calendars.label(item.calendar_id), details=True)
+        unseen = _NOT_IN_ROWS if isinstance(item, Event) else (*_NOT_IN_ROWS, "location")
+        if seen.details is not None:
+            stale = (seen.row, seen.details) != (now.row, now.details)
+        else:
+            stale = seen.row != now.row or (seen.stamp != now.stamp and bool(request.names(unseen)))
+    else:
+        stale = False
+    if stale:
+        message = (
+            "It has changed since it was read, so nothing was written. "
+            "Check current, and repeat if still wanted."
+        )
+        raise RccError("conflict", message, current=show(ctx, item))
+
+
+def require_own_meeting(request: Request, events: Iterable[Event]) -> None:
+    for event in events:
+        organizer = event.organizer
+        if organizer and not organizer.is_me:
+            raise RccError(
+                "unsupported",
+                "This is an invitation from "
+                f"{quoted(organizer.name or organizer.email or 'someone else')}, and "
+                "changing it could send them a reply. The user can answer or remove it in Calendar.",
+            )
+        if event.attendee_count and not request["notify_guests"]:
+            raise RccError(
+                "invalid_argument",
+                f"This can notify its guests ({guests(event)}), and undo cannot invite them again. "
+                "If the user agrees, repeat with notify_guests: true.",
+            )
+
+
+def nothing_to_do(ctx: Context, change: Change[Any], item: Item, code: str, message: str) -> Plan:
+    """A plan that writes nothing, and replies with the item as it is."""
+    ctx.warn(code, message)
+    plan = Plan.of(ctx, "none", change)
+    plan.result = Result(show(ctx, item))
+    fit_notes(plan.result.data, DATA_BYTES)
+    return plan
+
+
+def unchanged(ctx: Context, change: Change[Any], item: Item) -> Plan:
+    return nothing_to_do(ctx, change, item, "unchanged", "It was already like that, so nothing was written.")
+
+
+def duplicate(ctx: Context, change: Change[Any], item: Item) -> Plan:
+    change.id = ctx.ids.of(item).id
+    message = "This already exists, so nothing was created or changed. allow_duplicate: true makes a second."
+    return nothing_to_do(ctx, change, item, "duplicate", message)

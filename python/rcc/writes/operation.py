@@ -1,0 +1,238 @@
+"""Carrying out plans: under the lock, journaled before each save, and at most once for each key."""
+
+import os
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from hashlib import blake2b
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from rcc.errors import Notice, RccError
+from rcc.helper.supervisor import MoveRefused, Unanswered
+from rcc.items.context import Context
+from rcc.state.database import StateError
+from rcc.wire.calls import Call
+from rcc.writes.journal import EntryRow, Journal, OperationRow, erase_expired
+from rcc.writes.plan import Plan, Result, load_plan, load_result
+from rcc.writes.reminder_changes import UNSEEN
+from rcc.writes.results import previewed_row
+from rcc.writes.settling import calendars_of, close, encode, result_of, settle, settle_left_open
+
+R = TypeVar("R")
+
+Planner = Callable[[], Plan]
+
+_REPLAYED = Notice(
+    "replayed",
+    "This was already done under that idempotency_key. This is the first reply; nothing was written again.",
+)
+_COPY_INSTEAD = (
+    "Nothing was changed. update_reminder with copy_and_delete: true copies it there and deletes the "
+    "original; "
+    f"a copy has a new id, and loses any {UNSEEN}."
+)
+
+
+def key_digest(value: Any) -> str:
+    return blake2b(msgspec.json.encode(value, order="sorted"), digest_size=16).hexdigest()
+
+
+class Operation:
+    """One call's writes, each at its own position. `request` is what a repeat of `key` must match."""
+
+    def __init__(
+        self,
+        ctx: Context,
+        tool: str,
+        *,
+        key: str | None = None,
+        request: Any = None,
+        undoes: str | None = None,
+    ) -> None:
+        ctx.require_writable()
+        self._ctx = ctx
+        self._journal = Journal(ctx.database)
+        key, request = (key_digest(key), key_digest([tool, request])) if key else (None, None)
+        self._row = OperationRow(
+            f"op{os.urandom(4).hex()}", ctx.now, ctx.runtime.origin, tool, key, request, undoes
+        )
+        self._journaled = False
+
+    @property
+    def id(self) -> str | None:
+        """None while the journal has nothing of it."""
+        return self._row.id if self._journaled else None
+
+    def continue_as(self, earlier: OperationRow) -> None:
+        self._row, self._journaled = earlier, True
+
+    def preview(self, planner: Planner) -> Result:
+        with self._ctx.own_warnings() as warnings:
+            plan = planner()
+            result = plan.result or Result(previewed_row(self._ctx, plan))
+        return Result(result.data, (*result.warnings, *warnings))
+
+    def write(self, position: int, planner: Planner) -> Result:
+        ctx = self._ctx
+        with ctx.runtime.write_lock.held(ctx.deadline):
+            if ctx.cancelled():
+                raise RccError("timeout", "The call was cancelled before this was written.")
+            erase_expired(ctx.database, ctx.now)
+            ctx.read_calendars()
+            settle_left_open(ctx)
+            self._find_key()
+            earlier = self._journal.entry(self._row.id, position) if self._journaled else None
+            if earlier and earlier.status != "failed":
+                return self._again(earlier)
+            with ctx.own_warnings() as warnings:
+                plan = planner()
+            try:
+                return self._begin(position, plan, warnings)
+            except MoveRefused as refusal:
+                if plan.if_move_refused is None:
+                    raise RccError("unsupported", f"{refusal.message} {_COPY_INSTEAD}") from None
+                return self._begin(position, plan.if_move_refused, warnings)
+
+    def _find_key(self) -> None:
+        earlier = self._journal.operation_with_key(self._row.key) if self._row.key else None
+        if earlier is None:
+            return
+        if earlier.request == self._row.request:
+            self.continue_as(earlier)
+        elif all(entry.status == "failed" for entry in self._journal.entries(earlier.id)):
+            self._journal.release_key(earlier.id)
+        else:
+            raise RccError(
+                "conflict",
+                "That idempotency_key was used for a different call. Use a new key for a new write.",
+            )
+
+    def _again(self, entry: EntryRow) -> Result:
+        ctx = self._ctx
+        if entry.touches(ctx.calendars.hidden):
+            raise RccError("not_found", "That write was already made, and its item can no longer be shown.")
+        if entry.status == "done" and (result := load_result(entry)):
+            undone = (
+                [Notice("undone", f"It has since been undone, by {entry.undone_by}.")]
+                if entry.undone_by
+                else []
+            )
+            return replace(result, warnings=(*result.warnings, _REPLAYED, *undone))
+        plan = load_plan(ctx, entry) if entry.status == "partial" and not entry.undone_by else None
+        if plan is None:
+            raise _unknown(entry.operation, "An earlier attempt was cut short")
+        for change in plan.changes:
+            if not change.done and change.differences(ctx, change.look(ctx), change.found):
+                message = (
+                    "An earlier attempt was cut short, and the item has changed since. "
+                    "Read it, and write what is left."
+                )
+                raise RccError("conflict", message, operation_id=entry.operation)
+        return _Attempt(ctx, entry, plan, resumed=True).run()
+
+    def _begin(self, position: int, plan: Plan, warnings: list[Notice]) -> Result:
+        ctx, first = self._ctx, plan.changes[0]
+        plan.intent.warnings = (*warnings, *plan.intent.warnings)
+        result = plan.result and replace(plan.result, warnings=(*plan.result.warnings, *warnings))
+        entry = EntryRow(
+            operation=self._row.id,
+            position=position,
+            at=ctx.now,
+            status="done" if result else "open",
+            action=plan.intent.action,
+            kind=first.kind,
+            item=first.id,
+            calendars=calendars_of(plan),
+            undone_by=None,
+            intent=encode(plan.intent),
+            result=encode(result) if result else None,
+        )
+        first.started = time.time()
+        for change in plan.changes:
+            if change.by_store:
+                change.started = first.started
+        self._journal.open(self._row, entry, [] if result else map(encode, plan.changes))
+        self._journaled = True
+        return result or _Attempt(ctx, entry, plan, resumed=False).run()
+
+
+def _unknown(operation: str, what: str) -> RccError:
+    message = f"{what}, and rcc cannot tell whether it was saved. Read the item before you write it again."
+    return RccError("outcome_unknown", message, operation_id=operation)
+
+
+class _Attempt:
+    """The saves of one open entry."""
+
+    def __init__(self, ctx: Context, entry: EntryRow, plan: Plan, *, resumed: bool) -> None:
+        self._ctx, self._entry, self._plan, self._resumed = ctx, entry, plan, resumed
+        self._unjournaled: set[int] = set()
+        self._sent = 0
+        self._saved = 0
+
+    def run(self) -> Result:
+        ctx, plan = self._ctx, self._plan
+        try:
+            with ctx.own_warnings():
+                for number, change in enumerate(plan.changes):
+                    if not change.done:
+                        current = change.found if self._resumed else change.before
+                        change.found = change.apply(ctx, partial(self._save, number), current)
+                        change.done = True
+                        self._unjournaled.add(number)
+            result = result_of(ctx, plan)
+        except RccError as error:
+            return self._interrupted(error)
+        try:
+            close(ctx, self._entry, plan, "done", result)
+        except StateError as error:
+            notice = Notice(
+                "not_journaled", f"It was saved, but the journal could not note that yet. {error.message}"
+            )
+            return replace(result, warnings=(*result.warnings, notice))
+        return result
+
+    def _save(self, number: int, call: Call[R]) -> R:
+        changes = self._plan.changes
+        if self._sent or number or self._resumed:  # the first was journaled with the plan
+            changes[number].started = changes[number].started or time.time()
+            steps = [(each, encode(changes[each])) for each in sorted({*self._unjournaled, number})]
+            Journal(self._ctx.database).note_step(self._entry, steps)
+            self._unjournaled.clear()
+        self._sent += 1
+        answer = self._ctx.ask(call)
+        self._saved += 1
+        return answer
+
+    def _interrupted(self, error: RccError) -> Result:
+        ctx = self._ctx
+        if not (self._saved or self._resumed or (self._sent and isinstance(error, Unanswered))):
+            with suppress(StateError):
+                close(ctx, self._entry, self._plan, "failed")
+            raise error
+        try:
+            with ctx.own_warnings():
+                status, result = settle(ctx, self._entry, self._plan)
+        except RccError:
+            status, result = "unknown", None
+        if result:
+            return result
+        if status == "failed":
+            raise RccError(error.code, f"Nothing was changed. {error.message}")
+        if status == "unknown":
+            raise _unknown(self._entry.operation, f"The write was cut short ({error.message})")
+        again = (
+            "Call undo again"
+            if self._plan.intent.action == "undo"
+            else "If it had an idempotency_key, repeat it"
+        )
+        raise RccError(
+            "outcome_unknown",
+            f"Only part of this write was saved, and nothing is lost. {error.message} "
+            f"{again} to finish it; or undo this operation_id to go back.",
+            operation_id=self._entry.operation,
+        )

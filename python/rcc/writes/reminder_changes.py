@@ -1,0 +1,98 @@
+"""The saves that bring a reminder to the state wanted."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from rcc.errors import RccError, quoted
+from rcc.items.context import Context
+from rcc.items.lookup import fetch_reminder
+from rcc.items.names import exact_key
+from rcc.times.zones import Zone
+from rcc.wire.calls import CreateReminder, DeleteReminder, ReminderFields, ScanReminders, UpdateReminder
+from rcc.wire.records import Due, Reminder
+from rcc.writes.change import Change, Save
+from rcc.writes.content import REMINDER_FIELDS, differences, filled, home_of, relocated, reminder_fields
+
+UNSEEN = "tags, subtasks, flag and attachments"  # what EventKit can neither read nor set
+
+
+def reminders_like(ctx: Context, reminder: Reminder) -> list[Reminder]:
+    """Those in its list with its title and due, open or completed as it is."""
+    words = tuple(reminder.title.split()[:8])
+    scan = ScanReminders(calendar_ids=(home_of(ctx, reminder),), completed=reminder.completed, words=words)
+    wanted = (exact_key(reminder.title), _moment(reminder.due))
+    return [each for each in ctx.ask(scan).items if (exact_key(each.title), _moment(each.due)) == wanted]
+
+
+def _moment(due: Due | None) -> object:
+    return due and (due.day or due.at)
+
+
+class ReminderChange(Change[Reminder], kw_only=True):
+    kind = "reminder"
+
+    advances: bool = False  # completing it moves it on to its next occurrence
+
+    def look(self, ctx: Context) -> Reminder | None:
+        return fetch_reminder(ctx, self.id, original=True) if self.id else None
+
+    def recover(self, ctx: Context) -> None:
+        if self.after is None or ctx.calendars.get(home_of(ctx, self.after)) is None:
+            return
+        alike = reminders_like(ctx, self.after)
+        if not self.by_store:
+            self.adopt_one_of(ctx, alike)
+        elif fresh := [each for each in alike if self.is_since_start(each.completed_at or 0)]:
+            self.adopt(ctx, max(fresh, key=lambda each: each.completed_at or 0))
+
+    def compare(self, ctx: Context, one: Reminder, other: Reminder) -> list[str]:
+        return differences(ctx, one, other)
+
+    def reached(self, ctx: Context, current: Reminder | None) -> bool:
+        if self.advances and current and current.due and self.before and self.before.due:
+            return current.completed or current.due.at > self.before.due.at
+        return (self.by_store and self.before is None) or super().reached(ctx, current)
+
+    def relocate(self, then: Zone, now: Zone) -> None:
+        self.before, self.after, self.found = (
+            each and relocated(each, then, now) for each in (self.before, self.after, self.found)
+        )
+
+    def apply(self, ctx: Context, save: Save, current: Reminder | None) -> Reminder | None:
+        if self.by_store:
+            self.recover(ctx)
+            return self.look(ctx) if self.after else None
+        if self.after is None:
+            if current:
+                save(DeleteReminder(id=current.id, expect=current.fingerprint))
+            return None
+        if current is None:
+            if self.before is not None:
+                raise RccError("not_found", "The reminder was deleted while it was being changed.")
+            fields = reminder_fields(ctx, self.after, filled(self.after, REMINDER_FIELDS))
+            return self.adopt(ctx, save(CreateReminder(fields=fields, original=self.after.original)))
+        names = [name for name in self.pending(ctx, current) if name not in self.lenient]
+        if not names and not self.advances:
+            return current
+        fields = ReminderFields(completed=True) if self.advances else reminder_fields(ctx, self.after, names)
+        return self.adopt(ctx, save(UpdateReminder(id=current.id, fields=fields, expect=current.fingerprint)))
+
+    def inverse(self, ctx: Context, current: Reminder | None) -> list[Change[Any]]:
+        if current is None and self.before and not self.before.original:
+            ctx.warn(
+                "not_restored",
+                f"EventKit cannot see a reminder's {UNSEEN}, so any that there were did not come back.",
+            )
+        if (
+            self.before
+            and self.before.completed
+            and self.before.rule
+            and not self.before.original
+            and current is None
+        ):
+            ctx.warn(
+                "not_restored", f"{quoted(self.before.title)} is back as completed, without its repeat rule."
+            )
+            return [ReminderChange(id=self.id, after=replace(self.before, rule=None, repeats=False))]
+        return [ReminderChange(id=self.id, before=current, after=self.before)]

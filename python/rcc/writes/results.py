@@ -1,0 +1,131 @@
+"""The reply to one item's write: what was read back or, in a dry run, what would be saved."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from rcc.items.calendars import NOUN
+from rcc.items.context import Context
+from rcc.items.lookup import fetch_event
+from rcc.items.rows import Row, Rows, show
+from rcc.items.sizes import DATA_BYTES, fit_notes
+from rcc.items.upcoming import next_occurrences
+from rcc.items.versions import row_digest
+from rcc.wire.records import Calendar, Item
+from rcc.writes.change import Change
+from rcc.writes.content import public_names
+from rcc.writes.event_changes import OccurrenceChange
+from rcc.writes.plan import Plan
+from rcc.writes.series import Series, plain_occurrence
+
+
+def saved_row(ctx: Context, plan: Plan) -> Row:
+    for change in plan.changes:
+        _note_own_write(ctx, change)
+        _check_read_back(ctx, plan, change)
+    first = plan.changes[0]
+    if plan.intent.action == "advance" and first.found and not first.found.completed:
+        copy = plan.changes[1]
+        done = show(ctx, copy.found) if copy.found else _unsaved_copy(ctx, copy.after)
+        return _fitted(done, DATA_BYTES // 2) | {"next": _fitted(show(ctx, first.found), DATA_BYTES // 2)}
+    return _fitted(_row(ctx, plan, first, first.found, saved=True), DATA_BYTES)
+
+
+def previewed_row(ctx: Context, plan: Plan) -> Row:
+    first = plan.changes[0]
+    if plan.intent.action == "advance":
+        done = _fitted(_unsaved_copy(ctx, plan.changes[1].after), DATA_BYTES // 2)
+        return done | {"next": _fitted(_unsaved_row(ctx, first.after), DATA_BYTES // 2)}
+    return _fitted(_row(ctx, plan, first, first.after, saved=False), DATA_BYTES)
+
+
+def _fitted(row: Row, room: int) -> Row:
+    fit_notes(row, room)
+    return row
+
+
+def _row(ctx: Context, plan: Plan, change: Change[Any], state: Any, *, saved: bool) -> Row:
+    deleting = state is None or plan.intent.action == "delete"
+    subject = (change.before or change.after) if deleting else state
+    if isinstance(subject, Calendar):
+        row = _calendar_row(ctx, plan, subject)
+    else:
+        item = _focused(ctx, change, subject, plan.intent.focus, saved=saved and not deleting)
+        row = show(ctx, item) if saved and not deleting else _unsaved_row(ctx, item)
+        if upcoming := _upcoming(ctx, change, state, saved=saved):
+            row["next_occurrences"] = upcoming
+    return row | {"deleted": True} if deleting else row
+
+
+def _unsaved_copy(ctx: Context, item: Any) -> Row:
+    return _unsaved_row(ctx, replace(item, id=""))
+
+
+def _unsaved_row(ctx: Context, item: Any) -> Row:
+    """No version: nothing in the store has it."""
+    row = Rows(ctx, [item]).row(item, full=True)
+    row.pop("version", None)
+    return row
+
+
+def _focused(ctx: Context, change: Change[Any], state: Any, slot: str | None, *, saved: bool) -> Item:
+    if not isinstance(state, Series):
+        item: Item = state
+        return item
+    if slot is None or state.event.slot is None or (slot == state.event.slot and not state.has_exceptions):
+        return state.event
+    if saved and change.id:
+        return fetch_event(ctx, change.id, slot) or state.event
+    plain = replace(plain_occurrence(ctx, state.event, slot), rule=state.event.rule)
+    return next((each for each in state.detached if each.slot == slot), plain)
+
+
+def _upcoming(ctx: Context, change: Change[Any], state: Any, *, saved: bool) -> list[str]:
+    if isinstance(state, Series):
+        return next_occurrences(ctx, state.event, state.cancelled, saved=saved)
+    if not (isinstance(change, OccurrenceChange) and saved and change.id):
+        return []
+    series = fetch_event(ctx, change.id)
+    if series and change.before and not change.before.detached:
+        ctx.runtime.shown.restamp(change.id, change.before.modified, series.modified)
+    return next_occurrences(ctx, series, [] if state else [change.slot]) if series else []
+
+
+def _calendar_row(ctx: Context, plan: Plan, calendar: Calendar) -> Row:
+    kind = calendar.holds[-1]
+    (row,) = ctx.calendars.rows(kind, [calendar])
+    if not calendar.id:
+        del row["id"]
+    if plan.intent.action == "create" and row.get("is_default"):
+        ctx.warn(
+            "became_default",
+            f"It is now the default {NOUN[kind]}: new items go there unless another is named.",
+        )
+    return row | ({"reminder_count": len(plan.changes) - 1} if len(plan.changes) > 1 else {})
+
+
+def _note_own_write(ctx: Context, change: Change[Any]) -> None:
+    if change.id is None or change.kind == "calendar":
+        return
+    ctx.runtime.shown.forget(change.id, change.slot if isinstance(change, OccurrenceChange) else None)
+    before, found = (state and change.item(state) for state in (change.before, change.found))
+    # A stamp may be missing, or too coarse to tell two writes apart. The version must still change.
+    if before and found and (before.modified, row_digest(before)) == (found.modified, row_digest(found)):
+        ctx.ids.bump_revision(change.id)
+
+
+def _check_read_back(ctx: Context, plan: Plan, change: Change[Any]) -> None:
+    if (change.by_store and change.before is None) or change.disturbed:
+        return
+    names = [
+        name for name in change.differences(ctx, change.found, change.after) if name not in change.lenient
+    ]
+    if names and plan.intent.action != "advance":
+        code, asked = (
+            ("not_restored", "it was") if plan.intent.action == "undo" else ("not_as_requested", "was asked")
+        )
+        ctx.warn(
+            code,
+            f"The store kept something other than what {asked}, in: "
+            f"{public_names(names, change.kind)}. data is what it has.",
+        )

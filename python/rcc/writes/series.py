@@ -1,0 +1,116 @@
+"""An event with its exceptions. EventKit cannot list those, so they are found by comparison."""
+
+from datetime import date, datetime
+from itertools import islice, takewhile
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from rcc.items.context import Context
+from rcc.times.expansion import occurrences
+from rcc.times.slots import Grid
+from rcc.times.zones import DAY, Zone
+from rcc.wire.calls import FindExceptions
+from rcc.wire.records import Event, Timing
+from rcc.writes.content import differences, relocated
+
+HORIZON_YEARS = 4  # past now, or past the series' start or the occurrence named if that is later
+MAX_SLOTS = 20_000
+
+Span = tuple[int, int]
+
+
+class Series(Struct, frozen=True, omit_defaults=True):
+    """A single event is a series with no rule and no exceptions."""
+
+    event: Event
+    cancelled: tuple[str, ...] = ()
+    detached: tuple[Event, ...] = ()
+    extra: tuple[str, ...] = ()
+
+    @property
+    def has_exceptions(self) -> bool:
+        return bool(self.cancelled or self.detached or self.extra)
+
+    def relocated(self, then: Zone, now: Zone) -> "Series":
+        detached = tuple(relocated(each, then, now) for each in self.detached)
+        return replace(self, event=relocated(self.event, then, now), detached=detached)
+
+
+def slots_of(ctx: Context, event: Event, end: int) -> dict[str, datetime]:
+    """Each slot before `end`, in order, with the wall time that the rule gives it."""
+    grid = Grid.of_event(event.timing, ctx.zone)
+    if event.rule is None:
+        return {event.slot: grid.first} if event.slot else {}
+    walls = takewhile(lambda wall: grid.zone.instant(wall) < end, occurrences(event.rule, grid))
+    return {grid.slot(wall): wall for wall in islice(walls, MAX_SLOTS)}
+
+
+def horizon(ctx: Context, *instants: int) -> int:
+    return max(ctx.now, *instants) + HORIZON_YEARS * 365 * 86_400
+
+
+def span_of(ctx: Context, end: int, *events: Event) -> Span | None:
+    """The least stretch of time, up to `end`, that holds every slot of these series."""
+    starts, ends = [], []
+    for event in events:
+        if slots := slots_of(ctx, event, end):
+            starts.append(event.timing.start)
+            last = Grid.of_event(event.timing, ctx.zone).instant(next(reversed(slots)))
+            ends.append(last + 1 if event.rule else end)
+    return (min(starts), max(ends)) if starts else None
+
+
+def read_series(ctx: Context, event: Event, span: Span | None) -> Series:
+    if span is None:
+        return Series(event)
+    start, end = min(span[0], event.timing.start), span[1]
+    slots = tuple(slots_of(ctx, event, end))
+    found = ctx.ask(FindExceptions(id=event.id, start=start, end=max(end, start + 1), slots=slots))
+    detached = tuple(sorted(found.detached, key=lambda each: each.slot or ""))
+    return Series(event, tuple(sorted(found.cancelled)), detached, tuple(sorted(found.extra)))
+
+
+def timing_at(timing: Timing, wall: datetime, local: Zone) -> Timing:
+    """The same length and zone, starting at another wall time."""
+    if timing.first_day and timing.last_day:
+        length = date.fromisoformat(timing.last_day) - date.fromisoformat(timing.first_day)
+        return all_day(wall.date(), wall.date() + length, local)
+    start = Grid.of_event(timing, local).zone.instant(wall)
+    return replace(timing, start=start, end=start + timing.end - timing.start)
+
+
+def all_day(first: date, last: date, local: Zone) -> Timing:
+    start, end = local.midnight(first), local.midnight(last + DAY)
+    return Timing(start=start, end=end, first_day=first.isoformat(), last_day=last.isoformat())
+
+
+def plain_occurrence(ctx: Context, event: Event, slot: str) -> Event:
+    """What a series puts in a slot, without its rule."""
+    wall = Grid.of_event(event.timing, ctx.zone).wall(slot)
+    return replace(event, slot=slot, timing=timing_at(event.timing, wall, ctx.zone), rule=None, original=None)
+
+
+def alone(event: Event) -> Event:
+    """An occurrence as a new single event."""
+    return replace(event, id="", slot=None, detached=False, rule=None, original=None)
+
+
+def edited_occurrences(ctx: Context, series: Series) -> dict[str, Event]:
+    """The detached ones that differ from what the series would put in their slots."""
+    return {
+        each.slot: each
+        for each in series.detached
+        if each.slot and differences(ctx, each, plain_occurrence(ctx, series.event, each.slot))
+    }
+
+
+def same_exceptions(ctx: Context, one: Series, other: Series) -> bool:
+    first, second = edited_occurrences(ctx, one), edited_occurrences(ctx, other)
+    if (set(one.cancelled), set(one.extra), set(first)) != (
+        set(other.cancelled),
+        set(other.extra),
+        set(second),
+    ):
+        return False
+    return not any(differences(ctx, first[slot], second[slot]) for slot in first)

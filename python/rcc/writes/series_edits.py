@@ -1,0 +1,243 @@
+"""Plans for a whole series, or for one occurrence and all after it."""
+
+from datetime import datetime, timedelta
+from itertools import islice, zip_longest
+from typing import Any
+
+from msgspec.structs import replace
+
+from rcc.errors import RccError
+from rcc.items.lookup import fetch_event
+from rcc.times.expansion import occurrences
+from rcc.times.parse import exact_instant
+from rcc.times.rules import anchored, format_rule
+from rcc.times.slots import Grid
+from rcc.wire.records import Event, Rule, Timing
+from rcc.writes.content import EVENT_FIELDS, differences, same_pattern
+from rcc.writes.event_changes import EventChange, events_like, guests
+from rcc.writes.event_timing import in_named_zone, new_timing, warn_of_timing
+from rcc.writes.guards import require_own_meeting, unchanged
+from rcc.writes.plan import Plan
+from rcc.writes.request import Request
+from rcc.writes.series import (
+    Series,
+    horizon,
+    plain_occurrence,
+    read_series,
+    slots_of,
+    span_of,
+    timing_at,
+)
+
+_CHECKED_OCCURRENCES = 1500  # more than four years of a daily rule
+
+
+class SeriesEdit:
+    def __init__(self, request: Request, target: Event, *, whole: bool) -> None:
+        assert target.slot
+        ctx = self._ctx = request.ctx
+        self._request, self._target, self._slot = request, target, target.slot
+        self._id = ctx.ids.of(target).id
+        master = fetch_event(ctx, self._id, original=True)
+        if master is None:
+            raise RccError("not_found", "That series has just been deleted.")
+        self._grid = Grid.of_event(master.timing, ctx.zone)
+        self._end = horizon(ctx, master.timing.start, self._grid.instant(self._slot))
+        self._walls = slots_of(ctx, master, self._end)
+        self._series = read_series(ctx, master, span_of(ctx, self._end, master))
+        self._whole = whole or self._slot <= (master.slot or "")
+        if not self._whole and (self._slot not in self._walls or master.rule is None):
+            message = "The series' rule does not give this occurrence, so it cannot be split here."
+            raise RccError("unsupported", f"{message} Use the scope this_occurrence or all.")
+        self._earlier, self._part = self._divided()
+        require_own_meeting(request, [master, *self._part.detached])
+
+    def plan_delete(self) -> Plan:
+        return Plan.of(self._ctx, "delete", self._shortening(), focus=self._slot)
+
+    def plan_update(self, fields: dict[str, Any], *, retimed: bool) -> Plan:
+        ctx, old = self._ctx, self._part.event
+        timing, shift = self._retiming() if retimed else (None, timedelta(0))
+        if "recurrence" in self._request.cleared:
+            wanted, focus = self._as_single(fields), None
+        else:
+            event = self._new_master(replace(old, original=None, **fields), timing, shift)
+            wanted, focus = self._with_exceptions(event, fields, shift, retimed=retimed)
+        lenient = () if self._request["availability"] else ("availability",)
+        span = span_of(ctx, self._end, old, wanted.event)
+        change = EventChange(id=self._id, before=self._part, after=wanted, span=span, lenient=lenient)
+        named = set(change.named(ctx)) - set(lenient)
+        if not named:
+            return unchanged(ctx, change, self._target)
+        if "timing" in named:
+            warn_of_timing(
+                ctx, plain_occurrence(ctx, wanted.event, focus) if focus else wanted.event, own_id=old.id
+            )
+        if self._whole:
+            return Plan.of(ctx, "update", change, focus=focus)
+        return Plan.of(ctx, "update", *self._split(change, wanted, named), focus=focus)
+
+    def _divided(self) -> tuple[Series | None, Series]:
+        """The part before the target, if any of it still occurs, and the part that is edited."""
+        series, master, cut = self._series, self._series.event, self._slot
+        if self._whole or master.rule is None:
+            return None, series
+        before = [slot for slot in self._walls if slot < cut]
+        rule = master.rule
+        ended = replace(rule, count=len(before)) if rule.count else replace(rule, until=before[-1])
+        rest = replace(rule, count=rule.count - len(before)) if rule.count else rule
+        later = replace(plain_occurrence(self._ctx, master, cut), rule=rest)
+
+        def part(event: Event, *, early: bool) -> Series:
+            return Series(
+                event,
+                tuple(slot for slot in series.cancelled if (slot < cut) == early),
+                tuple(each for each in series.detached if ((each.slot or "") < cut) == early),
+                tuple(slot for slot in series.extra if (slot < cut) == early),
+            )
+
+        earlier = part(replace(master, rule=ended, original=None), early=True)
+        occurs = len(earlier.cancelled) < len(before) or earlier.extra
+        return earlier if occurs else None, part(later, early=False)
+
+    def _shortening(self) -> EventChange:
+        span = span_of(self._ctx, self._end, self._series.event)
+        cut = None if self._whole else self._slot
+        return EventChange(id=self._id, before=self._series, after=self._earlier, span=span, cut=cut)
+
+    def _split(self, later: EventChange, wanted: Series, named: set[str]) -> tuple[EventChange, EventChange]:
+        # From a moved occurrence, or to a single event, the store's own split is not to be trusted.
+        native = (
+            not self._target.detached and wanted.event.rule is not None and bool(named & set(EVENT_FIELDS))
+        )
+        if not native and self._series.event.attendee_count:
+            raise RccError(
+                "unsupported",
+                "That needs a copy of the series, and a copy cannot have its guests "
+                f"({guests(self._series.event)}). "
+                "Start from an occurrence that has not been edited, or use another scope.",
+            )
+        later.id, later.before, later.parent, later.cut, later.splits_natively = (
+            None,
+            None,
+            self._id,
+            self._slot,
+            native,
+        )
+        later.lookalikes = tuple(each.id for each in events_like(self._ctx, wanted.event))
+        earlier = self._shortening()
+        earlier.by_store = native
+        return later, earlier
+
+    def _retiming(self) -> tuple[Timing, timedelta]:
+        """The target's timing in the new series, and how far that shifts the series on the wall clock."""
+        ctx, request, target = self._ctx, self._request, self._target
+        plain = plain_occurrence(ctx, self._series.event, self._slot).timing
+        asked = new_timing(request, target.timing)
+        if (asked.start, asked.first_day) != (target.timing.start, target.timing.first_day):
+            timing = new_timing(request, plain)
+        else:  # its start stays, even if it was moved away from its slot
+            zone = asked.zone if request["time_zone"] and not plain.first_day else plain.zone
+            wall = Grid.of_event(replace(plain, zone=zone), ctx.zone).first
+            timing = timing_at(replace(asked if request["end"] else plain, zone=zone), wall, ctx.zone)
+        timing = in_named_zone(ctx, timing)
+        if (timing.start, timing.zone, timing.first_day) == (plain.start, plain.zone, plain.first_day):
+            return timing, timedelta(0)
+        return timing, Grid.of_event(timing, ctx.zone).first - self._wall(self._slot)
+
+    def _wall(self, slot: str) -> datetime:
+        """By the rule, which differs from the slot's own where DST skipped it."""
+        return self._walls.get(slot) or self._grid.wall(slot)
+
+    def _new_master(self, event: Event, timing: Timing | None, shift: timedelta) -> Event:
+        ctx, old_rule = self._ctx, event.rule
+        old_first = self._wall(event.slot or self._slot)
+        timing = timing_at(timing or event.timing, old_first + shift, ctx.zone)
+        grid = Grid.of_event(timing, ctx.zone)
+        if grid.first != old_first + shift:  # the clocks skip it, and every occurrence would move with it
+            exact_instant(old_first + shift, grid.zone, name="The series' first occurrence")
+        if self._request["recurrence"]:
+            rule: Rule | None = self._request.rule(grid, start_name="start")
+        else:
+            rule = old_rule and self._shifted_rule(
+                old_rule, Grid(old_first, self._grid.zone, self._grid.form), grid, shift
+            )
+        return replace(event, timing=timing, rule=rule, slot=grid.slot(grid.first))
+
+    def _shifted_rule(self, rule: Rule, old: Grid, new: Grid, shift: timedelta) -> Rule:
+        if not shift and (old.zone, old.form) == (new.zone, new.form):
+            return rule
+        until = anchored(rule, old).until
+        shifted = replace(rule, until=until and new.slot(old.wall(until) + shift))
+        pairs = islice(zip_longest(occurrences(rule, old), occurrences(shifted, new)), _CHECKED_OCCURRENCES)
+        if any(was is None or was + shift != now for was, now in pairs):
+            raise RccError(
+                "invalid_argument",
+                f"Shifted by that much, the series no longer fits its rule ({format_rule(rule)}). "
+                "Give a recurrence for the new days too, or use the scope this_occurrence.",
+            )
+        return shifted
+
+    def _with_exceptions(
+        self, event: Event, fields: dict[str, Any], shift: timedelta, *, retimed: bool
+    ) -> tuple[Series, str | None]:
+        """The new series with each exception carried to its new slot, and the target's new slot."""
+        ctx, part = self._ctx, self._part
+        grid = Grid.of_event(event.timing, ctx.zone)
+        regridded = bool(shift) or event.slot != part.event.slot or event.rule != part.event.rule
+        slots = slots_of(ctx, event, self._end + int(abs(shift.total_seconds())) + 86_400)
+
+        def new_slot(slot: str) -> str | None:
+            moved = grid.slot(self._wall(slot) + shift) if regridded else slot
+            return moved if moved in slots or not regridded else None
+
+        cancelled = {slot: new_slot(slot) for slot in part.cancelled}
+        detached = {each.slot or "": new_slot(each.slot or "") for each in part.detached}
+        only_shorter = bool(event.rule and part.event.rule and same_pattern(event.rule, part.event.rule))
+        lost = [slot for slot, new in detached.items() if new is None]
+        lost += [slot for slot, new in cancelled.items() if new is None and not only_shorter]
+        if regridded:
+            lost += part.extra
+        if regridded and not ctx.greeting().restores_occurrences:
+            # If the store left a cancellation where it was, nothing could bring that occurrence back.
+            lost += [slot for slot in part.cancelled if slot in slots and slot not in cancelled.values()]
+        self._require_consent_to_lose(lost)
+        carried = tuple(
+            self._carried(each, plain_occurrence(ctx, event, slot), fields, retimed=retimed)
+            for each in part.detached
+            if (slot := detached[each.slot or ""])
+        )
+        kept = tuple(slot for slot in cancelled.values() if slot)
+        return Series(event, kept, carried, () if regridded else part.extra), new_slot(self._slot)
+
+    def _carried(self, occurrence: Event, plain: Event, fields: dict[str, Any], *, retimed: bool) -> Event:
+        """An edited occurrence keeps what was its own, and follows the series in the rest."""
+        ctx = self._ctx
+        own = set(
+            differences(ctx, occurrence, plain_occurrence(ctx, self._series.event, occurrence.slot or ""))
+        )
+        own -= {"calendar_id", "rule"}
+        if occurrence.slot == self._slot:  # the caller is looking at this one
+            own -= set(fields)
+            if retimed:
+                occurrence = replace(occurrence, timing=new_timing(self._request, occurrence.timing))
+        return replace(plain, detached=True, **{name: getattr(occurrence, name) for name in own})
+
+    def _as_single(self, fields: dict[str, Any]) -> Series:
+        """Without its rule, the series is just the occurrence named."""
+        self._require_consent_to_lose(
+            [each.slot for each in self._part.detached if each.slot and each.slot != self._slot]
+        )
+        timing = new_timing(self._request, self._target.timing)
+        return Series(replace(self._target, timing=timing, rule=None, slot=None, detached=False, **fields))
+
+    def _require_consent_to_lose(self, slots: list[str]) -> None:
+        if not slots or self._request["discard_exceptions"]:
+            return
+        days = sorted({self._grid.wall(slot).date().isoformat() for slot in slots})
+        listed = ", ".join(days[:20]) + (f" and {len(days) - 20} more" if len(days) > 20 else "")
+        raise RccError(
+            "unsupported",
+            f"The cancelled, moved or added occurrences of {listed} would not survive this edit, so nothing "
+            "was written. If the user agrees to lose those exceptions, repeat with discard_exceptions: true.",
+        )

@@ -1,0 +1,91 @@
+"""Ending a journal entry. One whose saves went unanswered is judged by looking, never by writing again."""
+
+import json
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from rcc.errors import RccError
+from rcc.items.context import Context
+from rcc.writes.change import Change
+from rcc.writes.event_changes import EventChange
+from rcc.writes.journal import EntryRow, Journal, Status
+from rcc.writes.plan import Plan, Result, load_plan
+from rcc.writes.results import saved_row
+
+encode = msgspec.json.encode
+
+
+def calendars_of(plan: Plan) -> str:
+    return json.dumps(sorted({native for change in plan.changes for native in change.calendar_ids()}))
+
+
+def result_of(ctx: Context, plan: Plan) -> Result:
+    """For a plan whose changes are all done."""
+    with ctx.own_warnings(plan.intent.warnings) as warnings:
+        row = saved_row(ctx, plan)
+    return Result(row, tuple(warnings))
+
+
+def close(ctx: Context, entry: EntryRow, plan: Plan, status: Status, result: Result | None = None) -> None:
+    entry = entry._replace(
+        status=status,
+        item=plan.changes[0].id,
+        calendars=calendars_of(plan),
+        intent=encode(plan.intent),
+        result=encode(result) if result else None,
+    )
+    Journal(ctx.database).close(entry, map(encode, plan.changes), plan.intent.undoes)
+
+
+def settle(ctx: Context, entry: EntryRow, plan: Plan) -> tuple[Status, Result | None]:
+    """Raises, leaving the entry open, if the store cannot be read."""
+    ctx.read_calendars()
+    try:
+        status = "unknown" if entry.touches(ctx.calendars.hidden) else _judge(ctx, plan.changes)
+    except RccError as error:
+        if error.code != "outcome_unknown":
+            raise
+        status = "unknown"
+    result = result_of(ctx, plan) if status == "done" else None
+    close(ctx, entry, plan, status, result)
+    return status, result
+
+
+def settle_left_open(ctx: Context) -> None:
+    """With the write lock held, an entry can be open only because its process died or lost the store."""
+    for entry in Journal(ctx.database).open_entries():
+        if plan := load_plan(ctx, entry):
+            # One that cannot be judged yet must not stop other writes.
+            with suppress(RccError), ctx.own_warnings():
+                settle(ctx, entry, plan)
+
+
+def settle_open_entries(ctx: Context) -> None:
+    if Journal(ctx.database).open_entries():
+        with ctx.runtime.write_lock.held(ctx.deadline):
+            settle_left_open(ctx)
+
+
+def _judge(ctx: Context, changes: list[Change[Any]]) -> Status:
+    unfinished = [change for change in changes if not change.done]
+    for change in unfinished:
+        change.found = change.look(ctx)
+        if change.found is None and change.after is not None and change.started is not None:
+            change.recover(ctx)
+            change.found = change.look(ctx)
+    first = unfinished[0] if unfinished else None
+    if first is changes[0] and first.untouched(ctx, first.found) and not first.reached(ctx, first.found):
+        return "failed"
+    for change in unfinished:
+        change.done = change.reached(ctx, change.found)
+        if change.done and change.before is not None and not getattr(change, "advances", False):
+            change.disturbed = bool(
+                set(change.differences(ctx, change.found, change.after)) - set(change.lenient)
+            )
+    if all(change.done for change in changes):
+        return "done"
+    # One save happens whole or not at all, so a state in between is someone else's doing.
+    several_saves = len(changes) > 1 or (isinstance(first, EventChange) and first.span is not None)
+    return "partial" if several_saves else "unknown"
