@@ -11,6 +11,9 @@ from rcc.errors import RccError
 _GROUPS = {
     "agenda": ("agenda",),
     "free": ("free",),
+    "events": ("events",),
+    "reminders": ("reminders",),
+    "history": ("undo", "history"),
     "briefing": ("briefing",),
     "setup": ("setup", "install"),
     "health": ("doctor", "status", "selftest"),
@@ -18,7 +21,7 @@ _GROUPS = {
 }
 
 # These always need the store, so its helper loads while Typer and pydantic do.
-_EVERYDAY = frozenset({"agenda", "free", "briefing", "events", "reminders", "undo"})
+_EVERYDAY = frozenset({"agenda", "free", "briefing", "events", "reminders", "undo", "history"})
 
 
 def run(arguments: list[str]) -> None:

@@ -56,7 +56,7 @@ class _View:
 
     def heading(self, day: Row, *, sure: bool) -> Line:
         near = _NEAR_DAYS.get((date.fromisoformat(day["date"]) - date.fromisoformat(self.as_of[:10])).days)
-        empty = sure and not day.get("events") and not day.get("reminders")
+        empty = sure and day.get("events") == [] and not day.get("reminders")
         return [piece(long_day(day["date"]), "bold"), piece("  "), aside(near, empty and "nothing planned")]
 
     def entries(self, day: Row) -> list[list[Line]]:

@@ -8,6 +8,7 @@ from rcc.cli.terminal import Line, columns, piece, print_lines
 
 Row = dict[str, Any]
 
+_NOTHING_SAVED = ("duplicate", "unchanged", "replayed")  # codes of warnings
 _DETAILS = (
     "recurrence",
     "alarms",
@@ -34,13 +35,27 @@ def show_item(envelope: Row, colors: Colors) -> None:
     print_lines(_item_lines([envelope["data"]], envelope["as_of"], colors))
 
 
+def show_undo(envelope: Row, colors: Colors) -> None:
+    done = [each["item"] for each in envelope["data"]["items"] if "item" in each]
+    verb = "Would undo" if envelope.get("dry_run") else "Undid"
+    lines = [[piece(f"{verb} {envelope['data']['undone']}", "bold")]] if done else []
+    for heading, gone in (("Removed", True), ("Now", False)):
+        if items := [each for each in done if each.get("deleted", False) == gone]:
+            lines += [[piece(heading, "dim")], *_item_lines(items, envelope["as_of"], colors)]
+    if done or len(envelope["data"]["items"]) > 1:  # a lone failure is the command's error
+        failures = (each["error"] for each in envelope["data"]["items"] if "error" in each)
+        lines += [[piece("Not undone: ", "red"), piece(each["message"])] for each in failures]
+    if done and (operation := envelope.get("operation_id")):
+        lines.append([piece(f"To do it again: rcc undo {shlex.quote(operation)}", "dim")])
+    print_lines(lines)
+
+
 def show_write(verb: str, envelope: Row, colors: Colors) -> None:
     """`verb` is what was done, such as `Added`."""
     item, as_of, operation = envelope["data"], envelope["as_of"], envelope.get("operation_id")
-    if envelope.get("dry_run"):
-        heading = f"Would be {verb.lower()} (dry run)"
-    else:
-        heading = verb if operation else "Nothing was changed"
+    heading = f"Would be {verb.lower()} (dry run)" if envelope.get("dry_run") else verb
+    if any(each["code"] in _NOTHING_SAVED for each in envelope["warnings"]):
+        heading, operation = "Nothing was changed", None
     lines = [[piece(heading, "bold")], *_item_lines([item], as_of, colors)]
     if following := item.get("next"):
         lines += [[piece("Next", "bold")], *_item_lines([following], as_of, colors)]
@@ -65,8 +80,8 @@ def _show_list(envelope: Row, colors: Colors, if_empty: str) -> None:
 def _item_lines(items: list[Row], as_of: str, colors: Colors) -> list[Line]:
     rows: list[list[Line]] = []
     for item in items:
-        when, mark, about = (_event if "calendar" in item else _reminder)(item, as_of)
-        home = item.get("calendar") or item.get("list", "")
+        when, mark, about = (_event if "weekday" in item and "calendar" in item else _reminder)(item, as_of)
+        home = item.get("calendar") or item.get("list") or item.get("source", "")
         rows.append(
             [
                 [piece(item.get("locator") or item.get("id", ""), "dim")],

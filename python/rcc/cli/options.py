@@ -1,6 +1,7 @@
 """How a tool's arguments are written on the command line."""
 
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Collection, Mapping
 from inspect import Parameter
 from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 
@@ -67,6 +68,10 @@ _WORDING = {
     "dry_run": Wording("Show what would be saved, and change nothing.", None, "-n"),
     "if_match": Wording("Refuse if the item no longer has this version.", "VERSION"),
     "idempotency_key": Wording("The same key never writes twice.", "KEY"),
+    "notify_guests": Wording("Go ahead even though its guests may be told."),
+    "discard_exceptions": Wording("Go ahead even though moved and cancelled occurrences are lost."),
+    "copy_and_delete": Wording("Where the store refuses a move, copy it and delete the original."),
+    "place_alarm": Wording("Ring at a place: JSON with title, latitude, longitude and trigger.", "JSON"),
     "allow_duplicate": Wording("Add it even if the same one exists."),
     "operation_id": Wording(
         "From `rcc history`. Default: the latest change made from the command line.", "ID"
@@ -81,13 +86,28 @@ _NAMED_BY = {
 }
 
 
+_COMMANDS = {"list_operations": "`rcc history`", "list_events": "`rcc events list`"}
+
+
+def _flags(argument: str) -> list[str]:
+    flags = _WORDING.get(argument, Wording()).flags.split()
+    return flags if flags and flags[0].startswith("--") else [f"--{argument.replace('_', '-')}", *flags]
+
+
+def in_flags(message: str, options: Collection[str]) -> str:
+    """A tool's message with `notify_guests: true` as `--notify-guests`. Quoted text is left alone."""
+
+    def renamed(match: re.Match[str]) -> str:
+        return _flags(match[1])[0] if match[1] in options else _COMMANDS.get(match[1], match[0])
+
+    return re.sub(r"""(?<!\w)(?:'[^']*'|"[^"]*"|([a-z]+(?:_[a-z]+)+)(?:: true)?)""", renamed, message)
+
+
 def as_option(argument: str, field: FieldInfo, required: bool) -> Parameter:
-    wording, own = _WORDING.get(argument, Wording()), f"--{argument.replace('_', '-')}"
     kind: Any = {list: list[str], bool: bool}.get(_shape(field), str)
-    if kind is bool and field.default is not False:
-        own += f"/--no-{own[2:]}"
-    flags = wording.flags.split()
-    names = flags if any(each.startswith("--") for each in flags) else [own, *flags]
+    names = _flags(argument)
+    if kind is bool and field.default is not False and "/" not in names[0]:
+        names[0] += f"/--no-{names[0][2:]}"
     info = typer.Option(*names, **_presentation(argument, field, kind))
     return _parameter(argument, kind, info, required)
 
@@ -98,7 +118,7 @@ def as_positional(argument: str, field: FieldInfo) -> Parameter:
     name = (
         presentation["metavar"] if argument in _WORDING and _WORDING[argument].metavar else argument.upper()
     )
-    presentation["metavar"] = name if required else f"[{name}]"
+    presentation["metavar"] = name
     return _parameter(argument, str, typer.Argument(**presentation), required)
 
 

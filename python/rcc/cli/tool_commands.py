@@ -7,14 +7,15 @@ from typing import Annotated, Any
 
 import typer
 
-from rcc.cli.options import as_option, as_positional, tool_arguments
+from rcc.cli.options import as_option, as_positional, in_flags, tool_arguments
 from rcc.cli.output import JsonOption, report
 from rcc.cli.phrases import Colors
 from rcc.cli.runtime import command_runtime
 from rcc.cli.terminal import in_color
+from rcc.errors import RccError
 from rcc.items.context import Context, Runtime
 from rcc.tools.declaration import Reply, Tool
-from rcc.tools.dispatch import Outcome, run, run_tool
+from rcc.tools.dispatch import Outcome, failure, run, run_tool
 
 PANEL = "Every day"
 
@@ -52,13 +53,21 @@ def add_command(
         for each, text in (switches or {}).items()
     ]
 
-    def command(as_json: bool, **given: Any) -> None:
-        arguments = tool_arguments({each: given.pop(parameters[each].name) for each in parameters}, fields)
+    def command(**given: Any) -> None:
+        as_json, values = (
+            given.pop("as_json"),
+            {each: given.pop(parameters[each].name) for each in parameters},
+        )
         with command_runtime() as runtime:
-            outcome = call(runtime, arguments) if call else run_tool(runtime, tool.name, arguments)
+            try:
+                arguments = tool_arguments(values, fields)
+                outcome = call(runtime, arguments) if call else run_tool(runtime, tool.name, arguments)
+            except RccError as error:
+                outcome = failure(error)
             colors = {} if as_json or outcome.error or not in_color() else _colors(runtime)
-        if arguments.get("dry_run") and not as_json:
-            outcome.envelope["dry_run"] = True
+        notices = [] if as_json else [outcome.envelope.get("error"), *outcome.envelope.get("warnings", ())]
+        for notice in filter(None, notices):
+            notice["message"] = in_flags(notice["message"], parameters.keys() - set(positional))
         report(outcome, as_json, lambda envelope: show(envelope, colors, **given))
 
     flags = [Parameter(each, Parameter.KEYWORD_ONLY, default=False, annotation=kind) for each, kind in own]
