@@ -126,6 +126,13 @@ def test_an_all_day_series_ends_on_the_day_that_its_writer_meant(helper, work, u
     assert helper.starts(work.id) == ["03-01", "03-02", "03-03"]
 
 
+def test_an_all_day_series_has_no_times_of_day(helper, work):
+    work.write(component("DTSTART;VALUE=DATE:20270301", "RRULE:FREQ=DAILY;BYHOUR=9,17;COUNT=2"))
+    assert [each.timing.start for each in helper.events(work.id)] == [at("2027-03-01"), at("2027-03-02")]
+    work.write(component("DTSTART;VALUE=DATE:20270301", "RRULE:FREQ=HOURLY"))
+    assert (helper.events(work.id), "HOURLY" in helper.warnings[0]) == ((), True)
+
+
 def test_a_rule_for_every_second_pages_quickly_even_as_clocks_change(helper, work):
     work.write(component(f"DTSTART;TZID={BERLIN}:19900101T000000", "RRULE:FREQ=SECONDLY"))
     began, scan = time.monotonic(), pages(helper, work.id, "2027-03-28T01:59", "2037-01-01", limit=50)
@@ -156,3 +163,10 @@ def test_a_rule_that_cannot_be_worked_out_gives_a_warning(helper, work, rule):
     began = time.monotonic()
     assert helper.starts(work.id, "2027-12-01", "2027-12-02") == ["12-01 10:00"]
     assert ("a.ics" in helper.warnings[0], time.monotonic() - began < 5) == (True, True)
+
+
+def test_a_scan_stops_when_its_page_is_full(helper, work):
+    work.write(*(component(START, "RRULE:FREQ=DAILY", uid=str(number)) for number in range(100)))
+    began = time.monotonic()
+    page = helper.page(work.id, "2027-01-01", "2227-01-01", limit=200)  # of seven million
+    assert (len(page.items), page.has_more, time.monotonic() - began < 3) == (200, True, True)

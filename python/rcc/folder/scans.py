@@ -28,8 +28,8 @@ Order = tuple[int, str, str]
 def _folded(text: str) -> str:
     if text.isascii():
         return text.lower()
-    plain = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold())
-    return unicodedata.normalize("NFC", "".join(c for c in plain if not "\u0300" <= c <= "\u036f"))
+    plain = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+    return plain.upper().casefold()  # by way of capitals, so that a dotless i is an i
 
 
 def _has_words(words: list[str], *texts: str | None) -> bool:

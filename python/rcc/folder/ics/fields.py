@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from rcc.folder.failures import Refusal, Unreadable
 from rcc.folder.ics.moments import Clock, Moment
-from rcc.folder.ics.repeats import END_OF_TIME, Repeat, read_rule
+from rcc.folder.ics.repeats import END_OF_TIME, Repeat, is_dense, read_rule
 from rcc.folder.ics.syntax import Component, Property
 from rcc.folder.ics.text import read_text, read_url, write_text, write_url
 from rcc.times.rules import anchored, format_rule
@@ -58,6 +58,10 @@ def read_rules(component: Component, start: Moment | None, clock: Clock) -> list
 
 
 def repeat_of(rule: Rule, start: Moment) -> Repeat:
+    if start.form == "day":
+        rule = replace(rule, other="")  # RFC 5545 has BYHOUR and its like ignored
+        if is_dense(rule):
+            raise Unreadable(f"it has no time of day, yet repeats {rule.frequency}")
     return Repeat.bounded(rule, start.wall, start.grid.wall(rule.until) if rule.until else None)
 
 
