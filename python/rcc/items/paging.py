@@ -1,6 +1,7 @@
 """Pages of rows, and the cursors between them."""
 
 from base64 import urlsafe_b64decode, urlsafe_b64encode
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, cast
 from zlib import crc32
@@ -52,7 +53,13 @@ class Pager:
         self.now = self._cursor.now if self._cursor else ctx.now
 
     def read(
-        self, scan: ScanEvents | ScanReminders, *, limit: int, full: bool, zone: Zone | None = None
+        self,
+        scan: ScanEvents | ScanReminders,
+        *,
+        limit: int,
+        full: bool,
+        zone: Zone | None = None,
+        more_fields: Callable[[Sequence[Item]], list[Row]] | None = None,
     ) -> Page:
         ctx, runtime = self._ctx, self._ctx.runtime
         scan = replace(scan, limit=limit, after=self._after())
@@ -63,7 +70,10 @@ class Pager:
         if self._cursor and self._cursor.process == runtime.token and self._cursor.epoch != epoch:
             raise _stale()
         maker = Rows(ctx, result.items, zone)
-        rows = _fitting([maker.row(item, full=full) for item in result.items])
+        rows = [maker.row(item, full=full) for item in result.items]
+        if more_fields:
+            rows = [row | more for row, more in zip(rows, more_fields(result.items), strict=True)]
+        rows = _fitting(rows)
         items: list[Item] = list(result.items[: len(rows)])
         for item in items:
             maker.mark_shown(item, full=full)

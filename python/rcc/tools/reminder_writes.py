@@ -12,6 +12,9 @@ from rcc.tools.reminders import ReminderTarget
 from rcc.tools.schema import Like
 from rcc.tools.writing import OPTIONS, Alarms, BatchSize, Notes, Url, Write, write_many, write_one
 from rcc.writes import reminders
+from rcc.writes.flag_changes import flag_created
+from rcc.writes.plan import Plan
+from rcc.writes.request import Request
 
 
 def _priority(given: object) -> object:
@@ -43,6 +46,7 @@ class ReminderFields(Arguments):
     alarms: Alarms | None = Field(None, description="Minutes before due (-540 is 09:00 on a day), or times")
     place_alarm: PlaceAlarm | None = None
     recurrence: Name | None = Field(None, description="RRULE, e.g. FREQ=WEEKLY;BYDAY=MO")
+    flagged: bool | None = None
 
 
 class CreateReminder(Write, ReminderFields):
@@ -78,10 +82,27 @@ class CompleteReminders(Write):
     completed: bool = True
 
 
+class _Creates:
+    """Notes which reminders a call itself creates, as against those it finds or replays."""
+
+    def __init__(self) -> None:
+        self._plans: list[Plan] = []
+
+    def plan(self, request: Request) -> Plan:
+        self._plans.append(reminders.plan_create(request))
+        return self._plans[-1]
+
+    def ids(self) -> set[str | None]:
+        return {plan.changes[0].id for plan in self._plans if plan.intent.action == "create"}
+
+
 @tool("adds")
 def create_reminder(ctx: Context, args: CreateReminder) -> Reply:
     """Create a reminder, by default in the default list. An identical open one is returned, not doubled."""
-    return write_one(ctx, "create_reminder", args, reminders.plan_create)
+    creates = _Creates()
+    reply = write_one(ctx, "create_reminder", args, creates.plan)
+    flag_created(ctx, [reply.data] if args.flagged else [], creates.ids())
+    return reply
 
 
 @tool("changes")
@@ -105,7 +126,13 @@ def delete_reminder(ctx: Context, args: DeleteReminder) -> Reply:
 @tool("adds")
 def create_reminders(ctx: Context, args: CreateReminders) -> Reply:
     """Create up to 100 reminders, each as in create_reminder, with a result for each and one undo."""
-    return write_many(ctx, "create_reminders", args, args.items, CreateReminder, reminders.plan_create)
+    creates = _Creates()
+    reply = write_many(ctx, "create_reminders", args, args.items, CreateReminder, creates.plan)
+    saved = (
+        (given, each["item"]) for given, each in zip(args.items, reply.data, strict=True) if "item" in each
+    )
+    flag_created(ctx, [row for given, row in saved if CreateReminder.parse(given).flagged], creates.ids())
+    return reply
 
 
 @tool("changes")

@@ -1,20 +1,23 @@
 """Reading reminders."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from msgspec.structs import replace
 from pydantic import Field
 
 from rcc.errors import RccError
+from rcc.items import flags
 from rcc.items.context import Context
 from rcc.items.lookup import find_reminder
 from rcc.items.paging import Pager
-from rcc.items.rows import show
+from rcc.items.rows import Row, show
 from rcc.times.ranges import range_end, range_start, window_range
 from rcc.tools.arguments import Arguments, Name, Names
 from rcc.tools.declaration import Reply, tool
 from rcc.tools.shared import NotesFrom, Paged, search_words, with_notes_from
 from rcc.wire.calls import ScanReminders
+from rcc.wire.records import Item
 
 
 class ListReminders(Paged):
@@ -23,6 +26,8 @@ class ListReminders(Paged):
     due_window: Literal["overdue", "today", "tomorrow", "overdue_or_today", "next_7_days"] | None = None
     due_from: Name | None = None
     due_to: Name | None = None
+    flagged: bool | None = Field(None, description="Slow, as is include_flagged")
+    include_flagged: bool = False
 
 
 class SearchReminders(ListReminders):
@@ -36,6 +41,7 @@ class ReminderTarget(Arguments):
 
 class GetReminder(ReminderTarget):
     notes_from: NotesFrom = 0
+    include_flagged: bool = False
 
 
 @tool("reads")
@@ -53,7 +59,9 @@ def search_reminders(ctx: Context, args: SearchReminders) -> Reply:
 @tool("reads")
 def get_reminder(ctx: Context, args: GetReminder) -> Reply:
     """Read one reminder in full: notes, alarms, recurrence."""
-    return Reply(with_notes_from(ctx, show(ctx, find_reminder(ctx, args.id)), args.notes_from))
+    reminder = find_reminder(ctx, args.id)
+    flag = flags.flag_fields(ctx, [reminder])[0] if args.include_flagged else {}
+    return Reply(with_notes_from(ctx, show(ctx, reminder) | flag, args.notes_from))
 
 
 def _page(ctx: Context, args: ListReminders) -> Reply:
@@ -62,7 +70,15 @@ def _page(ctx: Context, args: ListReminders) -> Reply:
     scan = replace(scan, calendar_ids=ctx.calendars.select("reminder", args.lists))
     if isinstance(args, SearchReminders):
         scan = replace(scan, words=search_words(args.text), search_notes=args.search_notes)
-    page = pager.read(scan, limit=args.limit, full=args.include_details)
+    if args.flagged is not None:
+        scan = flags.filtered(ctx, scan, args.flagged)
+
+    def flag_fields(items: Sequence[Item]) -> list[Row]:
+        if args.flagged is None and args.include_flagged:
+            return flags.flag_fields(ctx, items)
+        return [flags.flag_field(bool(args.flagged))] * len(items)
+
+    page = pager.read(scan, limit=args.limit, full=args.include_details, more_fields=flag_fields)
     bounds = {"from": scan.due_start, "to": scan.due_end if scan.overdue_at is None else scan.overdue_at}
     echo = {name: ctx.zone.iso(at) for name, at in bounds.items() if at is not None}
     return Reply(page.rows, {"pagination": page.pagination} | ({"range": echo} if echo else {}))

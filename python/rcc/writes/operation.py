@@ -210,7 +210,8 @@ class _Attempt:
 
     def _interrupted(self, error: RccError) -> Result:
         ctx = self._ctx
-        if not (self._saved or self._resumed or (self._sent and isinstance(error, Unanswered))):
+        unanswered = self._sent if isinstance(error, Unanswered) else error.code == "outcome_unknown"
+        if not (self._saved or self._resumed or unanswered):
             with suppress(StateError):
                 close(ctx, self._entry, self._plan, "failed")
             raise error

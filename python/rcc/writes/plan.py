@@ -12,6 +12,7 @@ from rcc.times.zones import stored_zone
 from rcc.writes.calendar_changes import CalendarChange
 from rcc.writes.change import Change
 from rcc.writes.event_changes import EventChange, OccurrenceChange
+from rcc.writes.flag_changes import FlagChange
 from rcc.writes.journal import EntryRow, Journal
 from rcc.writes.reminder_changes import ReminderChange
 
@@ -50,7 +51,9 @@ class Plan:
         return cls(Intent(action, title[:200], ctx.zone.name, focus=focus), list(changes))
 
 
-_decode_change = msgspec.json.Decoder(EventChange | OccurrenceChange | ReminderChange | CalendarChange).decode
+_decode_change = msgspec.json.Decoder(
+    EventChange | OccurrenceChange | ReminderChange | FlagChange | CalendarChange
+).decode
 
 
 def load_plan(ctx: Context, entry: EntryRow) -> Plan | None:

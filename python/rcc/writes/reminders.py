@@ -15,6 +15,8 @@ from rcc.times.parse import exact_instant
 from rcc.times.rules import anchored
 from rcc.times.slots import Grid
 from rcc.wire.records import Alarm, Due, Geo, Place, Reminder
+from rcc.writes.change import Change
+from rcc.writes.flag_changes import flag_change
 from rcc.writes.guards import current_version, duplicate, require_fresh, unchanged
 from rcc.writes.journal import Journal
 from rcc.writes.plan import Plan, load_result
@@ -54,7 +56,7 @@ def plan_create(request: Request) -> Plan:
 
 def plan_update(request: Request) -> Plan:
     ctx = request.ctx
-    request.require_change(FIELDS)
+    request.require_change((*FIELDS, "flagged"))
     reminder = _target(request)
     require_fresh(request, reminder)
     request.warn_of_kept(reminder, FIELDS)
@@ -62,18 +64,25 @@ def plan_update(request: Request) -> Plan:
     if request["list"]:
         wanted = replace(wanted, calendar_id=ctx.calendars.destination("reminder", request["list"]).id)
     change = ReminderChange(id=ctx.ids.of(reminder).id, before=reminder, after=wanted)
-    if not change.named(ctx):
-        return unchanged(ctx, change, reminder)
+    changes: list[Change[Any]] = [change] if change.named(ctx) else []
+    if request["flagged"] is not None:
+        changes.append(flag_change(ctx, reminder, wanted, request["flagged"], saves=bool(changes)))
+    if not any(each.named(ctx) for each in changes):
+        plan = unchanged(ctx, change, reminder)
+        if plan.result and request["flagged"]:
+            plan.result.data["flagged"] = True
+        return plan
     if wanted.due != reminder.due:
         _warn_if_past(ctx, wanted)
-    plan = Plan.of(ctx, "update", change)
+    plan = Plan.of(ctx, "update", *changes)
     if request["copy_and_delete"] and wanted.calendar_id != reminder.calendar_id:
         copy = ReminderChange(after=replace(wanted, id=""))
         plan.if_move_refused = Plan.of(ctx, "update", copy, *plan_removal(ctx, reminder).changes)
         notice = Notice(
             "copied", f"The store would not move it, so this is a copy with a new id, without any {UNSEEN}."
         )
-        plan.if_move_refused.intent.warnings = (notice,)
+        unflagged = Notice("flag_not_set", "The copy is not flagged. Flag it by its new id.")
+        plan.if_move_refused.intent.warnings = (notice, unflagged) if request["flagged"] else (notice,)
     return plan
 
 

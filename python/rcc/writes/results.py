@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from rcc.items.calendars import NOUN
 from rcc.items.context import Context
+from rcc.items.flags import flag_field
 from rcc.items.lookup import fetch_event
 from rcc.items.rows import Row, Rows, show
 from rcc.items.sizes import DATA_BYTES, fit_notes
@@ -15,6 +16,7 @@ from rcc.wire.records import Calendar, Item
 from rcc.writes.change import Change
 from rcc.writes.content import public_names
 from rcc.writes.event_changes import OccurrenceChange
+from rcc.writes.flag_changes import FlagChange
 from rcc.writes.plan import Plan
 from rcc.writes.series import Series, plain_occurrence
 
@@ -28,6 +30,9 @@ def saved_row(ctx: Context, plan: Plan) -> Row:
         copy = plan.changes[1]
         done = show(ctx, copy.found) if copy.found else _unsaved_copy(ctx, copy.after)
         return _fitted(done, DATA_BYTES // 2) | {"next": _fitted(show(ctx, first.found), DATA_BYTES // 2)}
+    if isinstance(last := plan.changes[-1], FlagChange) and last.found:
+        flag = flag_field(None if last.problem else last.found.flagged)
+        return _fitted(show(ctx, last.found.reminder) | flag, DATA_BYTES)
     return _fitted(_row(ctx, plan, first, first.found, saved=True), DATA_BYTES)
 
 
@@ -36,6 +41,9 @@ def previewed_row(ctx: Context, plan: Plan) -> Row:
     if plan.intent.action == "advance":
         done = _fitted(_unsaved_copy(ctx, plan.changes[1].after), DATA_BYTES // 2)
         return done | {"next": _fitted(_unsaved_row(ctx, first.after), DATA_BYTES // 2)}
+    if isinstance(last := plan.changes[-1], FlagChange) and last.after:
+        reminder = last.after.reminder if last is first else first.after
+        return _fitted(_unsaved_row(ctx, reminder) | flag_field(last.after.flagged), DATA_BYTES)
     return _fitted(_row(ctx, plan, first, first.after, saved=False), DATA_BYTES)
 
 
@@ -116,6 +124,10 @@ def _note_own_write(ctx: Context, change: Change[Any]) -> None:
 
 def _check_read_back(ctx: Context, plan: Plan, change: Change[Any]) -> None:
     if (change.by_store and change.before is None) or change.disturbed:
+        return
+    if isinstance(change, FlagChange) and change.problem:
+        code = "not_restored" if plan.intent.action == "undo" else "flag_not_set"
+        ctx.warn(code, f"The rest was saved, but not the flag. {change.problem}")
         return
     names = [
         name for name in change.differences(ctx, change.found, change.after) if name not in change.lenient

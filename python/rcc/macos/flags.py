@@ -1,0 +1,52 @@
+"""A reminder's flag, which EventKit lacks and scripting has. Identifiers here are EventKit's."""
+
+import time
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from rcc.errors import RccError
+from rcc.macos.osascript import run_script
+
+PATIENCE_SECONDS = 8.0
+
+_SCRIPT = Path(__file__).with_name("flags.js")
+_PREFIX = "x-apple-reminder://"
+_RESERVE_SECONDS = 5.0  # of the call's time, for what follows the script
+
+
+def _run(payload: dict[str, Any], deadline: float, *, writes: bool) -> Any:
+    seconds = deadline - time.monotonic() - _RESERVE_SECONDS
+    payload["patience"] = max(0.0, min(PATIENCE_SECONDS, seconds / 2))
+    return run_script(_SCRIPT, payload, app="Reminders", seconds=seconds, writes=writes)
+
+
+def flagged_in(lists: Iterable[str], deadline: float) -> tuple[str, ...]:
+    """One Apple Event for each list."""
+    if not (wanted := list(dict.fromkeys(lists))):
+        return ()
+    try:
+        return tuple(each.removeprefix(_PREFIX) for each in _run({"lists": wanted}, deadline, writes=False))
+    except RccError as error:
+        if error.code != "not_found":
+            raise
+        raise RccError(
+            "unsupported",
+            "The Reminders app does not know one of these lists, so its flags cannot be read. "
+            "Name the others in lists, or try again if it is new.",
+        ) from None
+
+
+def flags_of(reminders: Sequence[str], deadline: float, *, set_to: bool | None = None) -> list[bool | None]:
+    """Each one's flag, as read back. None for one that has not reached scripting."""
+    payload = {"reminders": [_PREFIX + each for each in reminders], "flagged": set_to}
+    return list(_run(payload, deadline, writes=set_to is not None))
+
+
+def flag_of(reminder: str, deadline: float, *, set_to: bool | None = None) -> bool:
+    (flagged,) = flags_of([reminder], deadline, set_to=set_to)
+    if flagged is None:
+        raise RccError(
+            "timeout", "The Reminders app, which keeps the flag, does not have that reminder yet. Try again."
+        )
+    return flagged
