@@ -32,6 +32,7 @@ _MODULES: tuple[tuple[str, tuple[Toolset, ...], str], ...] = (
     ("notes", ("notes",), "create_note append_to_note create_note_folder"),
     ("messages", ("messages",), "list_chats read_chat search_messages send_message"),
     ("health", (), "get_system_status run_platform_selftest"),
+    ("fantastical", ("fantastical",), "list_fantastical_calendars create_fantastical_event"),
 )
 _HOMES = {name: (module, toolsets) for module, toolsets, names in _MODULES for name in names.split()}
 

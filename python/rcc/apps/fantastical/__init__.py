@@ -1,0 +1,1 @@
+"""Fantastical: events made by its parser, and checked through EventKit."""

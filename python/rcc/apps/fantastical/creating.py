@@ -1,0 +1,176 @@
+"""Giving Fantastical a sentence, once, and seeing through EventKit what it made of it."""
+
+import re
+import time
+from unicodedata import normalize
+
+from rcc.apps.fantastical.calendars import FantasticalCalendar, destination, eventkit_calendars, script
+from rcc.apps.fantastical.sentences import Draft, check, sentence
+from rcc.errors import RccError, quoted
+from rcc.items.context import Context
+from rcc.items.rows import Row, show
+from rcc.items.sizes import DATA_BYTES, fit_notes
+from rcc.wire.calls import GetEvent, ScanEvents
+from rcc.wire.records import Event
+
+WAIT_SECONDS = 12.0  # it reaches EventKit by way of the account's server
+_FIRST_POLL_SECONDS = 0.1
+_DAY = 86_400
+_FAR = 400 * _DAY
+
+
+def create(
+    ctx: Context,
+    draft: Draft,
+    calendar: str | None,
+    *,
+    allow_past: bool,
+    allow_duplicate: bool,
+    dry_run: bool,
+) -> tuple[Row, RccError | None]:
+    """What landed and, unless it is verified, the error that goes with it."""
+    ctx.require_writable()
+    check(ctx, draft, allow_past=allow_past)
+    target = destination(ctx, calendar)
+    if draft.has_quotes:
+        if not target.twin:
+            raise RccError(
+                "invalid_argument",
+                "Fantastical may read what is between double quotes as a date or a repeat, and rcc cannot "
+                f"check {quoted(target.title)}. Use single quotes in title and location.",
+            )
+        ctx.warn("may_misparse", "Fantastical may misread double quotes in a title or location.")
+    words = sentence(draft, ctx.zone)
+    row: Row = {"sentence": words, "calendar": target.title}
+    watch = _Watch(ctx, draft, target, words)
+    if not allow_duplicate and (same := watch.existing()):
+        ctx.warn("duplicate", "That event exists, so nothing was added. allow_duplicate: true adds another.")
+        if not dry_run:
+            return _verdict(ctx, row, draft, target, same, "The event that exists")
+    if dry_run:
+        return {**row, "verifiable": target.twin is not None}, None
+
+    try:
+        payload = {"sentence": words, "calendar": target.native, "notes": draft.notes}
+        script(ctx, "create.js", payload, writes=True)
+    except RccError as error:
+        if error.code != "outcome_unknown":
+            raise
+        ctx.warn("no_answer", error.message)
+    reason = "it has not reached EventKit yet" if target.twin else "EventKit cannot see that calendar"
+    try:
+        if landed := watch.await_event():
+            return _verdict(ctx, row, draft, target, landed, "What Fantastical made")
+    except RccError as error:
+        reason = f"reading it back failed ({error.code})"
+    return {"status": "unverified", **row}, RccError(
+        "outcome_unknown",
+        f"Fantastical was given the sentence, but {reason}. Ask the user to look in Fantastical; "
+        "calling again may add it twice.",
+    )
+
+
+def _verdict(
+    ctx: Context, row: Row, draft: Draft, target: FantasticalCalendar, found: Event, subject: str
+) -> tuple[Row, RccError | None]:
+    event = ctx.ask(GetEvent(id=found.id, slot=found.slot))
+    shown = show(ctx, event)
+    fit_notes(shown, DATA_BYTES // 2)
+    details = {
+        "location": bool(draft.location) and not _same(event.location, draft.location),
+        "notes": bool(draft.notes) and not _same(event.notes, draft.notes),
+        "attendees": bool(event.attendee_count),
+    }
+    wrong = _differences(draft, target, event) + [name for name, differs in details.items() if differs]
+    if wrong:
+        return {"status": "mismatch", **row, "differs": wrong, "event": shown}, RccError(
+            "conflict",
+            f"{subject} differs in {', '.join(wrong)}: see data.event. Correct it with update_event or "
+            "remove it with delete_event, rather than calling again.",
+        )
+    if not target.twin:
+        return {"status": "unverified", **row, "event": shown}, RccError(
+            "outcome_unknown",
+            "The title and times are right, but rcc cannot tell this calendar from another of its name. "
+            "Ask the user to look in Fantastical; calling again would add another.",
+        )
+    return {"status": "verified", **row, "event": shown}, None
+
+
+def _same(landed: str | None, asked: str | None) -> bool:
+    return normalize("NFC", landed or "").strip() == normalize("NFC", asked or "").strip()
+
+
+def _differences(draft: Draft, target: FantasticalCalendar, event: Event) -> list[str]:
+    asked, landed = draft.timing, event.timing
+    differs = {
+        "title": not _same(event.title, draft.title),
+        "start": (landed.start, landed.first_day) != (asked.start, asked.first_day),
+        "end": (landed.end, landed.last_day) != (asked.end, asked.last_day),
+        "calendar": target.twin is not None and event.calendar_id != target.twin.id,
+        "recurrence": event.slot is not None,
+    }
+    return [name for name, wrong in differs.items() if wrong]
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", normalize("NFC", text).casefold()))
+
+
+class _Watch:
+    """The events that were there before, so that only a new one can be taken for ours."""
+
+    def __init__(self, ctx: Context, draft: Draft, target: FantasticalCalendar, words: str) -> None:
+        self._ctx, self._draft, self._target, self._words = ctx, draft, target, _words(words)
+        self._calendar_ids = tuple(each.id for each in eventkit_calendars(ctx))
+        self._before = self._nearby()
+
+    def _scan(self, start: int, end: int, words: tuple[str, ...] = ()) -> tuple[Event, ...]:
+        if not self._calendar_ids:
+            return ()
+        return self._ctx.ask(
+            ScanEvents(calendar_ids=self._calendar_ids, start=start, end=end, words=words)
+        ).items
+
+    def _nearby(self) -> list[Event]:
+        """Around the day asked for, and around today, where a date that was not understood falls."""
+        days = (self._draft.timing.start, self._ctx.now)
+        return [event for at in days for event in self._scan(at - _DAY, at + 2 * _DAY)]
+
+    def existing(self) -> Event | None:
+        same = (each for each in self._before if not _differences(self._draft, self._target, each))
+        return next(same, None) if self._target.twin else None
+
+    def await_event(self) -> Event | None:
+        ctx, pause = self._ctx, _FIRST_POLL_SECONDS
+        patience = WAIT_SECONDS if self._target.twin else WAIT_SECONDS / 8
+        until = min(time.monotonic() + patience, ctx.deadline - 5)
+        old = {each.id for each in self._before}
+        while True:
+            new = [each for each in self._nearby() if each.id not in old]
+            likeliest = self._likeliest(new)
+            if likeliest and not _differences(self._draft, self._target, likeliest):
+                return likeliest
+            if time.monotonic() >= until or ctx.cancelled():
+                return likeliest or self._likeliest(self._far_off(old))
+            if likeliest:  # a moment more, in case this is another event and ours is behind it
+                until = min(until, time.monotonic() + patience / 8)
+            time.sleep(max(0, min(pause, until - time.monotonic())))
+            pause = min(2 * pause, 1.0)
+
+    def _far_off(self, old: set[str]) -> list[Event]:
+        """The costly look, taken last: a title's words can move an event by months."""
+        at, now = self._draft.timing.start, self._ctx.now
+        spans = [(now - _DAY, now + _FAR)] + ([] if now <= at < now + _FAR // 2 else [(at - _FAR, at + _FAR)])
+        events = (each for span in spans for each in self._scan(*span)) if self._target.twin else ()
+        return [each for each in events if each.id not in old and now <= (each.created or 0)]
+
+    def _likeliest(self, events: list[Event]) -> Event | None:
+        """The parser takes a title's words from the sentence, so one with other words is someone else's,
+        unless it has exactly the times and calendar asked for."""
+        ranked = []
+        for event in events:
+            wrong, words = _differences(self._draft, self._target, event), _words(event.title)
+            if (words and words <= self._words) or "title" not in wrong or wrong == ["title"]:
+                ranked.append((len(wrong), event))
+        return min(ranked, key=lambda each: each[0])[1] if ranked else None

@@ -1,0 +1,30 @@
+"""What the doctor checks for Fantastical. Nothing here prompts or launches."""
+
+from pathlib import Path
+
+from rcc.errors import RccError
+from rcc.items.context import Context
+from rcc.macos.osascript import automation_check
+
+
+def check(ctx: Context) -> list[tuple[str, bool | None, str]]:
+    return [
+        ("Fantastical", *_installed()),
+        automation_check("Fantastical"),
+        ("Verifying events", *_reads(ctx)),
+    ]
+
+
+def _installed() -> tuple[bool | None, str]:
+    for folder in (Path("/Applications"), Path.home() / "Applications"):
+        if found := next(folder.glob("Fantastical*.app"), None):
+            return True, str(found)
+    return None, "Not in an Applications folder. Install it, unless it is kept elsewhere."
+
+
+def _reads(ctx: Context) -> tuple[bool, str]:
+    try:
+        ctx.calendars.require_access("event")
+    except RccError as error:
+        return False, error.message
+    return True, "Calendars can be read back."

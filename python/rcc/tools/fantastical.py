@@ -1,0 +1,48 @@
+"""Creating events through Fantastical."""
+
+from pydantic import Field
+
+from rcc.apps.fantastical import creating
+from rcc.apps.fantastical.calendars import fantastical_calendars
+from rcc.apps.fantastical.sentences import Draft
+from rcc.items.context import Context
+from rcc.tools.arguments import Arguments, Name
+from rcc.tools.declaration import Reply, tool
+from rcc.writes.event_timing import new_timing
+from rcc.writes.request import Request
+
+
+class CreateFantasticalEvent(Arguments):
+    title: Name
+    start: Name = Field(description="A time, or a day for all-day")
+    end: Name | None = Field(None, description="For all-day, the last day")
+    calendar: Name | None = Field(None, description="From list_fantastical_calendars")
+    time_zone: Name | None = Field(None, description="IANA name; start and end are read in it")
+    location: Name | None = None
+    notes: str | None = Field(None, max_length=10_000)
+    allow_past: bool = False
+    allow_duplicate: bool = False
+    dry_run: bool = False
+
+
+@tool("reads")
+def list_fantastical_calendars(ctx: Context, args: Arguments) -> Reply:
+    """List Fantastical's calendars. On a verifiable one, rcc can check what Fantastical creates."""
+    return Reply([each.row() for each in fantastical_calendars(ctx)])
+
+
+@tool("adds")
+def create_fantastical_event(ctx: Context, args: CreateFantasticalEvent) -> Reply:
+    """Create an event through Fantastical's parser, for a calendar that create_event cannot reach, or if the
+    user asks. Only status verified is success; never repeat a mismatch or unverified one. No undo."""
+    timing = new_timing(Request(ctx, args.model_dump()), None)
+    draft = Draft(args.title.strip(), timing, (args.location or "").strip(), args.notes)
+    row, error = creating.create(
+        ctx,
+        draft,
+        args.calendar,
+        allow_past=args.allow_past,
+        allow_duplicate=args.allow_duplicate,
+        dry_run=args.dry_run,
+    )
+    return Reply(row, {"dry_run": True} if args.dry_run else {}, error)
