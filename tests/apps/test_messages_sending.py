@@ -211,8 +211,8 @@ def test_the_service_is_the_one_last_used(phone):
     phone.install(
         accounts=[{}, {"service": "iMessage", "enabled": True}, {"service": "SMS", "enabled": True}]
     )
-    phone.send(text="one")
-    phone.send(text="two", service="iMessage")
+    phone.client.data("send_message", to=ANNA, text="one")
+    phone.client.data("send_message", to=ANNA, text="two", service="iMessage")
     assert [each["service"] for each in phone.sent] == ["SMS", "iMessage"]
 
 
@@ -271,3 +271,13 @@ def test_private_files_are_refused(world, phone, osascript, private_home):
         phone.refuses("invalid_argument", attachment=spelling)
     phone.refuses("not_found", attachment="~/absent")
     assert osascript.runs == []
+
+
+@on_folder
+def test_over_stdio_what_is_sent_can_be_read(world, phone):
+    phone.db.chat(ANNA)
+    client = world.connect(process=True)
+    assert client.data("send_message", to=ANNA, text=HOSTILE[1])["status"] == "delivered"
+    assert [(row["sender"], row["text"]) for row in client.data("read_chat", chat=ANNA)] == [
+        ("me", HOSTILE[1])
+    ]

@@ -14,6 +14,7 @@ from rcc.tools.declaration import Reply, tool
 from rcc.tools.shared import Paged, Ranged, search_words
 
 _CHAT = "A guid, phone number, e-mail address, contact's name or group's name"
+_SERVICES = {"imessage": "iMessage", "sms": "SMS", "rcs": "RCS"}
 
 
 class ListChats(Arguments):
@@ -40,7 +41,7 @@ class SendMessage(Arguments):
     to: Name = Field(description=_CHAT)
     text: str | None = Field(None, max_length=10_000)
     attachment: Name | None = Field(None, description="A file's full path")
-    service: Literal["iMessage", "SMS", "RCS"] | None = Field(None, description="Default: as last time")
+    service: Literal["imessage", "sms", "rcs"] | None = Field(None, description="Default: as last time")
     allow_duplicate: bool = False
     dry_run: bool = False
 
@@ -77,11 +78,11 @@ def send_message(ctx: Context, args: SendMessage) -> Reply:
         args.to,
         args.text,
         args.attachment,
-        service=args.service,
+        service=args.service and _SERVICES[args.service],
         allow_duplicate=args.allow_duplicate,
         dry_run=args.dry_run,
     )
-    return Reply(row, error=error)
+    return Reply(row, {"dry_run": True} if args.dry_run else {}, error)
 
 
 def _page(ctx: Context, args: MessagePage, chat: str | None, words: tuple[str, ...]) -> Reply:

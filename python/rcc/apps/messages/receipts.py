@@ -72,9 +72,11 @@ class Receipts:
         chats = Chats(self._ctx, database).of_message(message["id"])
         if self._recipient.group:
             return any(chat.guid == self._recipient.group for chat in chats)
-        members = [each for chat in chats for each in chat.members] or [database.handle(message["handle_id"])]
+        members = [each for chat in chats for each in chat.members] or [
+            database.handle(message["handle_id"]) or ""
+        ]
         return not any(chat.is_group for chat in chats) and any(
-            canonical(each or "") in self._recipient.handles for each in members
+            canonical(each) in self._recipient.handles for each in members
         )
 
 

@@ -55,7 +55,7 @@ def send(
             "allow_duplicate: true does.",
         )
     if dry_run:
-        return {"dry_run": True, **row, **{name: str(part) for name, part in parts.items()}}, None
+        return row | {name: str(part) for name, part in parts.items()}, None
 
     outcomes: dict[str, Receipt] = {}
     failure = None
@@ -100,7 +100,7 @@ def _send_once(
         return receipt, RccError(
             "unsupported",
             f"Messages could not send it (its error {receipt.message['error']}). The user can see why there; "
-            'a number without iMessage needs service: "SMS".',
+            'a number without iMessage needs service: "sms".',
         )
     return receipt, unknown if receipt.status == "unconfirmed" else None
 
