@@ -41,7 +41,7 @@ class FlagChange(Change[Flagged], kw_only=True):
     def look(self, ctx: Context) -> Flagged | None:
         reminder = fetch_reminder(ctx, self.id or "")
         try:
-            return reminder and Flagged(reminder, flag_of(reminder.id, ctx.deadline))
+            return Flagged(reminder, flag_of(reminder.id, ctx.deadline)) if reminder else None
         except RccError as error:
             if self.done:
                 raise RccError(
