@@ -49,7 +49,9 @@ class Phone:
         for each in state["sent"][self._recorded :] if self.outcome is not None else ():
             handle = 0 if ";" in each["to"] else self.db.handle(each["to"])
             columns = {"at": "2027-03-01T07:00", "handle_id": handle, **self.outcome}
-            rowid = self.db.message(each["to"], None, each.get("text", "\ufffc"), **columns)
+            rowid = self.db.message(
+                f"any;-;{each['to']}" if handle else each["to"], None, each.get("text", "\ufffc"), **columns
+            )
             if file := each.get("file"):
                 self.db.attach(
                     rowid, file, transfer_name=Path(file).name, total_bytes=Path(file).stat().st_size
