@@ -42,7 +42,7 @@ def seed_calendars(world, rng, first):
         'hidden_calendars = ["Secret"]\nworking_hours = "01:30-18:00"\nworking_days = ["fri", "sun"]'
     )
     visible, hidden, copies = [], [], []
-    for number in range(34):
+    for number in range(48):
         calendar = rng.choice([world.work, world.work, home, home, secret])
         kind = rng.choice(["busy"] * 5 + ["declined", "canceled", "free", "tentative"])
         fields = {
@@ -59,7 +59,9 @@ def seed_calendars(world, rng, first):
             **fields,
         )
         if number > 1:
-            start = world.at(f"{day}T12:00") + rng.randint(-144, 144) * 300
+            # Half are on a few half hours of two days, so that many start just as another ends.
+            crowded = world.at(f"{first + timedelta(days=number % 2 * 2)}T10:00") + rng.randint(0, 8) * 1800
+            start = rng.choice([crowded, world.at(f"{day}T12:00") + rng.randint(-144, 144) * 300])
             minutes = rng.choice([0, 7, 30, 30, 45, 60, 60, 90, 120, 240, 600])
             timing = replace(event.timing, first_day=None, last_day=None, zone="UTC")
             event = replace(event, timing=replace(timing, start=start, end=start + minutes * 60))

@@ -55,8 +55,7 @@ def test_a_year_of_3000_events_is_under_2_kb_and_loads_guests_once_a_series(worl
         if by == "title":
             assert len(data["groups"]) + data["other"]["groups"] == series
         if world.on_eventkit:
-            # The organizer is a relation of its own, read only beside the attendees.
-            assert 0 < world.store.stats()["lazy_loads"] <= series * (2 if by == "attendee" else 1)
+            assert 0 < world.store.stats()["lazy_loads"] <= series
 
 
 @pytest.mark.helpers("folder")

@@ -2,7 +2,9 @@
 
 import atexit
 import gc
+import sys
 from importlib import import_module
+from io import TextIOWrapper
 
 from rcc import __version__
 from rcc.errors import RccError
@@ -57,6 +59,8 @@ def _parse_and_run(arguments: list[str]) -> None:
     wanted = [module for module, names in _GROUPS.items() if arguments and arguments[0] in names]
     for module in wanted or _GROUPS:
         app.add_typer(import_module(f"rcc.cli.{module}").commands)
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a title may be in any script, and a terminal may not
     gc.freeze()
     gc.enable()
     app(arguments, prog_name="rcc")

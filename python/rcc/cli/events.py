@@ -61,7 +61,7 @@ add_command(
     "Change or move an event. A new start alone keeps its length.",
     [
         "events edit Lunch --on tomorrow --start 'tomorrow 13:00' --clear location",
-        "events edit Sync --on 2027-03-15 --scope this_and_future --location 'Room 4'",
+        "events edit Sync --on 2027-03-15 --scope this_and_future --alarm 10",
     ],
     partial(show_write, "Changed"),
     positional=["id"],

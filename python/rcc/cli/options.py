@@ -68,6 +68,8 @@ _WORDING = {
     "dry_run": Wording("Show what would be saved, and change nothing.", None, "-n"),
     "if_match": Wording("Refuse if the item no longer has this version.", "VERSION"),
     "idempotency_key": Wording("The same key never writes twice.", "KEY"),
+    "flagged": Wording("With the flag, or without. This goes through the Reminders app."),
+    "include_flagged": Wording("Show which are flagged. This goes through the Reminders app."),
     "notify_guests": Wording("Go ahead even though its guests may be told."),
     "discard_exceptions": Wording("Go ahead even though moved and cancelled occurrences are lost."),
     "copy_and_delete": Wording("Where the store refuses a move, copy it and delete the original."),
@@ -77,6 +79,8 @@ _WORDING = {
         "From `rcc history`. Default: the latest change made from the command line.", "ID"
     ),
 }
+
+_SHELL_SYNTAX = frozenset("\\$`\"'!;&|<>(){}[]*?")
 
 _NAMED_BY = {
     "calendar": "list_calendars",
@@ -163,7 +167,9 @@ def _completer(argument: str, choices: list[str]) -> Callable[[], list[str]] | N
     def titles() -> list[str]:
         with command_runtime() as runtime:
             rows = run_tool(runtime, _NAMED_BY[argument], {}).envelope.get("data", ())
-        return [row["title"] for row in rows if row.get("title") and safe(row["title"]) == row["title"]]
+        # A shell evaluates what it is offered, and a stranger may have named a shared calendar.
+        names = (row.get("title", "") for row in rows)
+        return [name for name in names if name and safe(name) == name and _SHELL_SYNTAX.isdisjoint(name)]
 
     return titles if argument in _NAMED_BY else (lambda: choices) if choices else None
 

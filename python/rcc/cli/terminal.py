@@ -63,7 +63,7 @@ def columns(rows: Sequence[Sequence[Line]], *, flexible: int) -> list[Line]:
     widths = [max(map(width_of, column)) for column in zip(*table, strict=True)]
     screen = screen_width()
     if table and screen:
-        room = screen - sum(width + 2 for width in widths[:-1]) + widths[flexible]
+        room = screen - sum(width + 2 for width in widths[:-1] if width) + widths[flexible]
         widths[flexible] = min(widths[flexible], max(_NARROWEST, room - min(widths[-1], room // 3)))
     elif table:
         widths[flexible] = min(widths[flexible], 60)  # a longer one pushes only its own row along

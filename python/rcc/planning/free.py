@@ -118,7 +118,7 @@ def _ignored(ctx: Context, meetings: list[Meeting], hours: list[Span], zone: Zon
     times: Counter[tuple[str, str | None]] = Counter()
     firsts: dict[tuple[str, str | None], Meeting] = {}
     for meeting in passed_over:
-        key = meeting.event.id, why_not_busy(meeting.event)
+        key: tuple[str, str | None] = meeting.event.id, why_not_busy(meeting.event)
         firsts.setdefault(key, meeting)
         times[key] += 1
     rows = []
