@@ -39,17 +39,23 @@ def perform(steps: Callable[[], Iterable["Finding"]], as_json: bool, success: st
     """Show each finding as it comes, since a step can take minutes or wait for the user."""
     import time
 
-    from rcc.setup.findings import summary
+    from rcc.setup.findings import failed, summary
     from rcc.times.zones import local_zone
     from rcc.tools.dispatch import Outcome, failure
 
     found = []
+
+    def note(finding: "Finding") -> None:
+        found.append(finding)
+        if not as_json:
+            show_finding(finding.name, finding.status, finding.detail, finding.fix)
+
     try:
         refuse_sudo()
         for finding in steps():
-            found.append(finding)
-            if not as_json:
-                show_finding(finding.name, finding.status, finding.detail, finding.fix)
+            note(finding)
+    except OSError as error:
+        note(failed("files", error))
     except RccError as error:
         report(failure(error), as_json, show_checks)
     zone, data = local_zone(), summary(found)

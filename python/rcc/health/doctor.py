@@ -28,15 +28,18 @@ def examine(ctx: Context) -> Iterator[Finding]:
     yield from running
     yield from attempt("signature", partial(helper.check_signature, settings))
     has_state = stored[0].status != "fail"
+    readable = False
     if has_state and running[0].status != "fail":
-        yield from attempt("calendars", partial(helper.check_access, ctx))
+        access = list(attempt("calendars", partial(helper.check_access, ctx)))
+        readable = all(each.status != "fail" for each in access)
+        yield from access
     yield from attempt(DESKTOP, partial(registrations.check_desktop, settings))
     yield from attempt(CODE, partial(registrations.check_code, settings))
     if "automations" in ctx.config.toolsets:
         yield from attempt(AGENT, partial(registrations.check_agent, settings))
     yield from stored
     if has_state:
-        yield from attempt("writes", partial(state.check_writes, ctx))
+        yield from attempt("writes", partial(state.check_writes, ctx, readable))
         for toolset, module in _OWN_CHECKS.items():
             if toolset in ctx.config.toolsets:
                 yield from attempt(toolset, partial(_toolset_checks, ctx, module))

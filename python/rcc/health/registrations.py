@@ -14,7 +14,7 @@ from rcc.macos.osascript import find_osascript
 from rcc.macos.programs import complaint, on_mac, run
 from rcc.settings import Settings
 from rcc.setup import registration
-from rcc.setup.clients import schedule_hint
+from rcc.setup.clients import needs_no_entry, schedule_hint, served_by_plugin
 from rcc.setup.findings import Finding
 from rcc.setup.registration import AGENT, CODE, DESKTOP
 
@@ -26,14 +26,15 @@ def check_desktop(settings: Settings) -> Iterator[Finding]:
 
 
 def check_code(settings: Settings) -> Iterator[Finding]:
-    if claude_code.find_claude():
-        yield _client_finding(settings, CODE, claude_code.config_path())
+    claude = claude_code.find_claude()
+    if claude is None or served_by_plugin():
+        yield needs_no_entry(claude)
     else:
-        yield Finding(CODE, "ok", "Not installed.")
+        yield _client_finding(settings, CODE, claude_code.config_path())
 
 
 def _client_finding(settings: Settings, name: str, path: Path) -> Finding:
-    """Using one client alone, or a plugin, is a choice; an entry that cannot start is a fault."""
+    """Using one client alone is a choice; an entry that cannot start is a fault."""
     entry = entry_in(path)
     if entry is None:
         return Finding(name, "warn", f"rcc is not in {path}.", "Run `rcc setup`.")

@@ -7,6 +7,7 @@ from contextlib import suppress
 from rcc.errors import RccError
 from rcc.items.context import Context
 from rcc.setup.findings import Finding
+from rcc.writes.journal import unsettled
 
 
 def check_state(ctx: Context) -> Iterator[Finding]:
@@ -21,12 +22,11 @@ def check_state(ctx: Context) -> Iterator[Finding]:
         yield Finding("state", "ok", f"{home}{', read-only' if ctx.config.read_only else ''}.")
 
 
-def check_writes(ctx: Context) -> Iterator[Finding]:
-    from rcc.writes.journal import unsettled
-    from rcc.writes.settling import settle_open_entries
+def check_writes(ctx: Context, store_is_readable: bool) -> Iterator[Finding]:
+    if store_is_readable and unsettled(ctx.database):
+        from rcc.writes.settling import settle_open_entries  # most of the write path, and seldom needed
 
-    if unsettled(ctx.database):
-        with suppress(RccError):  # without the store, they stay as they are
+        with suppress(RccError):  # another write holds the lock
             settle_open_entries(ctx)
     if left := unsettled(ctx.database):
         detail = f"The outcome of {len(left)} is not known: {', '.join(left[:5])}."

@@ -6,8 +6,11 @@ from pathlib import Path
 
 from rcc import NAME
 from rcc.errors import RccError
-from rcc.macos.claude_config import Entry, entry_in
+from rcc.macos.claude_config import Entry, entry_in, parse
+from rcc.macos.files import read_if_present
 from rcc.macos.programs import complaint, run
+
+PLUGIN = f"rcc@{NAME}"
 
 
 def find_claude() -> str | None:
@@ -18,6 +21,13 @@ def find_claude() -> str | None:
 
 def config_path() -> Path:
     return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json"
+
+
+def has_plugin() -> bool:
+    """rcc's plugin starts the server itself, so an entry beside it would list every tool twice."""
+    path = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude") / "settings.json"
+    plugins = parse(read_if_present(path), path).get("enabledPlugins")
+    return isinstance(plugins, dict) and bool(plugins.get(PLUGIN))
 
 
 def save_entry(claude: str, entry: Entry | None) -> None:

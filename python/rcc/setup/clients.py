@@ -54,14 +54,23 @@ def _edit_desktop(entry: Entry | None, person: Person, verb: str) -> Finding:
 
 def register_code(settings: Settings) -> Iterator[Finding]:
     claude = claude_code.find_claude()
-    if claude is None:
-        yield Finding(CODE, "ok", "Not installed. If you install it, run `rcc setup` again.")
+    if claude is None or served_by_plugin():
+        yield needs_no_entry(claude)
         return
     present = entry_in(claude_code.config_path())
     wanted = server_entry(settings, present)
     if wanted != present:
         claude_code.save_entry(claude, wanted)
     yield Finding(CODE, "ok", "Already registered." if wanted == present else "Registered for all projects.")
+
+
+def served_by_plugin() -> bool:
+    return entry_in(claude_code.config_path()) is None and claude_code.has_plugin()
+
+
+def needs_no_entry(claude: str | None) -> Finding:
+    absent = "Not installed. If you install it, run `rcc setup`."
+    return Finding(CODE, "ok", "Uses rcc's plugin." if claude else absent)
 
 
 def unregister_code(settings: Settings) -> Iterator[Finding]:

@@ -38,8 +38,10 @@ def failed(name: str, error: RccError | OSError) -> Finding:
 
 
 def from_message(name: str, status: Status, message: str) -> Finding:
-    """rcc's messages give the cause in one sentence, then the next step."""
+    """A message gives the cause in one sentence, then the next step, which here cannot be the doctor."""
     cause, stop, fix = message.partition(". ")
+    if not fix or "run `rcc doctor`" in fix:
+        fix = "Try again. If it persists, restart the computer, then tell rcc's maintainers."
     return Finding(name, status, cause + stop.strip(), fix)
 
 

@@ -1,7 +1,9 @@
 """Asking macOS for access. Nothing else in rcc makes a prompt appear."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
+from rcc.helper.supervisor import Unanswered
 from rcc.items.calendars import access_error
 from rcc.items.context import Context
 from rcc.macos.programs import on_mac, run
@@ -21,7 +23,7 @@ NOT_RESPONSIBLE = Finding(
 
 _TOOLSETS: dict[Kind, Toolset] = {"event": "calendar", "reminder": "reminders"}
 _ASKABLE = ("not_determined", "write_only")
-_PROMPT_SECONDS = 130  # the helper itself waits for 120
+PROMPT_SECONDS = 130  # the helper itself waits for 120
 
 
 def needed_kinds(config: Config) -> list[Kind]:
@@ -42,10 +44,10 @@ def obtain_grants(ctx: Context, person: Person) -> Iterator[Finding]:
         wanted.append("contact")
     may_ask = person.present
     for grant in wanted:
-        access: Access = getattr(ctx.ask(RequestAccess()), grant)
+        access = _access(ctx, grant)
         if access in _ASKABLE and may_ask:
             person.tell(f"macOS is asking whether rcc-helper may use {PANES[grant]}. Please allow it.")
-            access = getattr(ctx.ask(RequestAccess(grants=(grant,)), seconds=_PROMPT_SECONDS), grant)
+            access = _prompt(ctx, grant)
             may_ask = access != "not_determined"  # the next prompt would not appear either
             if not settings.named_helper:
                 Installed(settings).record(unanswered=not may_ask)
@@ -54,6 +56,17 @@ def obtain_grants(ctx: Context, person: Person) -> Iterator[Finding]:
             if person.confirm(f"Access to {PANES[grant]} is switched off. Open System Settings there?"):
                 run("/usr/bin/open", pane)
         yield _contacts_finding(access) if grant == "contact" else access_finding(settings, grant, access)
+
+
+def _prompt(ctx: Context, grant: Grant) -> Access:
+    with suppress(Unanswered):  # a prompt that cannot be shown can hang the helper, or kill it
+        ctx.ask(RequestAccess(grants=(grant,)), seconds=PROMPT_SECONDS)
+    return _access(ctx, grant)
+
+
+def _access(ctx: Context, grant: Grant) -> Access:
+    access: Access = getattr(ctx.ask(RequestAccess()), grant)
+    return access
 
 
 def access_finding(settings: Settings, kind: Kind, access: Access) -> Finding:

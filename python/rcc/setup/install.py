@@ -17,8 +17,8 @@ from rcc.settings import Settings
 from rcc.setup import bundle, package, signing
 from rcc.setup.build import build_helper
 from rcc.setup.exclusion import only_one
-from rcc.setup.findings import Finding, failed
-from rcc.setup.installed import Installed, is_bundled, is_newer, signed_unit, version_of
+from rcc.setup.findings import Finding
+from rcc.setup.installed import BUNDLE_PREFIX, Installed, is_bundled, is_newer, signed_unit, version_of
 from rcc.state.database import make_private_dir
 from rcc.wire.calls import PROTOCOL
 
@@ -73,15 +73,12 @@ def install(settings: Settings, wishes: Wishes, tell: Callable[[str], None]) -> 
 def install_and_link(
     settings: Settings, wishes: Wishes, folder: Path | None, tell: Callable[[str], None]
 ) -> Iterator[Finding]:
-    try:
-        outcome = install(settings, wishes, tell)
-        yield outcome.finding
-        if outcome.needs_grants:
-            yield Finding("access", "warn", "This helper is new to macOS.", "Run `rcc setup` in Terminal.")
-        if folder:
-            yield _link_command(settings, folder)
-    except OSError as error:
-        yield failed("helper", error)
+    outcome = install(settings, wishes, tell)
+    yield outcome.finding
+    if outcome.needs_grants:
+        yield Finding("access", "warn", "This helper is new to macOS.", "Run `rcc setup` in Terminal.")
+    if folder:
+        yield _link_command(settings, folder)
 
 
 def _link_command(settings: Settings, folder: Path) -> Finding:
@@ -174,7 +171,7 @@ def _put_in_place(new: Path, installed: Installed, *, prebuilt: bool) -> None:
     if is_bundled(new):
         # No rename replaces a folder, so each app has one of its own, and the fixed path is a link.
         app = signed_unit(new)
-        folder = Path(mkdtemp(prefix="rcc-helper-", dir=installed.path.parent))
+        folder = Path(mkdtemp(prefix=BUNDLE_PREFIX, dir=installed.path.parent))
         app.rename(folder / bundle.APP)
         new = app.with_name("link")
         new.symlink_to(Path(folder.name, bundle.APP, bundle.EXECUTABLE))

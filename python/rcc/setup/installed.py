@@ -13,6 +13,8 @@ from rcc.settings import Settings
 from rcc.setup.bundle import APP
 from rcc.setup.package import file_digest, helper_digest
 
+BUNDLE_PREFIX = "rcc-helper-app-"
+
 
 class Receipt(Struct, frozen=True, omit_defaults=True):
     source: str = ""  # `helper_digest` of the package that it came from
@@ -52,7 +54,7 @@ class Installed:
         )
 
     def bundle_folders(self) -> list[Path]:
-        return [app.parent for app in self.path.parent.glob(f"rcc-helper-*/{APP}")]
+        return list(self.path.parent.glob(f"{BUNDLE_PREFIX}*"))
 
 
 def signed_unit(helper: Path) -> Path:

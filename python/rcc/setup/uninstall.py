@@ -21,6 +21,8 @@ _STATE = (
     "state.sqlite3-shm",
     "write.lock",
     "queue.lock",
+    "approval.lock",
+    "automations.lock",
     "install.lock",
     "self-test.lock",
     "logs/launchd.log",

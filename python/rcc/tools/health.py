@@ -39,6 +39,6 @@ def run_platform_selftest(ctx: Context, args: SelfTest) -> Reply:
     from rcc.health.selftest import run_selftest
 
     # An origin of its own keeps these writes from becoming what a bare `undo` reverses.
-    with Runtime("selftest", ctx.runtime.settings, ctx.runtime.clock) as runtime:
+    with Runtime("selftest", ctx.runtime.settings, clock=ctx.runtime.clock) as runtime:
         call = partial(call_tool, runtime, deadline=ctx.deadline)
         return Reply(run_selftest(Context(runtime, deadline=ctx.deadline), call, args.context))

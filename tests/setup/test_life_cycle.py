@@ -1,0 +1,266 @@
+"""`rcc setup` on a simulated Mac, from nothing to nothing."""
+
+import json
+import os
+import shutil
+import subprocess
+from itertools import count
+from pathlib import Path
+
+import pytest
+
+from rcc import NAME
+from rcc.setup.package import launcher
+from rcc.wire.calls import PROTOCOL
+from tests.support.mac import DEVELOPER_ID
+
+pytestmark = pytest.mark.helpers("swift")
+
+THEIRS = {
+    "theme": "dunkel ☾",
+    "mcpServers": {"other": {"command": "x", "env": {"KEY": "secret"}}},
+    "z": [1.5],
+}
+
+
+def write_desktop_config(mac, data):
+    mac.desktop_config.parent.mkdir(parents=True, exist_ok=True)
+    mac.desktop_config.write_bytes(data)
+
+
+def test_a_fresh_mac_works_after_one_command(mac):
+    result = mac.succeed("setup")
+    assert result.err.count("macOS is asking") == 2
+    entry = {"command": str(launcher()), "args": ["serve"], "env": {"RCC_HOME": str(mac.home)}}
+    assert mac.entry(mac.desktop_config) == entry
+    assert mac.entry(mac.code_config) == {"type": "stdio", **entry}
+    assert mac.job["ProgramArguments"] == [entry["command"], "automations", "run"]
+    assert mac.job["EnvironmentVariables"] == entry["env"]
+    assert [each["Minute"] for each in mac.job["StartCalendarInterval"]] == [0, 15, 30, 45]
+    assert Path(mac.job["StandardErrorPath"]).stat().st_mode & 0o777 == 0o600
+    assert mac.faults() == {}
+    assert [each["title"] for each in json.loads(mac.succeed("call", "list_calendars").out)["data"]] == [
+        "Work"
+    ]
+
+
+def test_again_changes_nothing_and_needs_no_terminal(mac):
+    mac.succeed("setup")
+    before, mac.terminal, mac.desktop_running = mac.files(), False, True
+    assert mac.succeed("setup").err == ""
+    assert mac.files() == before
+    assert {call[0] for call in mac.calls} == {"codesign", "launchctl"}
+    assert not mac.ran("--sign") + mac.ran("bootout")
+
+
+def test_an_upgrade_replaces_the_helper_and_no_registration(mac):
+    mac.succeed("setup")
+    before = mac.files()
+    mac.change_sources()
+    mac.store.set_access(event="not_determined", reminder="not_determined")  # as for any ad hoc rebuild
+    assert mac.succeed("setup").err.count("macOS is asking") == 2
+    changed = {name.rpartition("/")[2] for name, file in mac.files().items() if before.get(name) != file}
+    assert changed == {"rcc-helper", "rcc-helper.json"}
+    assert mac.faults() == {}
+
+
+def test_a_helper_on_an_older_protocol_gives_one_instruction(mac):
+    mac.succeed("setup")
+    mac.protocol, mac.version = PROTOCOL - 1, "0.0.9"
+    mac.write_helper(mac.helper)
+    mac.protocol, mac.version = PROTOCOL, "0.1.0"
+    assert {fault["fix"] for fault in mac.faults().values()} == {"Run `rcc setup` in Terminal."}
+    mac.succeed("setup")
+    assert mac.faults() == {}
+
+
+def test_denied_access_names_the_pane_and_the_rest_is_still_done(mac):
+    mac.store.set_access(reminder="full", prompt="deny")
+    result = mac.rcc("setup", "--json")
+    assert result.status == 1
+    assert [name for name, check in result.checks.items() if check["status"] != "ok"] == ["Calendars access"]
+    assert "Privacy & Security > Calendars" in result.checks["Calendars access"]["fix"]
+    assert mac.job
+    mac.rcc("setup")
+    assert mac.ran("open")[0][1].endswith("?Privacy_Calendars")
+    mac.store.set_access(event="full")
+    mac.succeed("setup")
+
+
+def test_with_no_terminal_nothing_prompts_and_it_says_what_is_missing(mac):
+    mac.terminal, mac.desktop_running = False, True
+    result = mac.rcc("setup", "--json")
+    missing = {name: check["fix"] for name, check in result.checks.items() if check["status"] == "fail"}
+    assert result.status == 1
+    assert list(missing) == ["Calendars access", "Reminders access", "Claude Desktop"]
+    assert missing["Calendars access"] == "Run `rcc setup` in Terminal."
+    assert mac.desktop_running
+    assert "Calendars access" in mac.faults()
+
+
+def test_no_prompt_appears_while_the_grant_would_go_to_the_terminal(mac):
+    mac.responsible = False
+    assert mac.rcc("setup").status == 1
+    assert "Calendars access" in mac.faults()
+
+
+def test_without_a_helper_nothing_is_registered(mac):
+    mac.developer_tools = False
+    assert "xcode-select --install" in mac.rcc("setup").out
+    assert (mac.desktop_config.exists(), mac.code_config.exists(), mac.job) == (False, False, None)
+
+
+def test_only_the_toolsets_in_use_are_asked_for(mac):
+    asked = mac.succeed("setup", "--disable", "calendar", "--enable", "messages").err
+    assert [pane in asked for pane in ("Calendars", "Reminders", "Contacts")] == [False, True, True]
+    mac.succeed("setup", "--disable", "automations")
+    assert (mac.job, mac.plist.exists()) == (None, False)
+
+
+@pytest.mark.parametrize("journey", ["fresh", "bundled upgrade", "uninstall"])
+def test_an_interruption_at_any_step_spoils_nothing_and_a_rerun_finishes(mac, journey):
+    mac.identities = {DEVELOPER_ID: None}
+    mac.store.set_access(event="full", reminder="full")
+    write_desktop_config(mac, json.dumps(THEIRS).encode())
+    if journey != "fresh":
+        mac.succeed("install", "--bundle")
+        mac.succeed("setup")
+        mac.change_sources()
+    start, job = shutil.copytree(mac.user, mac.programs / "start", symlinks=True), mac.job
+    command = [
+        "setup",
+        *(["--uninstall", "--purge-state", "--remove-binary"] if journey == "uninstall" else []),
+    ]
+    fuse = [0]
+
+    def interruptible(action):
+        def act(*arguments, **options):
+            fuse[0] -= 1
+            if fuse[0] == 0:
+                raise KeyboardInterrupt
+            return action(*arguments, **options)
+
+        return act
+
+    for module, name in ((subprocess, "Popen"), (os, "replace"), (os, "rename")):
+        mac.patch.setattr(module, name, interruptible(getattr(module, name)))
+    for step in count(1):
+        shutil.rmtree(mac.user)
+        shutil.copytree(start, mac.user, symlinks=True)
+        mac.job, fuse[0] = job, step
+        status = mac.rcc(*command).status
+        if fuse[0] > 0:
+            break
+        assert status != 0
+        assert (
+            json.loads(mac.desktop_config.read_text())["mcpServers"]["other"] == THEIRS["mcpServers"]["other"]
+        )
+        if journey == "bundled upgrade" or mac.helper.exists():
+            assert mac.signer() == DEVELOPER_ID
+        mac.succeed(*command)
+        if journey == "uninstall":
+            assert (mac.home.exists(), mac.job, mac.entry(mac.code_config)) == (False, None, None)
+        else:
+            assert mac.faults() == {}
+    assert status == 0
+    assert step > 5
+
+
+@pytest.mark.parametrize("encode", [str.encode, lambda text: text.replace("\n", "\r\n").encode("utf-8-sig")])
+def test_desktops_config_keeps_all_else_and_is_backed_up(mac, encode):
+    original = encode(json.dumps(THEIRS, indent=4, ensure_ascii=False))
+    write_desktop_config(mac, original)
+    mac.succeed("setup")
+    (backup,) = mac.desktop_config.parent.glob("*.bak")
+    assert (backup.read_bytes(), backup.stat().st_mode & 0o777) == (original, 0o600)
+    assert mac.entry(mac.desktop_config)
+    mac.succeed("setup", "--uninstall")
+    assert list(json.loads(mac.desktop_config.read_bytes()).items()) == list(THEIRS.items())
+
+
+def test_a_linked_config_stays_a_link_and_the_users_variables_stay(mac):
+    real = mac.user / "dotfiles.json"
+    real.write_text(json.dumps({"mcpServers": {NAME: {"command": "/gone", "env": {"TZ": "Asia/Tokyo"}}}}))
+    mac.desktop_config.parent.mkdir(parents=True)
+    mac.desktop_config.symlink_to(real)
+    mac.succeed("setup")
+    assert mac.desktop_config.is_symlink()
+    assert mac.entry(real)["env"] == {"TZ": "Asia/Tokyo", "RCC_HOME": str(mac.home)}
+
+
+@pytest.mark.parametrize("data", [b'{"mcpServers": {},}', b"[]", b'{"mcpServers": ["a"]}', b'{"a": "\xe9"}'])
+def test_a_config_that_does_not_parse_is_left_alone(mac, data):
+    write_desktop_config(mac, data)
+    mac.desktop_running = True
+    result = mac.rcc("setup")
+    assert result.status == 1
+    assert f"{mac.desktop_config} does not parse" in result.out
+    assert [path.read_bytes() for path in mac.desktop_config.parent.iterdir()] == [data]
+    assert not mac.ran("osascript")
+    assert mac.job
+
+
+def test_desktop_is_edited_after_it_has_quit_and_then_reopened(mac):
+    mac.desktop_running = True
+    assert "Quit it and open it again" in mac.succeed("setup").err
+    assert json.loads(mac.desktop_config.read_text())["savedOnQuitting"]
+    assert mac.entry(mac.desktop_config)
+    assert mac.ran("open", "com.anthropic.claudefordesktop")
+
+
+@pytest.mark.parametrize("typed", ["n\n", "y\n"])
+def test_a_desktop_that_stays_open_is_reported(mac, typed):
+    mac.desktop_running, mac.desktop_quits = True, typed == "n\n"
+    result = mac.rcc("setup", typed=typed)
+    assert (result.status, mac.desktop_running, mac.ran("open")) == (1, True, [])
+    assert "Quit Claude Desktop" in result.out
+
+
+def test_claude_code_gets_no_second_server_beside_the_plugin(mac):
+    market = json.loads((Path(__file__).parents[2] / ".claude-plugin" / "marketplace.json").read_text())
+    (mac.user / ".claude").mkdir()
+    enabled = {f"{market['plugins'][0]['name']}@{market['name']}": True}
+    (mac.user / ".claude" / "settings.json").write_text(json.dumps({"enabledPlugins": enabled}))
+    mac.succeed("setup")
+    assert (mac.ran("claude"), mac.faults()) == ([], {})
+
+
+def test_launchd_is_asked_again_while_the_old_job_is_going(mac):
+    mac.bootstrap_refusals = 99
+    assert "Login Items" in mac.rcc("setup", "--json").checks["LaunchAgent"]["fix"]
+    mac.bootstrap_refusals = 2
+    mac.succeed("setup")
+    verbs = [call[1] for call in mac.ran("launchctl") if call[1] != "print"]
+    assert verbs == ["bootout", "enable", "bootstrap", "bootstrap", "bootstrap"]
+
+
+def test_uninstall_keeps_state_and_helper_unless_told(mac):
+    mac.succeed("install", "--bundle", "--link", mac.user / "bin")
+    mac.succeed("setup", "--enable", "notes")
+    mac.succeed("call", "create_reminder", '{"title": "Milk"}')
+    mac.succeed("setup", "--uninstall", "--keep-state")
+    assert [mac.job, mac.entry(mac.desktop_config), mac.entry(mac.code_config)] == [None] * 3
+    assert "notes" in (mac.home / "config.toml").read_text()
+    assert mac.helper.exists()
+    for _ in range(2):
+        mac.succeed("setup", "--uninstall", "--purge-state", "--remove-binary")
+    assert [path for path in (mac.home, mac.plist, mac.user / "bin" / "rcc") if os.path.lexists(path)] == []
+    mac.succeed("setup")
+    assert "Milk" in mac.succeed("call", "list_reminders").out
+
+
+def test_uninstall_leaves_what_another_setup_or_the_user_made(mac, monkeypatch):
+    mac.succeed("setup")
+    write_desktop_config(mac, json.dumps({"mcpServers": {NAME: {"command": "/by/hand"}}}).encode())
+    before = mac.files()
+    monkeypatch.setenv("RCC_HOME", str(mac.user / "elsewhere"))
+    mac.succeed("setup", "--uninstall", "--purge-state", "--remove-binary")
+    assert mac.files() == before
+    assert mac.job
+
+
+def test_settings_are_not_purged_while_claude_could_still_start_rcc(mac):
+    mac.succeed("setup", "--enable", "notes")
+    write_desktop_config(mac, mac.desktop_config.read_bytes() + b"}")
+    assert mac.rcc("setup", "--uninstall", "--purge-state").status == 1
+    assert (mac.home / "config.toml").exists()
