@@ -9,9 +9,11 @@ from rcc.items.context import Runtime
 
 
 def launch():
-    clock = Path(os.environ["TEST_CLOCK"])
-    Runtime.__init__ = partialmethod(Runtime.__init__, clock=lambda: float(clock.read_text()))
-    main()
+    def clock():
+        return float(Path(os.environ["TEST_CLOCK"]).read_text())
+
+    Runtime.__init__ = partialmethod(Runtime.__init__, clock=clock)
+    main(clock)
 
 
 if __name__ == "__main__":

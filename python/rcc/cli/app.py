@@ -17,6 +17,7 @@ _GROUPS = {
     "reminders": ("reminders",),
     "history": ("undo", "history"),
     "briefing": ("briefing",),
+    "automations": ("automations",),
     "setup": ("setup", "install"),
     "health": ("doctor", "status", "selftest"),
     "serve": ("serve", "call", "demo"),

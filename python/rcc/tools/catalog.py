@@ -28,6 +28,8 @@ _MODULES: tuple[tuple[str, tuple[Toolset, ...], str], ...] = (
     ("calendar_writes", ("calendar",), "create_calendar"),
     ("calendar_writes", ("reminders",), "create_reminder_list update_reminder_list delete_reminder_list"),
     ("history", (*_EITHER, "automations"), "list_operations undo"),
+    ("automations", ("automations",), "list_automations create_automation update_automation"),
+    ("automations", ("automations",), "delete_automation preview_automation list_pending_actions"),
     ("notes", ("notes",), "list_note_folders list_notes get_note"),
     ("notes", ("notes",), "create_note append_to_note create_note_folder"),
     ("messages", ("messages",), "list_chats read_chat search_messages send_message"),

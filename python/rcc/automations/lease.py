@@ -1,0 +1,36 @@
+"""Doing one thing in one process at a time."""
+
+import fcntl
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rcc.errors import RccError
+from rcc.state.database import open_private
+
+
+@contextmanager
+def lease(path: Path, *, wait: float = 0) -> Iterator[bool]:
+    """Whether it was got. It is an `flock`: a crash frees it at once, and no sleep or clock outlasts it."""
+    try:
+        descriptor = open_private(path)
+    except OSError as error:
+        message = f"Cannot write in {path.parent}: {error.strerror}. Make it writable, or set RCC_HOME."
+        raise RccError("internal", message) from None
+    try:
+        deadline = time.monotonic() + wait
+        while not (held := _take(descriptor)) and time.monotonic() < deadline:
+            time.sleep(0.02)
+        yield held
+    finally:
+        os.close(descriptor)
+
+
+def _take(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

@@ -1,0 +1,53 @@
+"""The calendars and lists that a rule looks in, and those that its records may show."""
+
+from rcc.automations.rules import FIELDS, SCOPES, Rule
+from rcc.errors import RccError, quoted
+from rcc.items.calendars import NOUN
+from rcc.items.context import Context
+from rcc.settings import Toolset
+from rcc.wire.records import Kind
+
+_TOOLSETS: dict[Kind, Toolset] = {"event": "calendar", "reminder": "reminders"}
+
+
+def kinds_read(ctx: Context, rule: Rule) -> list[Kind]:
+    """An agenda goes without a kind whose toolset is off, unless it names calendars of that kind."""
+    wanted = [kind for kind, field in SCOPES.items() if field in FIELDS[rule.trigger]]
+    kinds = [kind for kind in wanted if _TOOLSETS[kind] in ctx.config.toolsets]
+    for kind in wanted:
+        if kind not in kinds and (rule.scope(kind) or not kinds):
+            toolset = _TOOLSETS[kind]
+            raise RccError(
+                "unsupported",
+                f"This rule needs the {toolset} toolset, which is off. "
+                f"The user can run `rcc setup --enable {toolset}`.",
+            )
+    return kinds
+
+
+def scope_of(ctx: Context, rule: Rule) -> dict[Kind, tuple[str, ...]]:
+    return {kind: _identifiers(ctx, rule, kind) for kind in kinds_read(ctx, rule)}
+
+
+def _identifiers(ctx: Context, rule: Rule, kind: Kind) -> tuple[str, ...]:
+    """By identifier alone: a namesake is another list. A hidden one is as good as gone, and is not named."""
+    everything, named = ctx.calendars.select(kind, None), rule.scope(kind)
+    if not set(named) <= set(everything):
+        raise RccError(
+            "not_found",
+            f"A {NOUN[kind]} that this rule was saved with is no longer there, so it does nothing. "
+            f"Give its {SCOPES[kind]} again, or remove the rule.",
+        )
+    for native in named if rule.action == "delete" else ():
+        if (calendar := ctx.calendars.get(native)) and not calendar.writable:
+            message = f"{quoted(calendar.title)} is read-only, so nothing in it can be deleted."
+            raise RccError("read_only", f"{message} Leave it out of lists.")
+    return named or everything
+
+
+def may_show(ctx: Context, *natives: str) -> bool:
+    """For what was recorded earlier. While anything is hidden, only what is plainly visible passes."""
+    if not ctx.config.hidden_calendars:
+        return True
+    calendars = ctx.calendars
+    return all(native not in calendars.hidden and calendars.successor_of(native) for native in natives)
