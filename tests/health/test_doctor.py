@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from rcc import NAME
+from rcc import NAME, __version__
 from rcc.setup import grants
 from tests.support.mac import DEVELOPER_ID, sign
 from tests.support.world import LAUNCH
@@ -25,7 +25,7 @@ def edit_entry(config, **changes):
 def newer_helper(mac):
     mac.version = "9.0.0"
     mac.succeed("install", "--force")
-    mac.version = "0.1.0"
+    mac.version = __version__
 
 
 def the_fault(mac, name, status):
@@ -187,7 +187,7 @@ def test_before_setup_it_works_and_neither_prompts_nor_changes_anything(mac):
     faults = mac.faults()
     assert list(faults) == ["helper", "Claude Desktop", "Claude Code", "LaunchAgent"]
     assert all("rcc setup" in fault["fix"] for fault in faults.values())
-    assert mac.rcc("status").out.startswith("rcc 0.1.0 needs attention.\nFAIL  helper:")
+    assert mac.rcc("status").out.startswith(f"rcc {__version__} needs attention.\nFAIL  helper:")
     mac.succeed("install")
     for _ in range(2):
         assert "has not been asked for yet" in mac.faults()["Calendars access"]["detail"]

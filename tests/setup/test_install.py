@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from rcc import __version__
 from rcc.setup import package
 from rcc.setup.exclusion import only_one
 from tests.support.mac import DEVELOPER_ID, OTHER_TEAM
@@ -86,13 +87,13 @@ def test_naming_an_identity_signs_again_without_building(mac):
 
 
 def test_a_downgrade_needs_force(mac):
-    mac.version = "0.10.0"
+    mac.version = "10.0.0"
     mac.succeed("install")
-    mac.version = "0.1.0"
+    mac.version = __version__
     mac.change_sources()
-    refused(mac, saying="is 0.10.0, newer than this rcc")
+    refused(mac, saying="is 10.0.0, newer than this rcc")
     mac.succeed("install", "--force")
-    assert "0.10.0" not in mac.helper.read_text()
+    assert "10.0.0" not in mac.helper.read_text()
 
 
 @pytest.mark.parametrize(

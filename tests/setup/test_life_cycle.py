@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shlex
 import shutil
 import subprocess
 from itertools import count
@@ -9,9 +11,10 @@ from pathlib import Path
 
 import pytest
 
-from rcc import NAME
+from rcc import NAME, __version__
 from rcc.setup.package import launcher
 from rcc.wire.calls import PROTOCOL
+from rcc.wire.frames import pack
 from tests.support.mac import DEVELOPER_ID
 
 pytestmark = pytest.mark.helpers("swift")
@@ -68,7 +71,13 @@ def test_a_helper_on_an_older_protocol_gives_one_instruction(mac):
     mac.succeed("setup")
     mac.protocol, mac.version = PROTOCOL - 1, "0.0.9"
     mac.write_helper(mac.helper)
-    mac.protocol, mac.version = PROTOCOL, "0.1.0"
+    hello = mac.user / "hello"
+    hello.write_bytes(pack({"id": 1, "changes": 0, "result": {"protocol": PROTOCOL - 1}}))
+    mac.helper.write_text(
+        re.sub("exec .*", f"exec /bin/cat {shlex.quote(str(hello))}", mac.helper.read_text())
+    )
+    mac.protocol, mac.version = PROTOCOL, __version__
+    assert re.findall("`(.*?)`", mac.rcc("call", "list_events").out) == ["rcc setup"]
     assert {fault["fix"] for fault in mac.faults().values()} == {"Run `rcc setup` in Terminal."}
     mac.succeed("setup")
     assert mac.faults() == {}

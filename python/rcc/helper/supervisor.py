@@ -115,7 +115,7 @@ class Helper:
                     raise RccError(
                         "helper_unavailable",
                         f"The helper speaks protocol {spoken.get('protocol')}, not {PROTOCOL}. "
-                        "Run `rcc install` in Terminal to update it.",
+                        "Run `rcc setup` in Terminal to update it.",
                     )
                 self._greeting = msgspec.convert(spoken, Greeting)
             except msgspec.ValidationError as error:
