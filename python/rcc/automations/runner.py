@@ -175,10 +175,10 @@ def _run(ctx: Context, saved: Saved, running: Entry) -> Entry:
         if book.get(saved.id) != saved:  # edited meanwhile: what was found is the old rule's
             return log.put(running._replace(status="interrupted"))
         if slot is not None and entry.facts.error in _PASSING and saved.attempts < MAX_ATTEMPTS:
-            # A rule with a slot on every tick never gets a second attempt, and must not fail unseen.
+            # A slot that would be passed over before its last attempt must not fail unseen.
             last_chance = (
                 saved.rule.misfire_policy == "skip"
-                or saved.schedule.after(slot) < ctx.now + 3 * GRACE_SECONDS
+                or saved.schedule.after(slot) <= ctx.now + 3 * GRACE_SECONDS
             )
             if not last_chance:
                 return log.put(entry._replace(status="retrying"))
