@@ -105,6 +105,9 @@ class World(ExitStack):
         """The default list, "Tasks", made on first use."""
         return self.store.add_calendar("Tasks", holds=("reminder",), default=True)
 
+    def add_defaults(self):
+        return self.work, self.tasks
+
     def connect(self, *, process=False, mode="auto", command=LAUNCH):
         """A client of a new server: in this process, or over real stdio."""
         from mcp import StdioServerParameters

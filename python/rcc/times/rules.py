@@ -127,6 +127,8 @@ def anchored(rule: Rule, grid: Grid) -> Rule:
     if rule.until is None:
         return rule
     until = min(rule.until, f"{YEARS[-1]}1231")
+    if grid.form == "zoned" and until.endswith("Z"):
+        return replace(rule, until=until)
     return replace(rule, until=grid.slot(grid.wall(until + "T235959" if len(until) == 8 else until)))
 
 

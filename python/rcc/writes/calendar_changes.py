@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from rcc.errors import RccError, quoted
 from rcc.items.context import Context
 from rcc.wire.calls import CreateCalendar, DeleteCalendar, UpdateCalendar
-from rcc.wire.records import Calendar
+from rcc.wire.records import Calendar, Kind
 from rcc.writes.change import Change, Save
 
 
@@ -28,6 +28,10 @@ class CalendarChange(Change[Calendar], kw_only=True):
 
     def compare(self, ctx: Context, one: Calendar, other: Calendar) -> list[str]:
         return [name for name in ("title", "color") if getattr(one, name) != getattr(other, name)]
+
+    def needs_access(self) -> tuple[Kind, ...]:
+        calendar = self.before or self.after
+        return calendar.holds if calendar else ()
 
     def calendar_ids(self) -> set[str]:
         return {each.id for each in (self.before, self.after, self.found) if each and each.id}

@@ -10,7 +10,7 @@ from rcc.items.context import Context
 from rcc.items.ids import IdKind, identity_of
 from rcc.times.zones import Zone
 from rcc.wire.calls import Call
-from rcc.wire.records import Item
+from rcc.wire.records import Item, Kind
 
 S = TypeVar("S")
 R = TypeVar("R")
@@ -52,6 +52,10 @@ class Change(Struct, Generic[S], kw_only=True, omit_defaults=True, tag=True):
         """Make the saves that bring it from `current` to `after`, and give what was read back."""
         raise NotImplementedError
 
+    def follow_ups(self, ctx: Context) -> list["Change[Any]"]:
+        """Once applied: the nearest thing to whatever the store could not do."""
+        return []
+
     def compare(self, ctx: Context, one: S, other: S) -> list[str]:
         raise NotImplementedError
 
@@ -65,6 +69,9 @@ class Change(Struct, Generic[S], kw_only=True, omit_defaults=True, tag=True):
 
     def relocate(self, then: Zone, now: Zone) -> None:
         """The local zone has changed since this was journaled."""
+
+    def needs_access(self) -> tuple[Kind, ...]:
+        return ("event",) if self.kind == "event" else ("reminder",)
 
     def calendar_ids(self) -> set[str]:
         states = (self.before, self.after, self.found)
@@ -89,6 +96,10 @@ class Change(Struct, Generic[S], kw_only=True, omit_defaults=True, tag=True):
 
     def untouched(self, ctx: Context, current: S | None) -> bool:
         return {*self.named(ctx), "existence"}.isdisjoint(self.differences(ctx, current, self.before))
+
+    def is_half_way(self, ctx: Context, current: S | None) -> bool:
+        """Each field is as it was or as it should be. Any other state is someone else's doing."""
+        return set(self.pending(ctx, current)).isdisjoint(self.differences(ctx, current, self.before))
 
     def adopt(self, ctx: Context, item: T) -> T:
         """Keep this change's id on an item that a save may have given a new identifier."""

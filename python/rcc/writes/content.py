@@ -56,6 +56,12 @@ def reminder_fields(ctx: Context, reminder: Reminder, names: Collection[str]) ->
     return ReminderFields(**_values(ctx, reminder, names))
 
 
+def with_rule_end(names: list[str], current: Item, wanted: Item) -> list[str]:
+    """Two ends that give the same dates at one time of day may not at another."""
+    retimed = "timing" in names or "due" in names
+    return [*names, "rule"] if retimed and current.rule != wanted.rule else names
+
+
 def filled(item: Item, names: Iterable[str]) -> list[str]:
     """The fields that a create must send."""
     return [name for name in names if getattr(item, name) or name == "alarms"]

@@ -17,8 +17,26 @@ from rcc.times.zones import Zone
 from rcc.wire.calls import CreateEvent, DeleteEvent, RestoreOccurrence, ScanEvents, UpdateEvent
 from rcc.wire.records import Event
 from rcc.writes.change import Change, Save
-from rcc.writes.content import EVENT_FIELDS, differences, event_fields, filled, home_of, relocated, when
-from rcc.writes.series import Series, Span, alone, plain_occurrence, read_series, same_exceptions, slots_of
+from rcc.writes.content import (
+    EVENT_FIELDS,
+    differences,
+    event_fields,
+    filled,
+    home_of,
+    relocated,
+    when,
+    with_rule_end,
+)
+from rcc.writes.series import (
+    Series,
+    Span,
+    alone,
+    occurrence_of,
+    plain_occurrence,
+    read_series,
+    same_exceptions,
+    slots_of,
+)
 
 
 def events_like(ctx: Context, event: Event) -> list[Event]:
@@ -41,6 +59,7 @@ class EventChange(Change[Series], kw_only=True):
     cut: str | None = None  # the slot where it ends or, with `parent`, where it takes over from that
     parent: str | None = None
     splits_natively: bool = False
+    stranded: tuple[str, ...] = ()  # slots that should occur, and that the store keeps cancelled
 
     def item(self, state: Series) -> Event:
         return state.event
@@ -90,6 +109,7 @@ class EventChange(Change[Series], kw_only=True):
                 event = self._end_at_cut(ctx, save, event)
                 names = [name for name in names if name in differences(ctx, event, self.after.event)]
         if names:
+            names = with_rule_end(names, event, self.after.event)
             fields = event_fields(ctx, self.after.event, names)
             event = self.adopt(
                 ctx, save(UpdateEvent(id=event.id, span="future", fields=fields, expect=event.fingerprint))
@@ -102,6 +122,17 @@ class EventChange(Change[Series], kw_only=True):
             if self._mend_exceptions(ctx, save, found, self._within(ctx, self.after))
             else found
         )
+
+    def follow_ups(self, ctx: Context) -> list[Change[Any]]:
+        """EventKit cannot bring back a cancelled occurrence, so a single event takes its place."""
+        wanted, found = self.after, self.found
+        if not (wanted and found and found.cancelled and self.span):
+            return []
+        should_occur = slots_of(ctx, wanted.event, self.span[1]).keys() - set(wanted.cancelled)
+        self.stranded = tuple(slot for slot in found.cancelled if slot in should_occur)
+        detached = tuple(each for each in wanted.detached if each.slot not in self.stranded)
+        self.after = replace(wanted, cancelled=(*wanted.cancelled, *self.stranded), detached=detached)
+        return [creation(occurrence_of(ctx, wanted, slot)) for slot in self.stranded]
 
     def inverse(self, ctx: Context, current: Series | None) -> list[Change[Any]]:
         back = EventChange(id=self.id, before=current, after=self.before, span=self.span)
@@ -219,9 +250,7 @@ class OccurrenceChange(Change[Event], kw_only=True):
         name = f"{quoted(before.title)} on {slot_iso(self.slot)[:10]}"
         if current is not None:
             if not exact and not before.detached:
-                ctx.warn(
-                    "not_restored", f"{name} is as it was, but stays marked as edited apart from its series."
-                )
+                ctx.warn("not_restored", f"{name} is as it was, but stays marked as edited in its series.")
             return [back]
         if not self.ended_series:
             series = fetch_event(ctx, self.id)
@@ -236,7 +265,7 @@ class OccurrenceChange(Change[Event], kw_only=True):
             if exact:
                 return [back]
         ctx.warn(
-            "not_restored", f"{name} is back as a single event: EventKit cannot return it to its series."
+            "not_restored", f"{name} is back as a single event: EventKit cannot rejoin it to its series."
         )
         warn_of_lost_guests(ctx, [before])
         return [creation(before)]

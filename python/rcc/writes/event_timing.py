@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from rcc.errors import RccError, quoted
 from rcc.items.context import Context
-from rcc.planning.meetings import why_not_busy
+from rcc.planning.busy import why_not_busy
 from rcc.times.parse import Moment
 from rcc.times.ranges import MAX_YEARS
 from rcc.wire.calls import ScanEvents

@@ -184,6 +184,9 @@ class _Attempt:
                         change.found = change.apply(ctx, partial(self._save, number), current)
                         change.done = True
                         self._unjournaled.add(number)
+                        if follow_ups := change.follow_ups(ctx):
+                            plan.changes[number + 1 : number + 1] = follow_ups
+                            self._unjournaled.update(range(number, len(plan.changes)))
             result = result_of(ctx, plan)
         except RccError as error:
             return self._interrupted(error)

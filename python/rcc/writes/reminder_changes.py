@@ -12,7 +12,15 @@ from rcc.times.zones import Zone
 from rcc.wire.calls import CreateReminder, DeleteReminder, ReminderFields, ScanReminders, UpdateReminder
 from rcc.wire.records import Due, Reminder
 from rcc.writes.change import Change, Save
-from rcc.writes.content import REMINDER_FIELDS, differences, filled, home_of, relocated, reminder_fields
+from rcc.writes.content import (
+    REMINDER_FIELDS,
+    differences,
+    filled,
+    home_of,
+    relocated,
+    reminder_fields,
+    with_rule_end,
+)
 
 UNSEEN = "tags, subtasks, flag and attachments"  # what EventKit can neither read nor set
 
@@ -75,6 +83,7 @@ class ReminderChange(Change[Reminder], kw_only=True):
         names = [name for name in self.pending(ctx, current) if name not in self.lenient]
         if not names and not self.advances:
             return current
+        names = with_rule_end(names, current, self.after)
         fields = ReminderFields(completed=True) if self.advances else reminder_fields(ctx, self.after, names)
         return self.adopt(ctx, save(UpdateReminder(id=current.id, fields=fields, expect=current.fingerprint)))
 

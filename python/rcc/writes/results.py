@@ -1,5 +1,6 @@
 """The reply to one item's write: what was read back or, in a dry run, what would be saved."""
 
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -12,13 +13,14 @@ from rcc.items.rows import Row, Rows, show
 from rcc.items.sizes import DATA_BYTES, fit_notes
 from rcc.items.upcoming import next_occurrences
 from rcc.items.versions import row_digest
+from rcc.times.slots import slot_iso
 from rcc.wire.records import Calendar, Item
 from rcc.writes.change import Change
 from rcc.writes.content import public_names
-from rcc.writes.event_changes import OccurrenceChange
+from rcc.writes.event_changes import EventChange, OccurrenceChange
 from rcc.writes.flag_changes import FlagChange
 from rcc.writes.plan import Plan
-from rcc.writes.series import Series, plain_occurrence
+from rcc.writes.series import Series, occurrence_of
 
 
 def saved_row(ctx: Context, plan: Plan) -> Row:
@@ -59,7 +61,10 @@ def _row(ctx: Context, plan: Plan, change: Change[Any], state: Any, *, saved: bo
         row = _calendar_row(ctx, plan, subject)
     else:
         item = _focused(ctx, change, subject, plan.intent.focus, saved=saved and not deleting)
-        row = show(ctx, item) if saved and not deleting else _unsaved_row(ctx, item)
+        if saved and not deleting:
+            row = show(ctx, item)
+        else:
+            row = _unsaved_row(ctx, item) if change.id else _unsaved_copy(ctx, item)
         if upcoming := _upcoming(ctx, change, state, saved=saved):
             row["next_occurrences"] = upcoming
     return row | {"deleted": True} if deleting else row
@@ -84,13 +89,12 @@ def _focused(ctx: Context, change: Change[Any], state: Any, slot: str | None, *,
         return state.event
     if saved and change.id:
         return fetch_event(ctx, change.id, slot) or state.event
-    plain = replace(plain_occurrence(ctx, state.event, slot), rule=state.event.rule)
-    return next((each for each in state.detached if each.slot == slot), plain)
+    return occurrence_of(ctx, state, slot)
 
 
 def _upcoming(ctx: Context, change: Change[Any], state: Any, *, saved: bool) -> list[str]:
     if isinstance(state, Series):
-        return next_occurrences(ctx, state.event, state.cancelled, saved=saved)
+        return next_occurrences(ctx, state.event, state.cancelled, partial(occurrence_of, ctx, state))
     if not (isinstance(change, OccurrenceChange) and saved and change.id):
         return []
     series = fetch_event(ctx, change.id)
@@ -123,21 +127,22 @@ def _note_own_write(ctx: Context, change: Change[Any]) -> None:
 
 
 def _check_read_back(ctx: Context, plan: Plan, change: Change[Any]) -> None:
-    if (change.by_store and change.before is None) or change.disturbed:
+    if (change.by_store and change.before is None) or change.disturbed or plan.intent.action == "advance":
         return
+    undoing = plan.intent.action == "undo"
+    code = "not_restored" if undoing else "not_as_requested"
     if isinstance(change, FlagChange) and change.problem:
-        code = "not_restored" if plan.intent.action == "undo" else "flag_not_set"
-        ctx.warn(code, f"The rest was saved, but not the flag. {change.problem}")
-        return
-    names = [
-        name for name in change.differences(ctx, change.found, change.after) if name not in change.lenient
-    ]
-    if names and plan.intent.action != "advance":
-        code, asked = (
-            ("not_restored", "it was") if plan.intent.action == "undo" else ("not_as_requested", "was asked")
-        )
         ctx.warn(
-            code,
-            f"The store kept something other than what {asked}, in: "
-            f"{public_names(names, change.kind)}. data is what it has.",
+            code if undoing else "flag_not_set", f"The rest was saved, but not the flag. {change.problem}"
+        )
+        return
+    if isinstance(change, EventChange) and change.stranded:
+        days = ", ".join(slot_iso(slot)[:10] for slot in change.stranded[:20])
+        ctx.warn(code, f"EventKit could not keep these in the series, so each is now a single event: {days}.")
+    if names := [
+        name for name in change.differences(ctx, change.found, change.after) if name not in change.lenient
+    ]:
+        asked, fields = "it was" if undoing else "was asked", public_names(names, change.kind)
+        ctx.warn(
+            code, f"The store kept something other than what {asked}, in: {fields}. data is what it has."
         )

@@ -68,7 +68,9 @@ def read_series(ctx: Context, event: Event, span: Span | None) -> Series:
     slots = tuple(slots_of(ctx, event, end))
     found = ctx.ask(FindExceptions(id=event.id, start=start, end=max(end, start + 1), slots=slots))
     detached = tuple(sorted(found.detached, key=lambda each: each.slot or ""))
-    return Series(event, tuple(sorted(found.cancelled)), detached, tuple(sorted(found.extra)))
+    # A single event can still have strays, left from when it was a series.
+    extra = tuple(sorted(found.extra)) if event.slot else ()
+    return Series(event, tuple(sorted(found.cancelled)), detached, extra)
 
 
 def timing_at(timing: Timing, wall: datetime, local: Zone) -> Timing:
@@ -89,6 +91,11 @@ def plain_occurrence(ctx: Context, event: Event, slot: str) -> Event:
     """What a series puts in a slot, without its rule."""
     wall = Grid.of_event(event.timing, ctx.zone).wall(slot)
     return replace(event, slot=slot, timing=timing_at(event.timing, wall, ctx.zone), rule=None, original=None)
+
+
+def occurrence_of(ctx: Context, series: Series, slot: str) -> Event:
+    plain = replace(plain_occurrence(ctx, series.event, slot), rule=series.event.rule)
+    return next((each for each in series.detached if each.slot == slot), plain)
 
 
 def alone(event: Event) -> Event:

@@ -41,7 +41,9 @@ def close(ctx: Context, entry: EntryRow, plan: Plan, status: Status, result: Res
 
 def settle(ctx: Context, entry: EntryRow, plan: Plan) -> tuple[Status, Result | None]:
     """Raises, leaving the entry open, if the store cannot be read."""
-    ctx.read_calendars()
+    calendars = ctx.read_calendars()
+    for kind in plan.changes[0].needs_access():  # without it, the store only looks empty
+        calendars.require_access(kind)
     try:
         status = "unknown" if entry.touches(ctx.calendars.hidden) else _judge(ctx, plan.changes)
     except RccError as error:
@@ -86,6 +88,5 @@ def _judge(ctx: Context, changes: list[Change[Any]]) -> Status:
             )
     if all(change.done for change in changes):
         return "done"
-    # One save happens whole or not at all, so a state in between is someone else's doing.
     several_saves = len(changes) > 1 or (isinstance(first, EventChange) and first.span is not None)
-    return "partial" if several_saves else "unknown"
+    return "partial" if several_saves or changes[0].is_half_way(ctx, changes[0].found) else "unknown"

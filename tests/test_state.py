@@ -1,0 +1,117 @@
+"""The state database and `config.toml`."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from rcc.state import database
+from tests.support.samples import march, weekly_sync
+
+pytestmark = pytest.mark.helpers("folder")
+
+SCRIPTS = sorted(database.MIGRATIONS.glob("*.sql"))
+
+
+def error_of(world, *arguments):
+    return json.loads(world.run("call", *arguments).stdout)["error"]
+
+
+@pytest.mark.parametrize("version", range(1, len(SCRIPTS)))
+def test_each_earlier_format_opens_whole(world, tmp_path, monkeypatch, version):
+    weekly_sync(world)
+    (earlier := tmp_path / "migrations").mkdir()
+    for script in SCRIPTS[:version]:
+        shutil.copy(script, earlier)
+    with monkeypatch.context() as patch:
+        patch.setattr(database, "MIGRATIONS", earlier)
+        locator = march(world.connect())[2]["locator"]
+    assert world.connect().data("delete_event", locator=locator, recurrence_scope="all")["deleted"]
+    with closing(sqlite3.connect(world.home / "state.sqlite3")) as state:
+        assert state.execute("PRAGMA user_version").fetchone() == (len(SCRIPTS),)
+
+
+def test_a_newer_format_is_refused_and_left_as_it_is(world):
+    weekly_sync(world)
+    path = world.home / "state.sqlite3"
+    with closing(sqlite3.connect(path)) as state:
+        state.execute("PRAGMA user_version = 999")
+    before = path.read_bytes()
+    assert "newer rcc" in error_of(world, "list_events")["message"]
+    assert path.read_bytes() == before
+
+
+def test_a_damaged_database_is_named_and_left_as_it_is(world):
+    world.add_defaults()
+    (path := world.home / "state.sqlite3").write_bytes(b"not a database" * 100)
+    assert "damaged" in error_of(world, "create_reminder", '{"title": "R"}')["message"]
+    assert path.read_bytes() == b"not a database" * 100
+    path.unlink()
+    assert world.connect().data("list_reminders") == []
+
+
+def test_a_locked_database_does_not_stop_reads(world):
+    world.add_defaults()
+    rcc = world.connect()
+    march(rcc)
+    weekly_sync(world)
+    with closing(sqlite3.connect(world.home / "state.sqlite3", isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        row = march(rcc)[0]
+    assert rcc.data("delete_event", locator=row["locator"], recurrence_scope="all")["id"] == row["id"]
+
+
+def test_a_colliding_id_is_lengthened(world, monkeypatch):
+    monkeypatch.setattr("rcc.items.ids.ID_LENGTH", 1)
+    world.store.put(*(world.reminder(world.tasks, f"r{n}") for n in range(60)))
+    rcc = world.connect()
+    rows = rcc.everything("list_reminders")
+    assert len({row["id"] for row in rows}) == 60
+    assert all(rcc.data("get_reminder", id=row["id"])["title"] == row["title"] for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        (b"readonly = true", "readonly"),
+        (b"read_only = 'yes'", "read_only"),
+        (b"toolsets = ['mail']", "mail"),
+        (b"working_hours = '9 to 5'", "9 to 5"),
+        (b"[messages]\nalow = []", "alow"),
+        (b"read_only true", "line 1"),
+        ("read_only = true".encode("utf-16"), "UTF-8"),
+        (b"#" * 1_000_001, "1,000,000"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_config_stops_everything_and_names_the_cause(world, text, named):
+    (world.home / "config.toml").write_bytes(text)
+    assert named in error_of(world, "list_events")["message"]
+    served = world.run("serve")
+    assert (served.returncode, served.stdout, named in served.stderr) == (2, "", True)
+
+
+def test_a_config_as_people_save_it(world):
+    (world.home / "config.toml").write_bytes(
+        b'\xef\xbb\xbf\r\n\r\nread_only = true\r\ntoolsets = "Reminders"\r\n'
+    )
+    assert error_of(world, "create_reminder")["code"] == "read_only"
+    assert "calendar toolset is off" in error_of(world, "list_events")["message"]
+
+
+def test_the_first_run_has_a_calendar_and_a_list(world, monkeypatch):
+    monkeypatch.delenv("RCC_CALENDARS")
+    rcc = world.connect()
+    assert rcc.data("create_event", title="E", start="today")["calendar"] == "Calendar"
+    assert rcc.data("create_reminder", title="R")["list"] == "Reminders"
+
+
+def test_the_demo_leaves_the_users_own_calendars_alone(world):
+    shown = world.run("demo")
+    assert shown.returncode == 0, shown.stderr
+    before, after = shown.stdout.split("How does today look now?")
+    assert "15:00–15:45" in before and "16:00–16:45" in after and "Pay the rent" not in after
+    assert [path.name for path in world.home.iterdir()] == ["config.toml"]
+    assert list(world.store.path.iterdir()) == []

@@ -1,0 +1,196 @@
+"""A write is cut short at each of its steps, and then repeated with its key."""
+
+import json
+import os
+import resource
+import signal
+import subprocess
+import sys
+from itertools import count
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from tests.support.samples import seen, weekly_sync
+from tests.support.world import LAUNCH, World
+
+DYING = [sys.executable, "-P", str(Path(__file__).parents[1] / "support" / "dying.py")]
+SYNC = {"id": "Sync", "on": "2027-03-08"}
+ONCE = {"id": "Once", "on": "2027-03-02"}
+# The last call of each is the one that is cut short.
+WRITES = {
+    "create event": [
+        ("create_event", {"title": "Once", "start": "2027-03-02T10:00", "allow_duplicate": True})
+    ],
+    "move event": [("update_event", ONCE | {"calendar": "Home", "title": "Moved"})],
+    "delete event": [("delete_event", ONCE)],
+    "edit occurrence": [
+        ("update_event", SYNC | {"recurrence_scope": "this_occurrence", "start": "2027-03-09T09:00"})
+    ],
+    "delete occurrence": [("delete_event", SYNC | {"recurrence_scope": "this_occurrence"})],
+    "retime series": [("update_event", SYNC | {"recurrence_scope": "all", "start": "2027-03-08T11:00"})],
+    "split series": [
+        ("update_event", SYNC | {"recurrence_scope": "this_and_future", "start": "2027-03-08T11:00"})
+    ],
+    "split by copy": [
+        ("update_event", SYNC | {"on": "2027-03-22", "recurrence_scope": "this_and_future", "title": "x"})
+    ],
+    "end series": [("delete_event", SYNC | {"recurrence_scope": "this_and_future"})],
+    "complete repeating": [("complete_reminder", {"id": "Pills"})],
+    "move reminder": [("update_reminder", {"id": "Pills", "list": "Family", "copy_and_delete": True})],
+    "batch": [("create_reminders", {"items": [{"title": "Twin", "allow_duplicate": True}] * 2})],
+    "create list": [("create_reminder_list", {"title": "New"})],
+    "delete list": [("delete_reminder_list", {"list": "Trips", "delete_items": True})],
+    "undo series": [("delete_event", SYNC | {"recurrence_scope": "all"}), ("undo", {})],
+    "undo list": [("delete_reminder_list", {"list": "Trips", "delete_items": True}), ("undo", {})],
+}
+SEVERAL_SAVES = ["split series", "move reminder", "batch"]
+
+
+@pytest.fixture
+def fresh(executable, tmp_path, monkeypatch):
+    """A new world each time, in which all but a write's last call have been made."""
+    from rcc.tools.dispatch import run_tool
+
+    serial = count()
+
+    def make(name):
+        (directory := tmp_path / str(next(serial))).mkdir()
+        world = World(directory, executable, monkeypatch)
+        sync = weekly_sync(world)
+        world.store.cancel("sync", "20270315T090000Z")
+        world.store.add_calendar("Home")
+        family, trips = (
+            world.store.add_calendar(title, holds=("reminder",)) for title in ("Family", "Trips")
+        )
+        world.store.put(
+            replace(
+                sync,
+                rule=None,
+                slot="20270322T090000Z",
+                detached=True,
+                timing=world.timing("2027-03-22T14:00"),
+            ),
+            world.event(world.work, "Once", "2027-03-02T10:00"),
+            world.reminder(world.tasks, "Pills", "2027-03-01", rule="FREQ=DAILY"),
+            *(world.reminder(trips, title) for title in ("Pack", "Book")),
+        )
+        if world.on_eventkit:
+            world.store.refuse_moves(family)
+            world.store.set_readings(series_exceptions="dropped", split_exceptions="left_behind")
+        runtime = world.runtime("cli")
+        world.call = lambda tool, arguments: run_tool(runtime, tool, arguments).envelope
+        client = world.connect()
+        world.look = lambda: (
+            seen(client, "id", "locator", "completed_at"),
+            [row["title"] for row in client.data("list_reminder_lists")],
+        )
+        for call in WRITES[name][:-1]:
+            assert "error" not in world.call(*call)
+        return world
+
+    return make
+
+
+def succeeded(reply):
+    return "error" not in reply and not any(each["code"] == "partial_failure" for each in reply["warnings"])
+
+
+def interrupt_at_each_step(fresh, name, fault):
+    tool, arguments = WRITES[name][-1]
+    arguments = arguments | {"idempotency_key": "k"}
+    with fresh(name) as world:
+        before = world.look()
+        assert succeeded(world.call(tool, arguments))
+        after = world.look()
+    for step in count():
+        with fresh(name) as world:
+            fired = world.directory / "fired"
+            environ = os.environ | {"TEST_FAULT": f"{step}:{fault}", "TEST_FAULT_FIRED": str(fired)}
+            first = subprocess.run(
+                [*DYING, "call", tool, json.dumps(arguments)], env=environ, capture_output=True, timeout=60
+            )
+            if not fired.exists():
+                assert step >= 6, first
+                return
+            if first.stdout and succeeded(reply := json.loads(first.stdout)):
+                assert world.look() == after, (step, reply)
+            elif first.stdout and "data" not in reply and reply["error"]["code"] != "outcome_unknown":
+                assert world.look() == before, (step, reply)
+            again = world.call(tool, arguments)
+            assert succeeded(again), (step, again)
+            assert world.look() == after, step
+            undone = world.call("undo", {"operation_id": again["operation_id"]})
+            assert succeeded(undone), (step, undone)
+            assert [[row.get("start"), row["title"]] for row in world.look()[0]] == [
+                [row.get("start"), row["title"]] for row in before[0]
+            ], step
+
+
+@pytest.mark.parametrize("fault", ["server", "helper"])
+@pytest.mark.parametrize("name", WRITES)
+def test_a_kill_loses_nothing_and_doubles_nothing(fresh, name, fault):
+    interrupt_at_each_step(fresh, name, fault)
+
+
+@pytest.mark.parametrize("fault", ["unwritable", "locked"])
+@pytest.mark.parametrize("name", ["create event", "move event", "complete repeating", *SEVERAL_SAVES])
+def test_nor_does_a_database_that_stops_taking_writes(fresh, name, fault):
+    interrupt_at_each_step(fresh, name, fault)
+
+
+def test_nor_does_a_full_disk(fresh):
+    """No file may grow past a size, which is raised until the write goes through."""
+    tool, arguments = "create_event", {"title": "Big", "start": "2027-03-03", "notes": "n" * 30_000}
+    arguments |= {"allow_duplicate": True, "idempotency_key": "k"}
+    for size in range(0, 1 << 20, 40_000):
+
+        def limit(size=size):
+            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+            resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+        with fresh("create event") as world:
+            first = json.loads(
+                subprocess.run(
+                    [*LAUNCH, "call", tool, json.dumps(arguments)], preexec_fn=limit, capture_output=True
+                ).stdout
+            )
+            made = [row for row in world.look()[0] if row["title"] == "Big"]
+            assert len(made) == succeeded(first) or first["error"]["code"] == "outcome_unknown"
+            assert succeeded(world.call(tool, arguments))
+            assert sum(row["title"] == "Big" for row in world.look()[0]) == 1
+        if succeeded(first) and not first["warnings"]:
+            assert size
+            return
+        assert "disk" in json.dumps(first), first
+    pytest.fail("the write never went through")
+
+
+@pytest.mark.parametrize("name", ["split by copy", "undo list"])
+def test_a_write_left_half_done_can_be_undone_instead(fresh, name):
+    tool, arguments = WRITES[name][-1]
+    with fresh(name) as world:
+        before = world.look()
+        environ = os.environ | {"TEST_FAULT": "3:server", "TEST_FAULT_FIRED": str(world.directory / "fired")}
+        subprocess.run([*DYING, "call", tool, json.dumps(arguments)], env=environ, timeout=60)
+        assert world.look() != before
+        latest = world.call("list_operations", {})["data"][0]
+        assert latest["status"] == "partial"
+        assert succeeded(world.call("undo", {"operation_id": latest["operation_id"]}))
+        assert world.look() == before
+
+
+@pytest.mark.helpers("swift")
+def test_a_write_is_not_judged_while_its_store_cannot_be_read(fresh):
+    tool, arguments = WRITES["create event"][0]
+    arguments = arguments | {"idempotency_key": "k"}
+    with fresh("create event") as world:
+        environ = os.environ | {"TEST_FAULT": "3:server", "TEST_FAULT_FIRED": str(world.directory / "fired")}
+        subprocess.run([*DYING, "call", tool, json.dumps(arguments)], env=environ, timeout=60)
+        after = world.look()
+        world.store.set_access(event="denied")
+        assert world.call("list_operations", {})["data"][0]["status"] == "unknown"
+        world.store.set_access(event="full")
+        assert succeeded(world.call(tool, arguments))
+        assert world.look() == after

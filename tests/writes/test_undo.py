@@ -1,0 +1,311 @@
+import json
+
+import pytest
+from msgspec.structs import replace
+
+from rcc.wire.records import Alarm, Geo
+from tests.support.client import codes
+from tests.support.samples import GUESTS, ME, march, on, seen, starts, weekly_sync
+from tests.support.standin import READINGS
+
+DAY = 86_400
+SERIES_EDITS = {
+    "retitle all": ("update_event", 8, "all", {"title": "New"}),
+    "retime all": ("update_event", 8, "all", {"start": "2027-03-09T11:00"}),
+    "lengthen the rule": ("update_event", 1, "all", {"recurrence": "FREQ=WEEKLY;COUNT=7"}),
+    "replace the rule": (
+        "update_event",
+        1,
+        "all",
+        {"recurrence": "FREQ=MONTHLY;COUNT=2", "discard_exceptions": True},
+    ),
+    "move all": ("update_event", 8, "all", {"calendar": "Home"}),
+    "retitle later": ("update_event", 8, "this_and_future", {"title": "New"}),
+    "retime later": ("update_event", 8, "this_and_future", {"start": "2027-03-08T11:00"}),
+    "move later": ("update_event", 8, "this_and_future", {"calendar": "Home"}),
+    "retime the last": ("update_event", 29, "this_and_future", {"start": "2027-03-29T11:00"}),
+    "split at the moved": ("update_event", 22, "this_and_future", {"location": "Here"}),
+    "stop repeating": ("update_event", 22, "this_and_future", {"clear": ["recurrence"]}),
+    "edit the moved": ("update_event", 22, "this_occurrence", {"title": "New"}),
+    "delete later": ("delete_event", 8, "this_and_future", {}),
+    "delete all": ("delete_event", 29, "all", {}),
+}
+# Where each leaves the occurrences of 1, 8, 22 (moved to 14:00) and 29 March.
+EXPECTED = {
+    "retime all": ["03-02 11:00", "03-09 11:00", "03-22 14:00", "03-30 11:00"],
+    "lengthen the rule": [
+        "03-01 10:00",
+        "03-08 10:00",
+        "03-22 14:00",
+        "03-29 10:00",
+        "04-05 10:00",
+        "04-12 10:00",
+    ],
+    "replace the rule": ["03-01 10:00", "04-01 10:00"],
+    "retime later": ["03-01 10:00", "03-08 11:00", "03-22 14:00", "03-29 11:00"],
+    "retime the last": ["03-01 10:00", "03-08 10:00", "03-22 14:00", "03-29 11:00"],
+    "stop repeating": ["03-01 10:00", "03-08 10:00", "03-22 14:00"],
+    "delete later": ["03-01 10:00"],
+    "delete all": [],
+}
+SERIES_READINGS = [
+    (name, value)
+    for name in (
+        "series_exceptions",
+        "detached_fields",
+        "split_exceptions",
+        "split_count",
+        "move_changes",
+        "detached_external_id",
+    )
+    for value in READINGS[name][1:]
+]
+
+
+@pytest.fixture
+def rcc(world):
+    return world.connect()
+
+
+def series_with_exceptions(world):
+    sync = weekly_sync(world, notes="Agenda", alarms=(Alarm(offset=-600),))
+    world.store.add_calendar("Home")
+    world.store.cancel("sync", "20270315T090000Z")
+    moved = world.timing("2027-03-22T14:00", "2027-03-22T14:30")
+    world.store.put(replace(sync, rule=None, slot="20270322T090000Z", detached=True, timing=moved))
+
+
+def edit_and_undo(rcc, name, *, strays_are_left=False):
+    tool, day, scope, fields = SERIES_EDITS[name]
+    before, unmoved = seen(rcc, "recurrence"), starts(rcc)
+    assert codes(rcc.reply(tool, locator=on(rcc, day), recurrence_scope=scope, **fields)) == [], name
+    assert starts(rcc) == EXPECTED.get(name, unmoved), name
+    assert seen(rcc, "recurrence") != before
+    warnings = rcc.reply("undo")["warnings"]
+    if warnings and strays_are_left:  # removing the stray cancelled its slot for good
+        assert warnings[0]["message"].endswith("single event: 2027-03-22.")
+        assert (starts(rcc), seen(rcc, "recurrence")[:2]) == (unmoved, before[:2])
+    else:
+        assert (warnings, seen(rcc, "recurrence")) == ([], before)
+
+
+@pytest.mark.parametrize("name", SERIES_EDITS)
+def test_a_series_edit_is_undone_with_its_exceptions(world, rcc, name):
+    series_with_exceptions(world)
+    before = seen(rcc)
+    edit_and_undo(rcc, name)
+    assert seen(rcc) == before
+
+
+@pytest.mark.helpers("swift")
+@pytest.mark.parametrize(("reading", "value"), SERIES_READINGS)
+@pytest.mark.parametrize("name", SERIES_EDITS)
+def test_under_every_reading_of_eventkit(world, rcc, reading, value, name):
+    series_with_exceptions(world)
+    world.store.set_readings(**{reading: value})
+    edit_and_undo(rcc, name, strays_are_left=value in ("old_slots", "left_behind"))
+
+
+@pytest.mark.helpers("swift")
+@pytest.mark.parametrize("name", ["retitle all", "retime later", "delete later", "delete all"])
+def test_where_a_series_reads_as_starting_at_its_first_remaining_occurrence(world, rcc, name):
+    series_with_exceptions(world)
+    world.store.set_readings(cancelled_first="first_remaining")
+    world.store.cancel("sync", "20270301T090000Z")
+    tool, day, scope, fields = SERIES_EDITS[name]
+    before = starts(rcc)
+    rcc.reply(tool, locator=on(rcc, day), recurrence_scope=scope, **fields)
+    assert starts(rcc) == EXPECTED.get(name, ["", *before])[1:]
+    rcc.reply("undo")
+    assert starts(rcc) == before
+
+
+def test_one_occurrence_comes_back_or_the_nearest_thing_does(world, rcc):
+    weekly_sync(world)
+    before = seen(rcc)
+    rcc.reply(
+        "update_event",
+        locator=on(rcc, 8),
+        recurrence_scope="this_occurrence",
+        start="2027-03-09T12:00",
+        title="x",
+    )
+    first = rcc.reply("undo")
+    rcc.reply("delete_event", locator=on(rcc, 15), recurrence_scope="this_occurrence")
+    second = rcc.reply("undo")
+    assert [(row["title"], row["start"], row["end"]) for row in seen(rcc)] == [
+        (row["title"], row["start"], row["end"]) for row in before
+    ]
+    if world.on_eventkit:
+        assert "marked as edited" in first["warnings"][0]["message"]
+        assert "single event" in second["warnings"][0]["message"]
+    else:
+        assert (seen(rcc), codes(first), codes(second)) == (before, [], [])
+
+
+def test_undos_walk_back_and_an_undo_can_be_undone(world, rcc):
+    world.add_defaults()
+    states = [seen(rcc)]
+    for tool, arguments in [
+        ("create_event", {"title": "E", "start": "2027-03-02T10:00", "notes": "n", "alarms": [5]}),
+        ("update_event", {"id": "E", "on": "tomorrow", "start": "2027-03-02", "clear": ["notes", "alarms"]}),
+        ("create_reminder", {"title": "R", "due": "2027-03-02T10:00", "recurrence": "FREQ=DAILY;COUNT=3"}),
+        ("complete_reminder", {"id": "R"}),
+        ("update_reminder", {"id": "R", "due": "2027-03-09", "priority": "high", "clear": ["recurrence"]}),
+        ("complete_reminder", {"id": "R"}),
+        ("delete_event", {"id": "E", "on": "tomorrow"}),
+    ]:
+        last = rcc.reply(tool, **arguments)["operation_id"]
+        states.append(seen(rcc))
+    undone = rcc.reply("undo")["operation_id"]
+    assert undone in rcc.error("conflict", "undo", operation_id=last)["message"]
+    rcc.reply("undo", operation_id=undone)
+    for state in reversed(states[1:]):
+        assert seen(rcc) == state
+        rcc.reply("undo")
+    assert seen(rcc) == []
+    rcc.error("not_found", "undo")
+
+
+def test_a_map_pin_comes_back_with_its_location(world, rcc):
+    world.store.put(
+        world.event(world.work, "E", "2027-03-02T10:00", location="Old", geo=Geo(latitude=1.5, longitude=2.5))
+    )
+    rcc.reply("update_event", id="E", on="tomorrow", location="New")
+    assert codes(rcc.reply("undo")) == []
+
+
+def test_what_has_changed_since_is_left_alone_but_a_new_stamp_is_no_change(world, rcc):
+    kept, edited = (world.reminder(world.tasks, title) for title in "ab")
+    world.store.put(kept, edited)
+    rcc.reply("update_reminders", items=[{"id": title, "notes": "ours"} for title in "ab"])
+    world.store.touch(kept.id)
+    world.store.put(replace(edited, notes="theirs"))
+    reply = rcc.reply("undo")
+    assert "partial_failure" in codes(reply)
+    assert [each["error"]["code"] for each in reply["data"]["items"] if "error" in each] == ["conflict"]
+    assert [row.get("notes") for row in seen(rcc)] == [None, "theirs"]
+
+
+def test_a_deleted_list_comes_back_with_its_reminders(world, rcc):
+    trips = world.store.add_calendar("Trips", holds=("reminder",), color="#112233")
+    world.store.put(
+        world.reminder(trips, "Pack", "2027-03-05T08:00", notes="n", rule="FREQ=WEEKLY", priority=3),
+        world.reminder(trips, "Book", completed=True, completed_at=world.at("2027-02-01T10:00")),
+    )
+    world.add_defaults()
+    before = (seen(rcc), rcc.data("list_reminder_lists"))
+    for _ in range(2):
+        rcc.reply("delete_reminder_list", list="Trips", delete_items=True)
+        reply = rcc.reply("undo")
+        assert (seen(rcc), rcc.data("list_reminder_lists")) == before
+        assert ("tags, subtasks" in json.dumps(reply)) == world.on_eventkit
+
+
+def test_a_created_list_or_calendar_goes_only_while_empty(world, rcc):
+    world.add_defaults()
+    for tool, listing, add in (
+        (
+            "create_calendar",
+            "list_calendars",
+            lambda: rcc.reply("create_event", title="e", start="2031-01-01", calendar="New"),
+        ),
+        (
+            "create_reminder_list",
+            "list_reminder_lists",
+            lambda: rcc.reply("create_reminder", title="r", list="New"),
+        ),
+    ):
+        made = rcc.reply(tool, title="New")["operation_id"]
+        add()
+        assert "not empty" in rcc.error("conflict", "undo", operation_id=made)["message"]
+        rcc.reply("undo")
+        rcc.reply("undo")
+        assert len(rcc.data(listing)) == 1
+
+
+def test_lost_guests_are_named(world, rcc):
+    world.store.put(world.event(world.work, "E", "2027-03-02T10:00", attendees=(ME, *GUESTS), organizer=ME))
+    rcc.reply("delete_event", id="E", on="tomorrow", notify_guests=True)
+    reply = rcc.reply("undo")
+    assert ("Guest One" in json.dumps(reply["warnings"])) == world.on_eventkit
+    assert ("attendees" in seen(rcc)[0]) != world.on_eventkit
+
+
+def test_the_default_is_this_servers_own_latest_write(world, rcc):
+    world.add_defaults()
+    ours = rcc.reply("create_reminder", title="ours")["operation_id"]
+    world.connect().reply("create_reminder", title="theirs")
+    world.run("call", "create_reminder", '{"title": "typed"}')
+    world.connect().error("not_found", "undo")
+    assert rcc.reply("undo", dry_run=True)["data"]["undone"] == ours
+    assert len(seen(rcc)) == 3
+    assert world.run("call", "undo").returncode == 0
+    world.connect().reply("undo", operation_id=ours)
+    assert [row["title"] for row in seen(rcc)] == ["theirs"]
+
+
+def test_undo_never_removes_what_a_duplicate_only_found(world, rcc):
+    world.store.put(world.reminder(world.tasks, "there"))
+    rcc.reply("create_reminder", title="new")
+    found = rcc.reply("create_reminder", title="there")
+    rcc.error("not_found", "undo")
+    rcc.error("not_found", "undo", operation_id=found["operation_id"])
+    assert len(seen(rcc)) == 2
+
+
+def test_an_undo_repeated_with_its_key_goes_no_further_back(world, rcc):
+    world.add_defaults()
+    for title in "ab":
+        rcc.reply("create_reminder", title=title)
+    assert (
+        rcc.reply("undo", idempotency_key="k")["operation_id"]
+        == rcc.reply("undo", idempotency_key="k")["operation_id"]
+    )
+    assert [row["title"] for row in seen(rcc)] == ["a"]
+
+
+def test_a_floating_event_comes_back_at_its_wall_time_in_another_zone(world, rcc):
+    event = world.event(world.work, "E", "2027-03-02T10:00")
+    world.store.put(replace(event, timing=replace(event.timing, zone=None)))
+    rcc.reply("delete_event", id="E", on="tomorrow")
+    world.set_zone("Asia/Tokyo")
+    assert codes(rcc.reply("undo")) == []
+    assert starts(rcc) == ["03-02 10:00"]
+
+
+@pytest.mark.helpers("swift")
+def test_undo_works_after_a_full_sync(world, rcc):
+    series_with_exceptions(world)
+    before = starts(rcc)
+    rcc.reply(
+        "update_event", locator=on(rcc, 8), recurrence_scope="this_and_future", start="2027-03-08T11:00"
+    )
+    world.store.resync()
+    rcc.reply("undo")
+    assert starts(rcc) == before
+
+
+def test_prior_states_are_erased_after_seven_days_and_the_trail_stays(world, rcc):
+    world.store.put(world.event(world.work, "Secret title", "2027-03-02T10:00", notes="Secret notes"))
+    operation = rcc.reply("delete_event", id="Secret title", on="tomorrow")["operation_id"]
+    march(rcc)
+
+    def on_disk():
+        return any(b"Secret" in path.read_bytes() for path in world.home.rglob("*") if path.is_file())
+
+    world.set_now(world.now + 7 * DAY - 60)
+    (row,) = rcc.data("list_operations")
+    assert (row["undoable"], row["items"][0]["title"], on_disk()) == (True, "Secret title", True)
+    world.set_now(world.now + 120)
+    assert "7 days" in rcc.error("not_found", "undo", operation_id=operation)["message"]
+    (row,) = rcc.data("list_operations")
+    assert (row["operation_id"], row["tool"], "undoable" in row, on_disk()) == (
+        operation,
+        "delete_event",
+        False,
+        False,
+    )
+    assert all(
+        not path.stat().st_mode & 0o077 for path in world.home.rglob("*") if path.name != "config.toml"
+    )
