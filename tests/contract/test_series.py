@@ -178,3 +178,17 @@ def test_a_dry_run_shows_the_series_that_would_be(rcc, with_exceptions):
     ]
     assert "id" not in preview
     assert seen(rcc) == before
+
+
+def test_from_the_first_occurrence_left_is_the_whole_series(rcc, sync):
+    delete(rcc, 1, "this_occurrence")
+    series = march(rcc)[0]["id"]
+    assert update(rcc, 8, "this_and_future", start="2027-03-08T11:00")["data"]["id"] == series
+    assert starts(rcc) == at(None, "11:00", "11:00", "11:00", "11:00")
+    update(rcc, 8, "this_and_future", recurrence="FREQ=WEEKLY;COUNT=2")
+    assert starts(rcc) == at(None, "11:00", "11:00", None, None)
+
+
+def test_a_later_part_can_be_given_the_count_that_the_whole_had(rcc, sync):
+    update(rcc, 22, "this_and_future", recurrence="FREQ=WEEKLY;COUNT=5")
+    assert len(march(rcc)) == 8

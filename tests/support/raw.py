@@ -30,7 +30,7 @@ class RawServer:
     def send(self, message):
         self.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
 
-    def start_call(self, id, tool, **arguments):
+    def start_call(self, id, tool, /, **arguments):
         self.send({"id": id, "method": "tools/call", "params": {"name": tool, "arguments": arguments}})
 
     def receive(self, seconds=60):
@@ -46,7 +46,7 @@ class RawServer:
         assert message["jsonrpc"] == "2.0"
         return message
 
-    def call(self, tool, **arguments):
+    def call(self, tool, /, **arguments):
         self.start_call(1, tool, **arguments)
         return envelope_of(self.receive())
 

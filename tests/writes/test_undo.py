@@ -78,7 +78,8 @@ def series_with_exceptions(world):
 def edit_and_undo(rcc, name, *, strays_are_left=False):
     tool, day, scope, fields = SERIES_EDITS[name]
     before, unmoved = seen(rcc, "recurrence"), starts(rcc)
-    assert codes(rcc.reply(tool, locator=on(rcc, day), recurrence_scope=scope, **fields)) == [], name
+    reply = rcc.reply(tool, locator=on(rcc, day), recurrence_scope=scope, **fields)
+    assert codes(reply) == (["copied"] if name in ("split at the moved", "stop repeating") else [])
     assert starts(rcc) == EXPECTED.get(name, unmoved), name
     assert seen(rcc, "recurrence") != before
     warnings = rcc.reply("undo")["warnings"]

@@ -166,6 +166,8 @@ class EventChange(Change[Series], kw_only=True):
                     id=source.id, slot=self.cut, span="future", fields=fields, expect=source.fingerprint
                 )
             )
+            if event.id == source.id:  # ending the earlier part would now cut into the later one
+                raise RccError("outcome_unknown", "The store changed the series without splitting it.")
         elif self.splits_natively:
             raise RccError("not_found", "That occurrence was deleted while it was being changed.")
         else:
@@ -285,7 +287,7 @@ def creation(event: Event) -> EventChange:
 def mend_occurrence(
     ctx: Context, save: Save, native: str, current: Event | None, wanted: Event
 ) -> Event | None:
-    """Gives `current` itself if nothing was saved. A cancelled one stays so if the store cannot restore it."""
+    """Gives `current` itself if nothing was saved, or if it is cancelled and cannot be restored."""
     assert wanted.slot
     needs_restoring = current is None or (current.detached and not wanted.detached)
     if needs_restoring and ctx.greeting().restores_occurrences:

@@ -16,6 +16,7 @@ from rcc.writes.content import differences, relocated
 
 HORIZON_YEARS = 4  # past now, or past the series' start or the occurrence named if that is later
 MAX_SLOTS = 20_000
+_WIDEST_ZONE_CHANGE = 26 * 3600
 
 Span = tuple[int, int]
 
@@ -58,7 +59,9 @@ def span_of(ctx: Context, end: int, *events: Event) -> Span | None:
             starts.append(event.timing.start)
             last = Grid.of_event(event.timing, ctx.zone).instant(next(reversed(slots)))
             ends.append(last + 1 if event.rule else end)
-    return (min(starts), max(ends)) if starts else None
+    # An all-day or floating series moves with the local zone, which may change before an undo.
+    slack = 0 if all(event.timing.zone for event in events) else _WIDEST_ZONE_CHANGE
+    return (min(starts) - slack, max(ends) + slack) if starts else None
 
 
 def read_series(ctx: Context, event: Event, span: Span | None) -> Series:

@@ -13,7 +13,7 @@ from rcc.times.parse import exact_instant
 from rcc.times.rules import anchored, format_rule
 from rcc.times.slots import Grid
 from rcc.wire.records import Event, Rule, Timing
-from rcc.writes.content import EVENT_FIELDS, differences, same_pattern
+from rcc.writes.content import differences, same_pattern
 from rcc.writes.event_changes import EventChange, events_like, guests
 from rcc.writes.event_timing import in_named_zone, new_timing, warn_of_timing
 from rcc.writes.guards import require_own_meeting, unchanged
@@ -50,6 +50,8 @@ class SeriesEdit:
             message = "The series' rule does not give this occurrence, so it cannot be split here."
             raise RccError("unsupported", f"{message} Use the scope this_occurrence or all.")
         self._earlier, self._part = self._divided()
+        if self._earlier is None and not request.names(("recurrence",)):  # all before it are cancelled
+            self._whole, self._part = True, self._series
         require_own_meeting(request, [master, *self._part.detached])
 
     def plan_delete(self) -> Plan:
@@ -75,7 +77,7 @@ class SeriesEdit:
             )
         if self._whole:
             return Plan.of(ctx, "update", change, focus=focus)
-        return Plan.of(ctx, "update", *self._split(change, wanted, named), focus=focus)
+        return Plan.of(ctx, "update", *self._split(change, wanted), focus=focus)
 
     def _divided(self) -> tuple[Series | None, Series]:
         """The part before the target, if any of it still occurs, and the part that is edited."""
@@ -105,11 +107,8 @@ class SeriesEdit:
         cut = None if self._whole else self._slot
         return EventChange(id=self._id, before=self._series, after=self._earlier, span=span, cut=cut)
 
-    def _split(self, later: EventChange, wanted: Series, named: set[str]) -> tuple[EventChange, EventChange]:
-        # From a moved occurrence, or to a single event, the store's own split is not to be trusted.
-        native = (
-            not self._target.detached and wanted.event.rule is not None and bool(named & set(EVENT_FIELDS))
-        )
+    def _split(self, later: EventChange, wanted: Series) -> tuple[EventChange, EventChange]:
+        native = self._can_split_natively(wanted.event)
         if not native and self._series.event.attendee_count:
             raise RccError(
                 "unsupported",
@@ -117,17 +116,19 @@ class SeriesEdit:
                 f"({guests(self._series.event)}). "
                 "Start from an occurrence that has not been edited, or use another scope.",
             )
-        later.id, later.before, later.parent, later.cut, later.splits_natively = (
-            None,
-            None,
-            self._id,
-            self._slot,
-            native,
-        )
-        later.lookalikes = tuple(each.id for each in events_like(self._ctx, wanted.event))
-        earlier = self._shortening()
-        earlier.by_store = native
-        return later, earlier
+        if not native:
+            self._ctx.warn("copied", "The later part is a copy, without any travel time or attachments.")
+        lookalikes = tuple(each.id for each in events_like(self._ctx, wanted.event))
+        later = replace(later, id=None, before=None, parent=self._id, cut=self._slot)
+        later.splits_natively, later.lookalikes = native, lookalikes
+        return later, replace(self._shortening(), by_store=native)
+
+    def _can_split_natively(self, wanted: Event) -> bool:
+        """EventKit's split is not to be trusted from a moved occurrence, to a single event, or with
+        nothing before it. Nor does it split if it sees no change."""
+        if self._target.detached or wanted.rule is None or self._earlier is None:
+            return False
+        return bool(differences(self._ctx, self._target, wanted))
 
     def _retiming(self) -> tuple[Timing, timedelta]:
         """The target's timing in the new series, and how far that shifts the series on the wall clock."""

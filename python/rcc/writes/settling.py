@@ -79,7 +79,9 @@ def _judge(ctx: Context, changes: list[Change[Any]]) -> Status:
             change.found = change.look(ctx)
     first = unfinished[0] if unfinished else None
     if first is changes[0] and first.untouched(ctx, first.found) and not first.reached(ctx, first.found):
-        return "failed"
+        side_effects = (change for change in changes if change.by_store and change.before is not None)
+        intact = all(not change.differences(ctx, change.found, change.before) for change in side_effects)
+        return "failed" if intact else "unknown"
     for change in unfinished:
         change.done = change.reached(ctx, change.found)
         if change.done and change.before is not None and not getattr(change, "advances", False):
