@@ -3,13 +3,13 @@
 import json
 from contextlib import closing
 from datetime import datetime
-from pathlib import Path
 
 import pytest
 
 from tests.support.chat_db import ChatDb
+from tests.support.data import SAMPLE_DATA
 
-DATA = Path(__file__).parents[3] / "shared/data/messages"
+DATA = SAMPLE_DATA / "messages"
 ANNA = "+12025550101"
 
 pytestmark = [

@@ -2,13 +2,13 @@
 
 import json
 from datetime import UTC, datetime
-from pathlib import Path
 
 import pytest
 
 from tests.folder.client import Helper
+from tests.support.data import SAMPLE_DATA
 
-EXPORTS = Path(__file__).parents[3] / "shared/data/ics"
+EXPORTS = SAMPLE_DATA / "ics"
 
 pytestmark = pytest.mark.skipif(not EXPORTS.is_dir(), reason="the sample exports are not here")
 

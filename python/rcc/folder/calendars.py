@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec import UNSET
 from msgspec.structs import replace
 
+from rcc import atomic
 from rcc.errors import quoted
 from rcc.folder import disk
 from rcc.folder.failures import Refusal
@@ -31,13 +32,13 @@ def seed(root: Path) -> None:
     if root.exists():
         return
     root.parent.mkdir(0o700, parents=True, exist_ok=True)
-    scratch = disk.scratch_beside(root)
+    scratch = atomic.scratch_beside(root)
     try:
         scratch.mkdir(0o700)
         for kind, title in _FIRST_COLLECTIONS.items():
             _fill(scratch / title.lower(), kind, title, None)
             disk.write_setting(scratch / default_file(kind), title.lower())
-        disk.move(scratch, root)
+        atomic.move(scratch, root)
     except OSError:
         disk.remove_tree(scratch)
         if not root.exists():
@@ -96,10 +97,10 @@ def create_calendar(store: Store, call: CreateCalendar) -> Calendar:
             for kind in entry.calendar.default_for:
                 disk.write_setting(store.root / default_file(kind), entry.calendar.id)
     path = parent / disk.new_name()
-    scratch = disk.scratch_beside(path)
+    scratch = atomic.scratch_beside(path)
     try:
         _fill(scratch, call.kind, call.title, call.color)
-        disk.move(scratch, path)
+        atomic.move(scratch, path)
     finally:
         disk.remove_tree(scratch)
     return _read_back(store, path)
@@ -113,12 +114,12 @@ def update_calendar(store: Store, call: UpdateCalendar) -> Calendar:
     if call.color:
         disk.write_setting(path / "color", call.color)
     elif call.color is None and (path / "color").exists():
-        disk.remove_file(path / "color")
+        atomic.remove_file(path / "color")
     return _read_back(store, path)
 
 
 def _is_accounted_for(path: Path) -> bool:
-    if path.name.startswith(disk.SCRATCH_PREFIX):
+    if path.name.startswith(atomic.SCRATCH_PREFIX):
         return True
     return path.is_file() and (disk.is_item_file(path.name) or path.name in _METADATA or path.name[0] == ".")
 
@@ -143,8 +144,8 @@ def delete_calendar(store: Store, call: DeleteCalendar) -> Done:
         raise Refusal("conflict", f"{title} holds {count} items, not {call.expect_items}.")
     if calendar.source_id != LOCAL.id:
         disk.write_setting(path.parent / ACCOUNT_FILE, "")
-    scratch = disk.scratch_beside(path)
-    disk.move(path, scratch)
+    scratch = atomic.scratch_beside(path)
+    atomic.move(path, scratch)
     disk.remove_tree(scratch)
     store.refresh()
     return Done()

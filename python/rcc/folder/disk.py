@@ -1,17 +1,15 @@
-"""Reading files, telling whether they have changed, and writing them so that a crash spoils nothing."""
+"""Reading a folder's files, and telling whether they have changed."""
 
 import os
 import stat
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from time import time_ns
 
+from rcc.atomic import write_file
 from rcc.folder.failures import Unreadable
 
 MAX_FILE_MB = 32
 MAX_FILE_BYTES = MAX_FILE_MB * 1024 * 1024
-SCRATCH_PREFIX = ".rcc-tmp-"
 
 Stamp = tuple[int, int, int, int]
 
@@ -72,59 +70,6 @@ def new_name() -> str:
     from uuid import uuid4
 
     return str(uuid4())
-
-
-def scratch_beside(path: Path) -> Path:
-    """Hidden and not .ics, so that no reader of the folder takes it for an item or a collection."""
-    return path.with_name(SCRATCH_PREFIX + os.urandom(8).hex())
-
-
-def sync_directory(path: Path) -> None:
-    with opened_directory(path) as descriptor:
-        os.fsync(descriptor)
-
-
-@contextmanager
-def opened_directory(path: Path) -> Iterator[int]:
-    descriptor = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
-    try:
-        yield descriptor
-    finally:
-        os.close(descriptor)
-
-
-def write_file(path: Path, data: bytes, *, durable: bool = True) -> None:
-    """Replaces the file whole. It keeps its mode and owner, and a link stays a link."""
-    path = path.resolve()
-    scratch = scratch_beside(path)
-    try:
-        with os.fdopen(os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
-            if path.exists():
-                old = path.stat()
-                os.fchmod(file.fileno(), stat.S_IMODE(old.st_mode))
-                if os.geteuid() == 0:
-                    os.fchown(file.fileno(), old.st_uid, old.st_gid)
-            file.write(data)
-            file.flush()
-            if durable:
-                os.fsync(file.fileno())
-        scratch.replace(path)
-    except BaseException:
-        scratch.unlink(missing_ok=True)
-        raise
-    if durable:
-        sync_directory(path.parent)
-
-
-def remove_file(path: Path) -> None:
-    path.unlink()
-    sync_directory(path.parent)
-
-
-def move(old: Path, new: Path) -> None:
-    old.rename(new)
-    for directory in {new.parent, old.parent}:
-        sync_directory(directory)
 
 
 def remove_tree(path: Path) -> None:

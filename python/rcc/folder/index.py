@@ -13,7 +13,7 @@ from zlib import crc32
 
 import msgspec
 
-from rcc import __version__
+from rcc import __version__, atomic
 from rcc.folder import disk
 from rcc.folder.summary import Summary, digest
 from rcc.times.zones import Zone
@@ -76,7 +76,7 @@ class Index:
         try:
             self._make_directories(path.parent)
             body = msgspec.msgpack.encode(shard)
-            disk.write_file(path, self._header + crc32(body).to_bytes(4) + body, durable=False)
+            atomic.write_file(path, self._header + crc32(body).to_bytes(4) + body, durable=False)
         except OSError:
             with suppress(OSError):  # on a full disk, the old text must still go
                 path.unlink()

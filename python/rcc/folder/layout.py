@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from msgspec.structs import replace
 
+from rcc import atomic
 from rcc.folder import disk
 from rcc.folder.failures import Refusal, Unreadable
 from rcc.wire.records import Calendar, Kind, Source
@@ -152,7 +153,7 @@ class Layout:
         if chosen is None:
             chosen = able[0]
             with suppress(OSError):
-                disk.write_file(self._memory / default_file(kind), chosen.encode(), durable=False)
+                atomic.write_file(self._memory / default_file(kind), chosen.encode(), durable=False)
         entry = self.entries[chosen]
         calendar = replace(entry.calendar, default_for=(*entry.calendar.default_for, kind))
         self.entries[chosen] = entry._replace(calendar=calendar)

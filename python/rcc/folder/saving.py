@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msgspec import UnsetType
 
+from rcc import atomic
 from rcc.errors import quoted
 from rcc.folder import disk
 from rcc.folder.failures import Refusal
@@ -61,7 +62,7 @@ def _refuse_twin(shelf: Shelf, uid: str) -> None:
 def save_new(shelf: Shelf, item: Item) -> Head:
     """For an item whose UID `disk.new_name` gave."""
     path = shelf.directory / f"{item.uid}.ics"
-    disk.write_file(path, _checked_bytes(item))
+    atomic.write_file(path, _checked_bytes(item))
     return _read_back(shelf, path, item)
 
 
@@ -73,7 +74,7 @@ def put_back(store: Store, shelf: Shelf, kind: Kind, original: str) -> Head:
     head_of("", items[0], [])
     _refuse_twin(shelf, items[0].uid)
     path = shelf.directory / f"{disk.new_name()}.ics"
-    disk.write_file(path, data)
+    atomic.write_file(path, data)
     return _read_back(shelf, path, items[0])
 
 
@@ -105,7 +106,7 @@ class Draft:
         elif data:
             self._check_unchanged()
         if data:
-            disk.write_file(self.path, data)
+            atomic.write_file(self.path, data)
         return _read_back(self.shelf, self.path, self.item)
 
     def save_after(self, offshoot: Item, shelf: Shelf, destination: Shelf) -> tuple[Head, Head]:
@@ -115,7 +116,7 @@ class Draft:
             return first, self.save(destination)
         except Exception as error:
             if self._is_unchanged() or (isinstance(error, Refusal) and error.code == "conflict"):
-                disk.remove_file(shelf.path(first))
+                atomic.remove_file(shelf.path(first))
                 shelf.reread(shelf.path(first))
             raise
 
@@ -123,9 +124,9 @@ class Draft:
         self.item.drop(self.item.components)
         self._check_unchanged()
         if self.item.document.contents():
-            disk.write_file(self.path, self.item.document.render())
+            atomic.write_file(self.path, self.item.document.render())
         else:
-            disk.remove_file(self.path)
+            atomic.remove_file(self.path)
         self.shelf.reread(self.path)
 
     def _is_unchanged(self) -> bool:
@@ -148,7 +149,7 @@ class Draft:
             path = path.with_name(f"{disk.new_name()}.ics")
         self._check_unchanged()
         try:
-            disk.move(self.path, path)
+            atomic.move(self.path, path)
         except OSError as error:
             if error.errno == errno.EXDEV:
                 raise refused("the two folders are on different disks") from None

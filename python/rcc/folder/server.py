@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from rcc import __version__
+from rcc import __version__, atomic
 from rcc.folder import calendars, disk, event_writes, lookups, reminder_writes, scans
 from rcc.folder.failures import Refusal, Unreadable
 from rcc.folder.store import Store
@@ -60,7 +60,7 @@ def _perform(store: Store, call: calls.Call[Any]) -> object:
         store.refresh()
     if not call.writes:
         return handle(store, call)
-    with disk.opened_directory(store.root) as root:
+    with atomic.opened_directory(store.root) as root:
         with suppress(OSError):  # some network disks cannot lock
             fcntl.flock(root, fcntl.LOCK_EX)
         result = handle(store, call)

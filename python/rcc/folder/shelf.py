@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
+from rcc import atomic
 from rcc.folder import disk
 from rcc.folder.failures import Unreadable
 from rcc.folder.index import Index, shard_of
@@ -98,7 +99,7 @@ class Shelf:
 
     def _stamps(self) -> dict[str, disk.Stamp | tuple[()]]:
         stamps: dict[str, disk.Stamp | tuple[()]] = {}
-        with disk.opened_directory(self.directory) as directory:
+        with atomic.opened_directory(self.directory) as directory:
             names = [self._only] if self._only else os.listdir(directory)  # noqa: PTH208 (Paths are slow)
             for name in filter(disk.is_item_file, names):
                 try:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rcc.folder.disk import write_file
+from rcc.atomic import write_file
 from rcc.state.database import make_private_dir
 
 

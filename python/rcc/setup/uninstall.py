@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from rcc.atomic import SCRATCH_PREFIX
+from rcc.errors import RccError
 from rcc.settings import Settings
 from rcc.setup import clients
 from rcc.setup.findings import Finding, Person, attempt
@@ -17,6 +19,7 @@ from rcc.setup.registration import AGENT, CODE, DESKTOP
 _STATE = (
     "config.toml",
     "state.sqlite3",
+    "state.sqlite3-journal",
     "state.sqlite3-wal",
     "state.sqlite3-shm",
     "write.lock",
@@ -27,6 +30,8 @@ _STATE = (
     "self-test.lock",
     "logs/launchd.log",
     "logs/selftest-*.json",
+    f"{SCRATCH_PREFIX}*",
+    f"logs/{SCRATCH_PREFIX}*",
 )
 
 
@@ -38,14 +43,24 @@ def uninstall(settings: Settings, person: Person, *, purge_state: bool, binary: 
     ]
     yield from left
     if any(each.status == "fail" for each in left):
-        # A server that still starts would show the calendars that config.toml hides.
         yield Finding("state", "ok", "Kept, with the helper, until nothing starts rcc any more.")
         return
     yield from attempt("helper", lambda: _remove_helper(settings) if binary else _keep_helper(settings))
-    if purge_state:
+    if purge_state and any(each.status == "warn" for each in left) and _restricts(settings):
+        detail = "Kept: something above still starts rcc, and would lose read_only or hidden_calendars."
+        yield Finding("state", "fail", detail, "Remove that, and run this command again.")
+    elif purge_state:
         yield from attempt("state", lambda: _purge(settings))
     elif settings.home.exists():
         yield Finding("state", "ok", f"Kept in {settings.home}. --purge-state removes it.")
+
+
+def _restricts(settings: Settings) -> bool:
+    try:
+        config = settings.config()
+    except RccError:
+        return True
+    return config.read_only or bool(config.hidden_calendars)
 
 
 def _keep_helper(settings: Settings) -> Iterator[Finding]:
@@ -61,7 +76,7 @@ def _remove_helper(settings: Settings) -> Iterator[Finding]:
     for folder in (*installed.bundle_folders(), installed.path.with_name(STAGING)):
         with suppress(FileNotFoundError):
             shutil.rmtree(folder)
-    _unlink([installed.receipt_path])
+    _unlink([installed.receipt_path, *installed.path.parent.glob(f"{SCRATCH_PREFIX}*")])
     _remove_if_empty(installed.path.parent)
     yield Finding("helper", "ok", "Removed.")
 
@@ -69,7 +84,7 @@ def _remove_helper(settings: Settings) -> Iterator[Finding]:
 def _purge(settings: Settings) -> Iterator[Finding]:
     home = settings.home
     _unlink([path for pattern in _STATE for path in home.glob(pattern)])
-    for index in home.glob("cache/*"):  # the folder helper's, each named by a digest
+    for index in home.glob("cache/*/"):  # the folder helper's, each named by a digest
         if re.fullmatch("[0-9a-f]{16,}", index.name):
             shutil.rmtree(index)
     _remove_if_empty(home / "logs", home / "cache", home)

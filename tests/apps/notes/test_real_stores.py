@@ -4,14 +4,14 @@ import json
 import re
 import shutil
 from datetime import datetime, timedelta, timezone
-from pathlib import Path
 
 import pytest
 from markdown_it import MarkdownIt
 
 from tests.apps.notes.shelf import STORE, body, native
+from tests.support.data import SAMPLE_DATA
 
-DATA = Path(__file__).parents[4] / "shared" / "data" / "notes"
+DATA = SAMPLE_DATA / "notes"
 if not DATA.exists():
     pytest.skip("the real Notes data is not here", allow_module_level=True)
 EXPECTED = json.loads((DATA / "expected.json").read_text())
