@@ -150,6 +150,15 @@ def test_ranges(world, rcc):
     assert (titles(window="today"), titles(window="tomorrow")) == (["First"], [])
     assert len(titles(window="this_month")) == 3
     assert rcc.reply("list_events", window="next_week")["range"]["from"] == "2027-03-08T00:00:00+01:00"
+    for window, first, after in (
+        ("last_week", "02-22", "03-01"),
+        ("last_month", "02-01", "03-01"),
+        ("next_month", "04-01", "05-01"),
+    ):
+        assert [day[5:10] for day in rcc.reply("list_events", window=window)["range"].values()] == [
+            first,
+            after,
+        ]
     for bad in ("2027-02-30", "27-03-20", "03/04/2027", "2027-03-28T02:30", "2027-10-31T02:30", "soon"):
         rcc.error("invalid_datetime", "list_events", from_=bad)
     rcc.error("invalid_datetime", "list_events", from_="2027-03-20", to="2027-03-18")

@@ -8,7 +8,18 @@ from rcc.errors import RccError
 from rcc.times.parse import parse_moment
 from rcc.times.zones import DAY, Zone
 
-Window = Literal["today", "tomorrow", "yesterday", "next_7_days", "this_week", "next_week", "this_month"]
+Window = Literal[
+    "today",
+    "tomorrow",
+    "yesterday",
+    "next_7_days",
+    "this_week",
+    "next_week",
+    "last_week",
+    "this_month",
+    "next_month",
+    "last_month",
+]
 
 MAX_YEARS = 200
 
@@ -44,8 +55,9 @@ class Range:
 def window_range(window: Window, zone: Zone, now: int) -> Range:
     """Whole days. Weeks start on Monday, and `next_7_days` starts today."""
     today = zone.day(now)
-    if window == "this_month":
-        first = today.replace(day=1)
+    if window.endswith("_month"):
+        days_on = {"last_month": -1, "this_month": 0, "next_month": 31}[window]
+        first = (today.replace(day=1) + DAY * days_on).replace(day=1)
         return Range.of_days(first, (first + DAY * 31).replace(day=1) - DAY, zone)
     offset, length = {
         "today": (0, 1),
@@ -53,6 +65,7 @@ def window_range(window: Window, zone: Zone, now: int) -> Range:
         "yesterday": (-1, 1),
         "next_7_days": (0, 7),
         "this_week": (-today.weekday(), 7),
+        "last_week": (-7 - today.weekday(), 7),
         "next_week": (7 - today.weekday(), 7),
     }[window]
     return Range.of_days(today + DAY * offset, today + DAY * (offset + length - 1), zone)

@@ -104,8 +104,9 @@ def list_automations(ctx: Context, args: Listing) -> Reply:
 @tool("adds")
 def create_automation(ctx: Context, args: CreateAutomation) -> Reply:
     """Save a rule that runs with no chat open: at HH:MM (daily, or on days), or every_minutes (15+).
-    action flag (default) notifies. delete, for completed_reminders only (needs lists; older_than_days),
-    just stages for the user's approval. days_ahead 0 is today, 1 through tomorrow."""
+    action flag (default) shows a macOS notification. delete, for completed_reminders only (needs lists;
+    older_than_days since completion), just stages: the user approves each time, in Terminal.
+    days_ahead 0 is today, 1 through tomorrow. A meeting link counts as a location."""
     return _one(ctx, editing.create(ctx, args.given(), dry_run=args.dry_run), args.dry_run)
 
 

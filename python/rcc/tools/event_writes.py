@@ -23,9 +23,9 @@ class EventFields(Arguments):
     location: Name | None = None
     notes: Notes | None = None
     url: Url | None = None
-    availability: Availability | None = None
-    alarms: Alarms | None = Field(None, description="Minutes before (-540 is 09:00 if all-day), or times")
-    recurrence: Name | None = Field(None, description="RRULE, e.g. FREQ=WEEKLY;BYDAY=MO,WE;COUNT=10")
+    availability: Availability | None = Field(None, description="All-day blocks time only if busy")
+    alarms: Alarms | None = Field(None, description="Minutes before, or times. All-day: -540 is 09:00")
+    recurrence: Name | None = Field(None, description="RRULE, e.g. FREQ=WEEKLY;BYDAY=MO,WE;UNTIL=20270630")
 
 
 class CreateEvent(Write, EventFields):
@@ -38,7 +38,7 @@ class CreateEvent(Write, EventFields):
 class DeleteEvent(Write, EventTarget):
     recurrence_scope: Literal["this_occurrence", "this_and_future", "all"] | None = None
     if_match: Name | None = None
-    notify_guests: bool = Field(False, description="The user agrees that guests may be told")
+    notify_guests: bool = False
 
 
 class UpdateEvent(DeleteEvent, EventFields):
@@ -64,13 +64,13 @@ def create_event(ctx: Context, args: CreateEvent) -> Reply:
 @tool("changes")
 def update_event(ctx: Context, args: UpdateEvent) -> Reply:
     """Change, reschedule or move an event. Only the fields given change; a new start alone keeps the
-    length. A series needs locator and recurrence_scope."""
+    length. A series needs recurrence_scope."""
     return write_one(ctx, "update_event", args, events.plan_update)
 
 
 @tool("changes")
 def delete_event(ctx: Context, args: DeleteEvent) -> Reply:
-    """Delete an event. A series needs locator and recurrence_scope."""
+    """Delete an event. A series needs recurrence_scope."""
     return write_one(ctx, "delete_event", args, events.plan_delete)
 
 

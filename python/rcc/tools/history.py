@@ -29,7 +29,7 @@ class ListOperations(Arguments):
 
 
 class Undo(Write):
-    operation_id: Name | None = Field(None, description="Default: the latest write made here")
+    operation_id: Name | None = Field(None, description="Default: this server's latest write")
 
 
 @tool("reads")

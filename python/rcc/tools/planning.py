@@ -63,7 +63,9 @@ class FindFreeTime(Planned):
     working_hours: Clock | None = Field(None, description="Such as 09:00-17:00. Default: the user's")
     days: list[Day] | None = Field(None, max_length=100, description="Default: the user's working days")
     buffer_minutes: int = Field(0, ge=0, le=24 * 60, description="Kept clear around events")
-    also_in: list[OtherZone] | None = Field(None, max_length=4, description="Others' hours to fit too")
+    also_in: list[OtherZone] | None = Field(
+        None, max_length=4, description="Others' zones, and hours there (default: as the user's)"
+    )
     limit: Limit = 50
 
 
@@ -103,7 +105,7 @@ def agenda_reply(ctx: Context, args: GetAgenda, *, whole: bool) -> Reply:
 @tool("reads")
 def find_free_time(ctx: Context, args: FindFreeTime) -> Reply:
     """Find whole gaps of at least duration_minutes across all calendars (default next_7_days).
-    Declined, canceled and free events don't block, nor all-day ones unless marked busy: check ignored."""
+    Declined, canceled and free events don't block, nor all-day ones unless marked busy; the reply lists them."""
     asked = args.range_or(ctx, "next_7_days")
     days = [day for day in DAY_NAMES if day in (args.days or ctx.config.working_days)]
     usual = ctx.config.working_hours

@@ -61,7 +61,7 @@ class DeleteReminder(Write, ReminderTarget):
 
 class UpdateReminder(DeleteReminder, ReminderFields):
     clear: list[Clearable] | None = None
-    keep_time: bool = Field(False, description="With a day as due, keep the time of day")
+    keep_time: bool = Field(False, description="Without it, a day as due drops the time")
     copy_and_delete: bool = False
 
 

@@ -18,14 +18,14 @@ NotesFrom = Annotated[int, Field(ge=0, description="To read on in notes that wer
 class Ranged(Arguments):
     window: Window | None = None
     from_: Name | None = Field(None, alias="from")
-    to: Name | None = Field(None, description="A day is included; a time is not")
+    to: Name | None = Field(None, description="The last day, or the time it ends")
 
     def range(self, default: Range, now: int) -> Range:
         return resolve_range(self.window, self.from_, self.to, default, now)
 
 
 class Paged(Arguments):
-    include_details: bool = False
+    include_details: bool = Field(False, description="Items in full, with notes")
     limit: Limit = Field(50, description="At most 200")
     cursor: Name | None = None
 
