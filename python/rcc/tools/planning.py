@@ -64,7 +64,7 @@ class FindFreeTime(Planned):
     days: list[Day] | None = Field(None, max_length=100, description="Default: the user's working days")
     buffer_minutes: int = Field(0, ge=0, le=24 * 60, description="Kept clear around events")
     also_in: list[OtherZone] | None = Field(
-        None, max_length=4, description="Others' zones, and hours there (default: as the user's)"
+        None, max_length=4, description="Others' zones and hours there (default: the user's)"
     )
     limit: Limit = 50
 
