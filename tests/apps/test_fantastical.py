@@ -122,6 +122,28 @@ def test_a_timeout_is_looked_up_and_never_retried(app, osascript):
 
 
 @on_folder
+def test_a_retry_of_an_unverified_event_adds_no_second_one(app, world, osascript):
+    osascript.fail(-1743, on="parseSentence", times=1)
+    app.refuses("permission_denied", calendar="Google")
+    assert codes(app.create(calendar="Google", dry_run=True)) == []
+    first, again = app.create(calendar="Google"), app.create(calendar="Google")
+    assert (codes(first), codes(again), again["data"]["status"]) == ([], ["duplicate"], "unverified")
+    assert len(app.parsed) == 1
+    world.set_now(world.now + 601)
+    app.create(calendar="Google")
+    assert len(app.parsed) == 2
+
+
+@on_folder
+def test_a_verified_event_that_was_deleted_can_be_made_again(app):
+    app.world.configure('toolsets = ["fantastical", "calendar"]')
+    for _ in range(2):
+        app.will_make()
+        app.client.data("delete_event", id=app.create()["data"]["event"]["id"])
+    assert len(app.parsed) == 2
+
+
+@on_folder
 def test_bad_input_never_reaches_the_app(app, osascript):
     for start, end in [
         ("Fri 2027-03-18T10:00", None),

@@ -1,5 +1,6 @@
 import json
 import os
+import plistlib
 import stat
 import subprocess
 import sys
@@ -132,6 +133,28 @@ def test_what_was_unsent_or_deleted_is_never_shown(db, client):
 
 
 @on_folder
+def test_a_part_that_was_unsent_or_deleted_is_never_shown(db, client):
+    chat = db.chat(ANNA)
+    unsent = plistlib.dumps({"otr": {"0": {}, "1": {}}, "rp": [1]})
+    db.message(chat, ANNA, "left", text="left secret", message_summary_info=unsent)
+    edited = plistlib.dumps({"ec": {"1": [{"d": 1.0, "t": attributed("secret")}]}})
+    rowid = db.message(chat, ANNA, "rest", message_summary_info=edited)
+    assert "secret" in json.dumps(client.data("read_chat", chat=chat, limit=1))
+    db.insert("recoverable_message_part", chat_id=1, message_id=rowid, part_index=1)
+    rows = client.data("read_chat", chat=chat)
+    assert texts(rows) == ["rest", "left"] and "secret" not in json.dumps(rows)
+    assert client.data("search_messages", text="secret") == []
+
+
+@on_folder
+def test_texts_that_messages_filtered_are_in_their_senders_chat(db, client):
+    for handle in (ANNA, f"{ANNA}(smsft)", "55501(smsfp)"):
+        db.message(db.chat(handle), handle, handle)
+    assert texts(client.data("read_chat", chat=ANNA)) == [f"{ANNA}(smsft)", ANNA]
+    assert len(client.data("read_chat", chat="55501")) == 1
+
+
+@on_folder
 def test_search_takes_words_as_text(db, client):
     chat = db.chat(ANNA, BEN, group="chat1", name="Crew")
     db.message(chat, ANNA, "I’ll be at the CAFÉ, 100% sure", text="")
@@ -143,6 +166,7 @@ def test_search_takes_words_as_text(db, client):
     assert len(client.data("search_messages", text="cafe", chat="crew")) == 2
     assert len(client.data("search_messages", text="STRASSE")) == 1
     assert client.data("search_messages", text="_") == client.data("search_messages", text="' OR 1 --") == []
+    assert client.data("search_messages", text="\ufe0f") == client.data("list_chats", text="\u0301") == []
     client.error("invalid_argument", "search_messages", text="  ")
     client.error("not_found", "search_messages", text="cafe", chat="nobody")
     client.error("not_found", "search_messages", text="cafe", chat=" ")
@@ -187,8 +211,16 @@ def test_ranges_are_local_and_old_dates_count_seconds(db, client):
 
 
 @on_folder
-def test_a_reply_stays_under_60_kb(db, client):
+def test_a_date_that_stands_for_none_is_left_out(db, client):
     chat = db.chat(ANNA)
+    for date in (0, -63_114_076_800, 9 * 10**11):
+        db.message(chat, ANNA, "undated", date=date)
+    assert [row.get("sent_at") for row in client.everything("read_chat", chat=chat, limit=1)] == [None] * 3
+
+
+@on_folder
+def test_a_reply_stays_under_60_kb(db, client):
+    chat = db.chat(ANNA, *(f"{'x' * 60}{n}@example.com" for n in range(300)), group="chat1")
     for size in (9_000, 9_000, 9_000, 200_000):
         db.message(chat, ANNA, "語" * size)
     assert len(client.result("read_chat", {"chat": chat}).content[0].text.encode()) < 60_000

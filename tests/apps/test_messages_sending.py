@@ -1,4 +1,6 @@
 import json
+import os
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -181,6 +183,7 @@ def test_text_arrives_as_the_same_text(phone):
     [
         ({"is_sent": 1}, "sent", False),
         ({"error": 22}, "failed", True),
+        ({"error": 4, "is_sent": 1, "is_delivered": 1}, "delivered", False),
         ({}, "unconfirmed", False),
         (None, "unconfirmed", False),
     ],
@@ -204,6 +207,46 @@ def test_a_send_is_never_repeated_unasked(phone, osascript):
         "unconfirmed",
         2,
     )
+
+
+@on_folder
+@pytest.mark.parametrize("readable", [True, False])
+def test_a_retry_sends_nothing_though_messages_shows_no_trace(world, phone, readable):
+    phone.outcome = None
+    if not readable:
+        phone.db.path.rename(phone.db.path.with_name("elsewhere"))
+    assert "duplicate" not in codes(phone.send(text="swordfish", dry_run=True))
+    first, again = phone.send(text="swordfish"), phone.send(text="swordfish")
+    assert "duplicate" not in codes(first) and "duplicate" in codes(again)
+    assert (again["data"]["status"], len(phone.sent)) == ("unconfirmed", 1)
+    assert not any(b"swordfish" in path.read_bytes() for path in world.home.glob("state.sqlite3*"))
+    world.set_now(world.now + 121)
+    phone.send(text="swordfish")
+    assert len(phone.sent) == 2
+
+
+@on_folder
+def test_two_servers_given_the_same_message_send_it_once(world, phone, osascript):
+    clients = [world.connect(process=True) for _ in range(2)]
+    with ThreadPoolExecutor() as pool:
+        replies = list(pool.map(lambda client: client.reply("send_message", to=ANNA, text="Hi"), clients))
+    assert sorted("duplicate" in codes(reply) for reply in replies) == [False, True]
+    assert osascript.events.count("send") == 1
+
+
+@on_folder
+def test_what_did_not_go_out_can_be_sent_again(phone, osascript, private_home):
+    osascript.fail(-1743, times=1)
+    phone.refuses("permission_denied")
+    phone.outcome = {"error": 22}
+    assert phone.send()["data"]["status"] == "failed"
+    phone.outcome = {"is_delivered": 1}
+    assert (phone.send()["data"]["status"], len(phone.sent)) == ("delivered", 2)
+    for stamp, content in enumerate(("draft", "final")):
+        (file := private_home / "a.txt").write_text(content)
+        os.utime(file, (stamp, stamp))
+        phone.send(text=None, attachment=str(file))
+    assert [Path(each["file"]).read_text() for each in phone.sent[2:]] == ["draft", "final"]
 
 
 @on_folder
@@ -265,6 +308,16 @@ def test_private_files_are_refused(world, phone, osascript, private_home):
         (folder := private_home / f"folder{number}").symlink_to(path.parent)
         for spelling in (path, link, folder / path.name):
             phone.refuses("permission_denied", attachment=str(spelling))
+    (keys := private_home / "dotfiles/gnupg").mkdir(parents=True)
+    (private_home / ".gnupg").symlink_to(keys)
+    (private_home / ".netrc2").symlink_to(keys.parent / "netrc")
+    for path in (keys / "key", keys.parent / "netrc"):
+        path.write_text("private")
+        phone.refuses("permission_denied", attachment=str(path))
+    with (private_home / "open.txt").open("w") as file:
+        phone.refuses("permission_denied", attachment=f"/dev/fd/{file.fileno()}")
+    (private_home / ".home").symlink_to(private_home)
+    assert "error" not in phone.send(attachment="~/open.txt", dry_run=True)
     for spelling in ("~/library/Mail/a", "~/work/../Library/Mail/a"):
         phone.refuses("permission_denied", attachment=spelling)
     with (private_home / "big").open("wb") as big:

@@ -52,6 +52,12 @@ def test_error_numbers_become_codes_and_nothing_is_retried(run, osascript, numbe
     assert len(osascript.runs) == 2
 
 
+def test_half_an_emoji_becomes_a_replacement_character(run):
+    assert (
+        run("cut \ud83d \ud83d\ud83d \\ud83d \\\ud83d 😀")[0] == "cut \ufffd \ufffd\ufffd \\ud83d \\\ufffd 😀"
+    )
+
+
 def test_a_denial_names_the_program_that_needs_the_permission(run, osascript, monkeypatch):
     osascript.fail(-1743)
     monkeypatch.delenv("TERM_PROGRAM", raising=False)

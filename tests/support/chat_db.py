@@ -21,6 +21,7 @@ CREATE TABLE chat_message_join (chat_id INTEGER, message_id INTEGER, message_dat
 CREATE TABLE message_attachment_join (message_id INTEGER, attachment_id INTEGER,
     UNIQUE (message_id, attachment_id));
 CREATE TABLE chat_recoverable_message_join (chat_id INTEGER, message_id INTEGER, delete_date);
+CREATE TABLE recoverable_message_part (chat_id INTEGER, message_id INTEGER, part_index, part_text);
 CREATE INDEX by_date ON message (date);
 CREATE INDEX by_target ON message (associated_message_guid);
 CREATE INDEX unread ON message (is_read, is_from_me, item_type);

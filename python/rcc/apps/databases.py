@@ -9,6 +9,7 @@ from rcc.errors import RccError
 from rcc.macos.osascript import responsible_program
 
 APPLE_EPOCH = 978_307_200  # 2001-01-01 UTC, which their dates count from
+REAL_DATES = range(1, 1 << 35)  # in Unix seconds; Apple's apps put the year 1 or 4001 for no date
 
 _DENIED = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_AUTH, sqlite3.SQLITE_PERM)
 

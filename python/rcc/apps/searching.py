@@ -1,6 +1,7 @@
 """Text in the form in which searches compare it."""
 
 import re
+from collections.abc import Iterable
 from unicodedata import normalize
 
 _ACCENTS = re.compile("[\u0300-\u036f\ufe0f]+")
@@ -14,3 +15,13 @@ def folded(text: str) -> str:
     if straight.isascii():
         return straight.lower()
     return normalize("NFC", _ACCENTS.sub("", normalize("NFKD", straight).casefold()))
+
+
+def sought(words: Iterable[str]) -> list[str]:
+    """Folded, except for one that would fold to nothing and so match everything."""
+    return [folded(word) or word for word in words]
+
+
+def has_words(text: str, words: Iterable[str]) -> bool:
+    """`words` come from `sought`."""
+    return all(map(folded(text).__contains__, words))

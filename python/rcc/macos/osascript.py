@@ -15,6 +15,8 @@ from rcc.errors import Code, RccError
 # macOS allows 1 MiB for a command's arguments and environment together.
 MAX_ARGUMENT_BYTES = 900_000
 
+# JSON.stringify escapes a surrogate only if it lacks its other half, as in a title that was cut short.
+_HALF_A_PAIR = re.compile(rb"(?<!\\)((?:\\\\)*)\\ud[89a-f][0-9a-f]{2}")
 _TERMINALS = {"Apple_Terminal": "Terminal", "iTerm.app": "iTerm", "vscode": "Visual Studio Code"}
 
 
@@ -71,7 +73,7 @@ def run_script(script: Path, payload: Any, *, app: str, seconds: float, writes: 
         refusal.details["script_error"] = int(number[1])
         raise refusal
     try:
-        return json.loads(done.stdout)
+        return json.loads(_HALF_A_PAIR.sub(rb"\1\\ufffd", done.stdout))
     except ValueError:
         raise _unfinished(app, "gave an answer that rcc cannot read", "internal", writes) from None
 

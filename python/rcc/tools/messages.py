@@ -6,7 +6,7 @@ from pydantic import Field
 
 from rcc.apps.messages import reading, sending
 from rcc.apps.messages.database import chat_database
-from rcc.apps.messages.pages import Pages
+from rcc.apps.pages import Pages
 from rcc.items.context import Context
 from rcc.times.ranges import range_end, range_start, window_range
 from rcc.tools.arguments import Arguments, Limit, Name
@@ -90,10 +90,11 @@ def _page(ctx: Context, args: MessagePage, chat: str | None, words: tuple[str, .
     start, end = _bounds(ctx, args)
     with chat_database() as database:
         reader = reading.Reader(ctx, database, reading.Selection(chat, words, start, end))
-        rows, pagination = pages.take(reader.rows(pages.before, full=args.include_details))
-        about = {"chat": reader.chat_row()} if chat else {}
+        about = reader.chat_row() if chat else None
+        rows, pagination = pages.take(reader.rows(pages.before, full=args.include_details), beside=about)
     echo = {name: ctx.zone.iso(at) for name, at in (("from", start), ("to", end)) if at is not None}
-    return Reply(rows, about | {"pagination": pagination} | ({"range": echo} if echo else {}))
+    extra = {"chat": about, "pagination": pagination, "range": echo}
+    return Reply(rows, {name: value for name, value in extra.items() if value})
 
 
 def _bounds(ctx: Context, args: Ranged) -> tuple[int | None, int | None]:

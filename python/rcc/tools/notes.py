@@ -7,8 +7,9 @@ from pydantic import Field
 from rcc.apps.notes import library, reading, writing
 from rcc.apps.notes.formats.document import Block
 from rcc.apps.notes.formats.from_markdown import read_markdown, read_plain
-from rcc.apps.notes.pages import Pages
+from rcc.apps.pages import Pages
 from rcc.items.context import Context
+from rcc.items.rows import Row
 from rcc.tools.arguments import Arguments, Limit, Name
 from rcc.tools.declaration import Reply, tool
 from rcc.tools.shared import search_words
@@ -22,8 +23,8 @@ class Listing(Arguments):
     limit: Limit = Field(50, description="At most 200")
     cursor: Name | None = None
 
-    def pages(self) -> Pages:
-        return Pages(self.model_dump(exclude={"limit", "cursor"}), self.limit, self.cursor)
+    def pages(self, ctx: Context) -> Pages:
+        return Pages(ctx, self.model_dump(exclude={"limit", "cursor"}), self.cursor, self.limit)
 
 
 class ListNotes(Listing):
@@ -67,7 +68,7 @@ class CreateNoteFolder(Arguments):
 @tool("reads")
 def list_note_folders(ctx: Context, args: Listing) -> Reply:
     """List the folders in Apple Notes, with how many notes each holds."""
-    pages = args.pages()
+    pages = args.pages(ctx)
     rows, pagination = library.read(ctx, lambda found: reading.list_folders(found, pages))
     return Reply(rows, {"pagination": pagination})
 
@@ -75,7 +76,7 @@ def list_note_folders(ctx: Context, args: Listing) -> Reply:
 @tool("reads")
 def list_notes(ctx: Context, args: ListNotes) -> Reply:
     """List or search Apple Notes, latest edit first."""
-    pages, words = args.pages(), search_words(args.text) if args.text else ()
+    pages, words = args.pages(ctx), search_words(args.text) if args.text else ()
     in_body = args.in_body and bool(words)
     rows, pagination = library.read(
         ctx, lambda found: reading.list_notes(found, pages, args.folder, words, in_body)
@@ -94,21 +95,26 @@ def create_note(ctx: Context, args: CreateNote) -> Reply:
     """Create a note from Markdown: headings, nested lists, bold, italic, code, links, tables.
     HTML stays text. There is no undo."""
     body = args.blocks(args.markdown)
-    return Reply(
-        writing.create_note(
-            ctx, args.title, body, args.folder, again=args.allow_duplicate, dry_run=args.dry_run
-        )
+    row = writing.create_note(
+        ctx, args.title, body, args.folder, again=args.allow_duplicate, dry_run=args.dry_run
     )
+    return _written(row, args.dry_run)
 
 
 @tool("changes")
 def append_to_note(ctx: Context, args: AppendToNote) -> Reply:
     """Add Markdown to the end of a note that create_note made and nobody has edited since.
     Any other note is refused. There is no undo."""
-    return Reply(writing.append_to_note(ctx, args.id, args.blocks(args.markdown), dry_run=args.dry_run))
+    row = writing.append_to_note(ctx, args.id, args.blocks(args.markdown), dry_run=args.dry_run)
+    return _written(row, args.dry_run)
 
 
 @tool("adds")
 def create_note_folder(ctx: Context, args: CreateNoteFolder) -> Reply:
     """Create a folder in Apple Notes, or return the one that has this title."""
-    return Reply(writing.create_folder(ctx, args.title, args.parent, args.account, dry_run=args.dry_run))
+    row = writing.create_folder(ctx, args.title, args.parent, args.account, dry_run=args.dry_run)
+    return _written(row, args.dry_run)
+
+
+def _written(row: Row, dry_run: bool) -> Reply:
+    return Reply(row, {"dry_run": True} if dry_run else {})

@@ -1,3 +1,4 @@
+import plistlib
 import sqlite3
 import subprocess
 import sys
@@ -5,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from rcc.apps.notes import trash
 from rcc.apps.notes.permissions import check
 from rcc.items.context import Context
 from tests.apps.notes.shelf import STORE, body
@@ -42,6 +44,34 @@ def test_subfolders_are_found_where_an_account_lists_only_its_top(client, shelf,
     shelf.note("Weg", folder=shelf.folder("Zuletzt gelöscht"))
     osascript.install("Notes", **shelf.state, topFoldersOnly=True)
     assert [row["folder_path"] for row in client.data("list_notes")] == ["A/B/C"]
+
+
+def test_the_trash_is_known_by_notes_own_translations(client, shelf, osascript, tmp_path, monkeypatch):
+    table = {"LocProvenance": {"hr": 1}, "hr": {"Recently Deleted": "Smeće", "Notes": "Bilješke"}}
+    (path := tmp_path / "Localizable.loctable").write_bytes(plistlib.dumps(table, fmt=plistlib.FMT_BINARY))
+    monkeypatch.setattr(trash, "TRANSLATIONS", path)
+    shelf.note("Binned", folder=shelf.folder("Smeće"))
+    shelf.note("Kept", folder=shelf.folder("Bilješke"))
+    osascript.install("Notes", **shelf.state)
+    assert titles(client.data("list_notes")) == ["Kept"]
+
+
+def test_a_note_that_will_not_name_its_folder_is_still_listed(client, shelf, osascript):
+    shelf.folder("Tagged", kind=2, gathers=[shelf.note("Shy"), shelf.note("Plain")])
+    shelf.state["notes"][0]["homeless"] = True
+    osascript.install("Notes", **shelf.state)
+    assert [row["folder"] for row in client.data("list_notes")] == ["Notes", "Notes"]
+
+
+def test_a_date_that_stands_for_none_is_left_out(client, shelf, publish):
+    for title, modified in (("Past", -62_135_769_600), ("Future", 64_092_211_200), ("Now", 1_790_000_000)):
+        shelf.note(title, modified=modified)
+    publish()
+    assert {row["title"]: row.get("modified") for row in client.everything("list_notes", limit=1)} == {
+        "Past": None,
+        "Future": None,
+        "Now": "2026-09-21T16:13:20+02:00",
+    }
 
 
 def test_names_work_as_ids_only_when_unique(client, shelf, publish):
@@ -145,6 +175,13 @@ def test_replies_stay_under_the_limit(client, shelf, publish):
     client.error("invalid_argument", "get_note", id="Long", markdown_from=len(text))
     assert len(client.result("list_notes").content[0].text.encode()) < 60_000
     assert len(client.everything("list_notes")) == 41
+
+
+def test_candidates_stay_under_the_limit(client, shelf, publish):
+    for _ in range(30):
+        shelf.note("🚀" * 1000)
+    publish()
+    assert len(client.result("get_note", {"id": "🚀" * 1000}).content[0].text.encode()) < 60_000
 
 
 def test_what_the_real_stores_lack(client, shelf, private_home):

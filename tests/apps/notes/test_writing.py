@@ -32,6 +32,7 @@ AWKWARD = [
     "<script>alert('x')</script> <b>bold</b> <img src=x> &amp; &lt &#60; &",
     '"); Application("Finder").delete(); //',
     'end tell" & (do shell script "id") & "${x} $(id)',
+    'const a = "x"; b<imes; c>; &;',
     "two  spaces\tand a tab 🧑‍💻 שלום",
 ]
 
@@ -124,15 +125,38 @@ def test_an_edit_between_the_check_and_the_write_is_kept(client, app):
     assert writes(app) == ["make note"]
 
 
-def test_no_copy_is_kept_of_a_note_that_was_locked(world, client, app):
+@pytest.mark.parametrize("change", [{"locked": True}, {"folder": "x-coredata://STORE/ICFolder/p3"}])
+def test_no_copy_is_kept_of_a_note_that_was_locked_or_trashed(world, client, app, change):
     def on_disk():
         return any(b"swordfish" in path.read_bytes() for path in world.home.glob("state.sqlite3*"))
 
     client.data("create_note", title="Bank", markdown="swordfish")
+    world.set_now(world.now + 600)
+    client.data("list_notes")
     assert on_disk()
-    edit(app, locked=True)
+    edit(app, **change)
     client.data("list_notes")
     assert not on_disk()
+
+
+def test_an_append_that_notes_ignores_is_no_success(client, app):
+    client.data("create_note", title="Log")
+    edit(app, readOnly=True)
+    client.error("outcome_unknown", "append_to_note", id="Log", markdown="lost")
+    edit(app, readOnly=False)
+    client.data("append_to_note", id="Log", markdown="kept")
+    assert only_note(app)["plaintext"] == "Log\n\nkept\n"
+
+
+def test_a_note_made_in_a_mail_account_can_be_read_again(world, client, shelf, private_home, osascript):
+    shelf.save(private_home)
+    shelf.state["accounts"].append({"id": "gmail", "name": "Gmail"})
+    shelf.state["folders"].append({"id": "x-coredata://M/IMAPFolder/p1", "name": "Mail", "account": "gmail"})
+    osascript.install("Notes", **shelf.state)
+    made = client.data("create_note", title="Mailed", folder="Mail")
+    world.set_now(world.now + 600)
+    assert client.data("get_note", id=made["id"])["markdown"] == "# Mailed"
+    client.data("append_to_note", id=made["id"], markdown="more")
 
 
 def test_a_write_that_may_have_landed_is_not_repeated(client, app):
@@ -184,6 +208,7 @@ def test_a_dry_run_writes_nothing(client, app):
     client.data("create_note", title="Mine")
     planned = client.reply("create_note", title="List", markdown="- [x] milk", dry_run=True)
     assert planned["data"]["markdown"] == "# List\n\n- ☑ milk" and codes(planned) == ["not_as_requested"]
+    assert planned["dry_run"] is True
     assert client.data("append_to_note", id="Mine", markdown="**x**", dry_run=True)["markdown"] == "**x**"
     assert client.data("create_note_folder", title="F", dry_run=True)["account"] == "iCloud"
     assert writes(app) == ["make note"]

@@ -45,6 +45,7 @@ function setBody(note, html) {
 
 const newId = (entity) => `x-coredata://${state.store}/${entity}/p${1000 + state.notes.length + state.folders.length}`;
 const real = (folder) => (folder.ghost ? fail(-1728) : folder);
+// Notes will not name the container of some notes; those are `homeless` here.
 const folderOf = (note) => state.folders.find((each) => each.id === note.folder);
 
 function addFolder(account, parent, { name }) {
@@ -107,7 +108,7 @@ defineApp({
           of: "note",
           get: (folder) => state.notes.filter((each) => each.folder === folder.id || folder.gathers?.includes(each.id)),
           push(folder, { name, body }) {
-            const note = { id: newId("ICNote"), folder: folder.id, locked: false };
+            const note = { id: newId(folder.id.includes("IMAP") ? "IMAPNote" : "ICNote"), folder: folder.id, locked: false };
             setBody(note, name ? `<div>${name}</div>${body}` : body);
             note.created = note.modified;
             state.notes.push(note);
@@ -121,12 +122,12 @@ defineApp({
         id: {},
         name: watched("name", (note) => note.name),
         // A locked note gives its text, as it does while the user has it open.
-        body: { get: (note) => note.body, set: setBody },
+        body: { get: (note) => note.body, set: (note, html) => note.readOnly || setBody(note, html) },
         plaintext: watched("plaintext", (note) => note.plaintext),
         passwordProtected: watched("passwordProtected", (note) => note.locked),
         creationDate: { get: (note) => new Date(note.created * 1000) },
         modificationDate: { get: (note) => new Date(note.modified * 1000) },
-        container: { of: "folder", get: folderOf },
+        container: { of: "folder", get: (note) => (note.homeless ? fail(-1728) : folderOf(note)) },
       },
       elements: { attachments: "attachment" },
     },

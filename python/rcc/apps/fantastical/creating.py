@@ -4,6 +4,7 @@ import re
 import time
 from unicodedata import normalize
 
+from rcc.apps.attempts import Attempt
 from rcc.apps.fantastical.calendars import FantasticalCalendar, destination, eventkit_calendars, script
 from rcc.apps.fantastical.sentences import Draft, check, sentence
 from rcc.errors import RccError, quoted
@@ -15,6 +16,7 @@ from rcc.wire.records import Event
 
 WAIT_SECONDS = 12.0  # it reaches EventKit by way of the account's server
 _FIRST_POLL_SECONDS = 0.1
+_REPEAT_SECONDS = 600
 _DAY = 86_400
 _FAR = 400 * _DAY
 
@@ -42,31 +44,47 @@ def create(
         ctx.warn("may_misparse", "Fantastical may misread double quotes in a title or location.")
     words = sentence(draft, ctx.zone)
     row: Row = {"sentence": words, "calendar": target.title}
+    attempt = Attempt(ctx, (words, target.native), seconds=_REPEAT_SECONDS)
     watch = _Watch(ctx, draft, target, words)
     if not allow_duplicate and (same := watch.existing()):
         ctx.warn("duplicate", "That event exists, so nothing was added. allow_duplicate: true adds another.")
         if not dry_run:
+            attempt.forget()
             return _verdict(ctx, row, draft, target, same, "The event that exists")
+    with ctx.database.transaction():
+        if repeated := not allow_duplicate and attempt.earlier() is not None:
+            ctx.warn(
+                "duplicate",
+                "Fantastical was given this sentence in the last ten minutes, so it is not given again. "
+                "allow_duplicate: true gives it.",
+            )
+        elif not dry_run:
+            attempt.begin()
     if dry_run:
         return {**row, "verifiable": target.twin is not None}, None
 
     try:
-        payload = {"sentence": words, "calendar": target.native, "notes": draft.notes}
-        script(ctx, "create.js", payload, writes=True)
+        if not repeated:
+            payload = {"sentence": words, "calendar": target.native, "notes": draft.notes}
+            script(ctx, "create.js", payload, writes=True)
     except RccError as error:
         if error.code != "outcome_unknown":
+            attempt.forget()
             raise
         ctx.warn("no_answer", error.message)
     reason = "it has not reached EventKit yet" if target.twin else "EventKit cannot see that calendar"
     try:
         if landed := watch.await_event():
-            return _verdict(ctx, row, draft, target, landed, "What Fantastical made")
+            row, problem = _verdict(ctx, row, draft, target, landed, "What Fantastical made")
+            if problem is None:
+                attempt.forget()  # from here on, the event itself shows a duplicate
+            return row, problem
     except RccError as error:
         reason = f"reading it back failed ({error.code})"
     return {"status": "unverified", **row}, RccError(
         "outcome_unknown",
-        f"Fantastical was given the sentence, but {reason}. Ask the user to look in Fantastical; "
-        "calling again may add it twice.",
+        f"Fantastical was given the sentence, but {reason}. Ask the user to look in Fantastical "
+        "rather than calling again.",
     )
 
 
@@ -92,7 +110,7 @@ def _verdict(
         return {"status": "unverified", **row, "event": shown}, RccError(
             "outcome_unknown",
             "The title and times are right, but rcc cannot tell this calendar from another of its name. "
-            "Ask the user to look in Fantastical; calling again would add another.",
+            "Ask the user to look in Fantastical; do not call again.",
         )
     return {"status": "verified", **row, "event": shown}, None
 

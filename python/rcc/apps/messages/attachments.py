@@ -47,6 +47,12 @@ def _protected_place(settings: Settings, path: Path) -> str | None:
         return "its own folders"
     if _is_within(path, home / "Library"):
         return "~/Library"
+    if _is_within(path, Path("/dev/fd")):  # on a Mac these are no links, and one is rcc's own database
+        return "its own open files"
+    # Dotfile managers keep the real ~/.ssh elsewhere, and link to it.
+    linked = (each.resolve() for each in home.glob(".*") if each.is_symlink() and each.exists())
+    if any(_is_within(path, each) for each in linked if not home.resolve().is_relative_to(each)):
+        return "what a hidden folder or file links to"
     below = next(
         (path.relative_to(each) for each in (home, home.resolve()) if path.is_relative_to(each)), path
     )

@@ -29,11 +29,12 @@ def _string_at(blob: bytes, at: int) -> tuple[str, bool]:
 
 
 def text_of(column: str | None, blob: bytes | None) -> tuple[str, bool]:
-    """The text, and whether it is whole."""
-    if column or not blob:
+    """The text, and whether it is whole. The blob comes first: it is what Messages shows."""
+    if not blob:
         return column or "", True
     at = blob.find(_TEXT)
-    return _string_at(blob, at + len(_TEXT)) if at >= 0 else ("", False)
+    text, whole = _string_at(blob, at + len(_TEXT)) if at >= 0 else ("", False)
+    return (column, True) if column and not (text and whole) else (text, whole)
 
 
 def transcript_of(blob: bytes | None) -> str:

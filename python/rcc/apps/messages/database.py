@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from rcc.apps.databases import APPLE_EPOCH, apple_database
+from rcc.apps.databases import APPLE_EPOCH, REAL_DATES, apple_database
 
 PATH = "Library/Messages/chat.db"
 NANOSECONDS = 1_000_000_000
@@ -23,7 +23,8 @@ def instant_of(date: float | None) -> int | None:
     """Old rows count seconds and new ones nanoseconds; 0 is never."""
     if not date:
         return None
-    return APPLE_EPOCH + int(date // NANOSECONDS if abs(date) >= 10**12 else date)
+    instant = APPLE_EPOCH + int(date // NANOSECONDS if abs(date) >= 10**12 else date)
+    return instant if instant in REAL_DATES else None
 
 
 def date_of(instant: int) -> int:
@@ -45,6 +46,7 @@ class ChatDatabase:
             if has_trash
             else "1"
         )
+        self._has_deleted_parts = bool(self.execute("PRAGMA table_info(recoverable_message_part)").fetchall())
         self.listed = f"{self.kept} AND {IS_REACTION} IS NOT 1"
 
     def messages(self, where: str, *values: object) -> list[sqlite3.Row]:
@@ -53,6 +55,11 @@ class ChatDatabase:
     def handle(self, rowid: int | None) -> str | None:
         row = self.execute("SELECT id FROM handle WHERE ROWID = ?", (rowid,)).fetchone()
         return row[0] if row else None
+
+    def lost_a_part(self, message_id: int) -> bool:
+        """Whether the user has deleted a part of it."""
+        query = "SELECT 1 FROM recoverable_message_part WHERE message_id = ?"
+        return self._has_deleted_parts and self.execute(query, (message_id,)).fetchone() is not None
 
     def attachments(self, message_id: int) -> list[sqlite3.Row]:
         return self.execute(

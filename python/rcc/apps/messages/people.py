@@ -1,5 +1,6 @@
 """Who a handle is, by the user's contacts. Everything works without them."""
 
+import re
 from functools import cached_property
 
 from rcc.apps.messages.database import ChatDatabase
@@ -10,6 +11,8 @@ from rcc.items.rows import clipped
 from rcc.wire.calls import ListContacts
 
 ME = "me"
+
+_FILTERED = re.compile(r"\((?:smsf[pt]\w*|filtered)\)$")  # Messages tags a sender whose texts it sorts away
 
 
 class People:
@@ -29,6 +32,7 @@ class People:
 
     def key(self, handle: str) -> str:
         """The same for every spelling of a handle. A short code or a business is itself."""
+        handle = _FILTERED.sub("", handle)
         return canonical(handle, self._region) or handle.strip().casefold()
 
     @cached_property

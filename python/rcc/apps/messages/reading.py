@@ -10,9 +10,9 @@ from itertools import groupby
 from rcc.apps.messages.bodies import changes_of, text_of, transcript_of
 from rcc.apps.messages.chats import Chat, Chats, Conversation
 from rcc.apps.messages.database import ChatDatabase, date_of, instant_of
-from rcc.apps.messages.pages import LATEST, Key, Pages
 from rcc.apps.messages.rows import MessageRows
-from rcc.apps.searching import folded
+from rcc.apps.pages import LATEST, Key, Pages
+from rcc.apps.searching import has_words, sought
 from rcc.errors import RccError, quoted
 from rcc.items.context import Context
 from rcc.items.rows import Row
@@ -78,7 +78,7 @@ def list_chats(
             f"WHERE m.is_read = 0 AND m.is_from_me = 0 AND m.item_type = 0 AND {database.listed} GROUP BY 1"
         )
     )
-    wanted = [folded(word) for word in words]
+    wanted = sought(words)
     for date, rowid in database.execute(
         "SELECT (SELECT max(message_date) FROM chat_message_join WHERE chat_id = c.ROWID) AS latest, c.ROWID "
         "FROM chat c WHERE (latest, c.ROWID) < (?, ?) ORDER BY 1 DESC, 2 DESC",
@@ -88,8 +88,8 @@ def list_chats(
             continue
         (chat,) = chats.where("c.ROWID = ?", rowid)
         if wanted:
-            names = folded(" ".join([chat.title, *chat.members, *map(chats.people.label, chat.members)]))
-            if not all(word in names for word in wanted):
+            names = " ".join([chat.title, *chat.members, *map(chats.people.label, chat.members)])
+            if not has_words(names, wanted):
                 continue
         if last := next(latest(database, [chat]), None):
             count = {"unread": unread[rowid]} if rowid in unread else {}
@@ -126,7 +126,7 @@ class Reader:
 
     def _matches(self, before: Key) -> Iterator[tuple[Key, sqlite3.Row | None]]:
         ctx, database, start, end = self._ctx, self._database, self._selection.start, self._selection.end
-        words = [folded(word) for word in self._selection.words]
+        words = sought(self._selection.words)
         if end is not None:
             before = min(before, (date_of(end), 0))
         scan = (
@@ -149,10 +149,10 @@ class Reader:
                 sent = instant_of(date) or 0
                 if (start is not None and sent < start) or (end is not None and sent >= end):
                     continue
-            if words:
-                said = folded(f"{text_of(text, blob)[0]}\n{subject or ''}\n{transcript_of(blob)}")
-                if words[0] not in said or not all(word in said for word in words):
-                    continue
+            if words and not has_words(
+                f"{text_of(text, blob)[0]}\n{subject or ''}\n{transcript_of(blob)}", words
+            ):
+                continue
             message = _listed(database, rowid)
             if message and not (words and changes_of(message).unsent):
                 yield (place, rowid), message

@@ -9,7 +9,7 @@ from unicodedata import normalize
 
 from rcc.apps.messages.bodies import changes_of, text_of
 from rcc.apps.messages.chats import Chats
-from rcc.apps.messages.database import ChatDatabase, chat_database, date_of
+from rcc.apps.messages.database import ChatDatabase, chat_database
 from rcc.apps.messages.handles import canonical
 from rcc.apps.messages.recipients import Recipient
 from rcc.errors import RccError
@@ -20,8 +20,8 @@ WORST_FIRST: tuple[Status, ...] = ("failed", "unconfirmed", "sent", "delivered")
 
 WAIT_SECONDS = 5.0
 DELIVERY_SECONDS = 1.5  # SMS and groups may never be marked delivered
-REPEAT_SECONDS = 120
 _POLL_SECONDS = 0.1
+_NO_DATABASE = 2**63 - 1  # no row is newer
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,34 +35,30 @@ class Receipts:
 
     def __init__(self, ctx: Context, recipient: Recipient) -> None:
         self._ctx, self._recipient = ctx, recipient
-        self._newest: int | None = None
+        self.newest: int = _NO_DATABASE
         try:
             with chat_database() as database:
-                self._newest = database.execute("SELECT max(ROWID) FROM message").fetchone()[0] or 0
+                self.newest = database.execute("SELECT max(ROWID) FROM message").fetchone()[0] or 0
         except RccError as error:
             ctx.warn("unconfirmed", f"rcc cannot see what becomes of a message. {error.message}")
-
-    def just_sent(self, content: str | Path) -> Receipt | None:
-        """The same thing, sent to the same recipient a moment ago."""
-        receipt = self._look(content, "m.date > ?", date_of(self._ctx.now - REPEAT_SECONDS), sized=True)
-        return receipt if receipt.message and receipt.status != "failed" else None
 
     def await_outcome(self, content: str | Path) -> Receipt:
         until = min(time.monotonic() + WAIT_SECONDS, self._ctx.deadline)
         while True:
-            receipt = self._look(content, "m.ROWID > ?", self._newest)
+            receipt = self.look(content, self.newest)
             if receipt.status == "sent":
                 until = min(until, time.monotonic() + DELIVERY_SECONDS)
-            if receipt.status in ("delivered", "failed") or self._newest is None or time.monotonic() >= until:
+            settled = receipt.status in ("delivered", "failed") or self.newest == _NO_DATABASE
+            if settled or time.monotonic() >= until:
                 return receipt
             time.sleep(_POLL_SECONDS)
 
-    def _look(self, content: str | Path, since: str, value: int | None, *, sized: bool = False) -> Receipt:
+    def look(self, content: str | Path, after: int) -> Receipt:
         try:
             with chat_database() as database:
-                own = database.messages(f"{since} AND +m.is_from_me = 1 AND {database.listed}", value)
+                own = database.messages(f"m.ROWID > ? AND +m.is_from_me = 1 AND {database.listed}", after)
                 for message in sorted(own, key=lambda each: -each["id"]):
-                    if _holds(database, message, content, sized) and self._reached(database, message):
+                    if _holds(database, message, content) and self._reached(database, message):
                         return Receipt(_status(message), message)
         except RccError:
             pass  # it may have gone out, so this is no failure to send
@@ -80,15 +76,10 @@ class Receipts:
         )
 
 
-def _holds(database: ChatDatabase, message: sqlite3.Row, content: str | Path, sized: bool) -> bool:
-    """`sized` tells two files of one name apart. Messages may shrink a file that it has just been given."""
+def _holds(database: ChatDatabase, message: sqlite3.Row, content: str | Path) -> bool:
     if isinstance(content, Path):
         files = database.attachments(message["id"])
-        size = content.stat().st_size if sized else None
-        return any(
-            _same(each["transfer_name"] or "", content.name) and size in (None, each["total_bytes"])
-            for each in files
-        )
+        return any(_same(each["transfer_name"] or "", content.name) for each in files)
     text = text_of(message["text"], message["attributedBody"])[0]
     return _same(text, content) and not changes_of(message).unsent
 
@@ -98,6 +89,6 @@ def _same(stored: str, sent: str) -> bool:
 
 
 def _status(message: sqlite3.Row) -> Status:
-    if message["error"]:
-        return "failed"
-    return "delivered" if message["is_delivered"] else "sent" if message["is_sent"] else "unconfirmed"
+    if message["is_delivered"]:  # an error beside it is an earlier try's
+        return "delivered"
+    return "failed" if message["error"] else "sent" if message["is_sent"] else "unconfirmed"

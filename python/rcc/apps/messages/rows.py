@@ -45,6 +45,8 @@ class MessageRows:
             return _filled(row | {"unsent": True})
         text, whole = text_of(message["text"], message["attributedBody"])
         parts = max(changes.part_count, message["part_count"] or 0, 2 * text.count(OBJECT) + 1)
+        # A deleted part's text would live on in the history.
+        versions = [] if changes.versions and self._database.lost_a_part(message["id"]) else changes.versions
         row |= {
             "text" if whole else "partial_text": text,
             "damaged": not whole,
@@ -58,11 +60,11 @@ class MessageRows:
             "edited": changes.edited,
             "edits": [
                 {"part": each.part, "at": each.at and self._zone.iso(each.at), "text": each.text}
-                for each in changes.versions
+                for each in versions
             ],
             "unsent_parts": changes.unsent_parts,
             "part_count": (changes.versions or changes.unsent_parts) and changes.part_count,
-            "failed": bool(message["is_from_me"] and message["error"]),
+            "failed": bool(message["is_from_me"] and message["error"] and not message["is_delivered"]),
             "scheduled": message["schedule_type"] == _SCHEDULED and not message["is_sent"],
             "unread": not (message["is_from_me"] or message["is_read"] or message["item_type"]),
         }

@@ -4,6 +4,7 @@ import shutil
 import time
 from pathlib import Path
 
+from rcc.apps.attempts import Attempt
 from rcc.apps.messages.attachments import sendable_file, stage
 from rcc.apps.messages.receipts import WAIT_SECONDS, WORST_FIRST, Receipt, Receipts
 from rcc.apps.messages.recipients import Recipient, allowed_recipient
@@ -14,6 +15,7 @@ from rcc.macos.osascript import run_script
 
 _SCRIPT = Path(__file__).with_name("send.js")
 _SCRIPT_SECONDS = 20.0
+_REPEAT_SECONDS = 120
 
 
 def send(
@@ -47,30 +49,28 @@ def send(
     row: Row = {name: value for name, value in about.items() if value}
 
     receipts = Receipts(ctx, recipient)
-    earlier = {name: None if allow_duplicate else receipts.just_sent(part) for name, part in parts.items()}
-    if repeats := " and ".join(name for name in parts if earlier[name]):
-        ctx.warn(
-            "duplicate",
-            f"The same {repeats} went to them in the last two minutes, so rcc does not send it again. "
-            "allow_duplicate: true does.",
-        )
-    if dry_run:
-        return row | {name: str(part) for name, part in parts.items()}, None
-
     outcomes: dict[str, Receipt] = {}
     failure = None
     for name, part in parts.items():
         if failure:
             outcomes[name] = Receipt("failed")
-        elif receipt := earlier[name]:
-            outcomes[name] = receipt
-        else:
-            try:
-                outcomes[name], failure = _send_once(ctx, recipient, service, part, receipts)
-            except RccError as error:
-                if not outcomes:
-                    raise
-                outcomes[name], failure = Receipt("failed"), error
+            continue
+        attempt = _attempt(ctx, recipient, part)
+        try:
+            with ctx.database.transaction():
+                earlier = None if allow_duplicate else _earlier(ctx, attempt, receipts, name, part)
+                if not earlier and not dry_run:
+                    attempt.begin(receipts.newest)
+            if earlier:
+                outcomes[name] = earlier
+            elif not dry_run:
+                outcomes[name], failure = _send_once(ctx, recipient, service, part, receipts, attempt)
+        except RccError as error:
+            if not outcomes:
+                raise
+            outcomes[name], failure = Receipt("failed"), error
+    if dry_run:
+        return row | {name: str(part) for name, part in parts.items()}, None
     status = min((each.status for each in outcomes.values()), key=WORST_FIRST.index)
     if len(outcomes) > 1:
         row["parts"] = {name: each.status for name, each in outcomes.items()}
@@ -79,18 +79,39 @@ def send(
     return {"status": status, **row}, failure
 
 
+def _attempt(ctx: Context, recipient: Recipient, part: str | Path) -> Attempt:
+    """A file that was saved again is another file."""
+    content = part if isinstance(part, str) else (bytes(part), part.stat().st_size, part.stat().st_mtime_ns)
+    return Attempt(ctx, (recipient.group or recipient.handles, content), seconds=_REPEAT_SECONDS)
+
+
+def _earlier(
+    ctx: Context, attempt: Attempt, receipts: Receipts, name: str, part: str | Path
+) -> Receipt | None:
+    """What became of the same thing a moment ago, unless it failed."""
+    if (mark := attempt.earlier()) is None or (receipt := receipts.look(part, mark)).status == "failed":
+        return None
+    ctx.warn(
+        "duplicate",
+        f"Messages was given the same {name} for them in the last two minutes, so it is not sent again, "
+        "and status is that one's. allow_duplicate: true sends another.",
+    )
+    return receipt
+
+
 def _send_once(
-    ctx: Context, recipient: Recipient, service: str, part: str | Path, receipts: Receipts
+    ctx: Context, recipient: Recipient, service: str, part: str | Path, receipts: Receipts, attempt: Attempt
 ) -> tuple[Receipt, RccError | None]:
     """Raises only when nothing can have gone out."""
-    if ctx.cancelled():
-        raise RccError("timeout", "The call was cancelled before this was sent.")
-    copy = stage(part) if isinstance(part, Path) else None
-    unknown = None
+    copy = unknown = None
     try:
+        if ctx.cancelled():
+            raise RccError("timeout", "The call was cancelled before this was sent.")
+        copy = stage(part) if isinstance(part, Path) else None
         _run(ctx, recipient, service, {"file": str(copy)} if copy else {"text": str(part)})
     except RccError as error:
         if error.code != "outcome_unknown":
+            attempt.forget()
             if copy:
                 shutil.rmtree(copy.parent, ignore_errors=True)
             raise

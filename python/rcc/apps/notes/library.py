@@ -3,10 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar
 
+from rcc.apps.databases import REAL_DATES
 from rcc.apps.notes.database import open_store
 from rcc.apps.notes.records import Folder, Note, Source, short_id
 from rcc.apps.notes.scripting import App
-from rcc.apps.notes.written import drop_copies, recent_writes
+from rcc.apps.notes.written import drop_absent, drop_copies, recent_writes, wrote_to_mail
 from rcc.errors import RccError, quoted
 from rcc.items.context import Context
 from rcc.items.names import matching, suggestion
@@ -17,7 +18,7 @@ T = TypeVar("T")
 
 _SOURCE_FAILURES = ("unsupported", "permission_denied", "permission_not_determined", "timeout")
 
-MAX_CANDIDATES = 20
+MAX_CANDIDATES = 10
 MAX_TITLE = 1000  # a title is a first line, which can be the whole note
 
 
@@ -28,10 +29,11 @@ class Library(Generic[S]):
         self.folders = source.folders()
         self.folder_of = {native: folder for folder in self.folders for native in folder.notes}
         self._several_accounts = len({folder.account for folder in self.folders}) > 1
+        drop_absent(ctx, self.folder_of)
 
     def notes(self, *, with_text: bool = False) -> list[Note]:
         notes = self.source.notes(with_text=with_text)
-        drop_copies(self.ctx, notes, complete=True)
+        drop_copies(self.ctx, notes)
         return [note for note in notes if note.native in self.folder_of]
 
     def find_folder(self, name: str) -> Folder:
@@ -64,9 +66,9 @@ class Library(Generic[S]):
             "title": note.title[:MAX_TITLE],
             **self.place(self.folder_of[note.native], full),
         }
-        if full:
-            row["created"] = self.ctx.zone.iso(note.created)
-        row["modified"] = self.ctx.zone.iso(note.modified)
+        for name in ("created", "modified") if full else ("modified",):
+            if (instant := getattr(note, name)) in REAL_DATES:
+                row[name] = self.ctx.zone.iso(instant)
         return row | {"locked": True} if note.locked else row
 
     def place(self, folder: Folder, full: bool) -> Row:
@@ -99,7 +101,8 @@ def read(ctx: Context, work: Callable[[Library[Source]], T]) -> T:
                 return work(Library(ctx, store))
     except RccError as error:
         opened = bool(gone)
-        if opened and error.code not in _SOURCE_FAILURES:
+        elsewhere = error.code == "not_found" and wrote_to_mail(ctx)
+        if opened and error.code not in _SOURCE_FAILURES and not elsewhere:
             raise
         refusal = error
     try:

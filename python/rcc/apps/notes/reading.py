@@ -1,16 +1,17 @@
 """Listing, searching and reading notes."""
 
 from collections.abc import Iterator, Sequence
+from zlib import crc32
 
 from rcc.apps.notes.database import Store
 from rcc.apps.notes.formats.to_markdown import write_markdown
 from rcc.apps.notes.library import Library, folder_row
-from rcc.apps.notes.pages import Key, Page, Pages
 from rcc.apps.notes.records import Note, Source
 from rcc.apps.notes.scripting import App
-from rcc.apps.notes.search import has_words, snippet
+from rcc.apps.notes.search import snippet
 from rcc.apps.notes.written import drop_copies
-from rcc.apps.searching import folded
+from rcc.apps.pages import Key, Page, Pages
+from rcc.apps.searching import has_words, sought
 from rcc.errors import RccError
 from rcc.items.rows import Row
 from rcc.items.sizes import DATA_BYTES, fit_notes
@@ -19,21 +20,21 @@ MAX_ATTACHMENTS = 50
 
 
 def list_folders(library: Library[Source], pages: Pages) -> Page:
-    keyed = (((index, ""), folder) for index, folder in enumerate(library.folders))
-    return pages.take((key, folder_row(folder)) for key, folder in keyed if pages.wants(key))
+    keyed = (((-index, 0), folder) for index, folder in enumerate(library.folders))
+    return pages.take((key, folder_row(folder)) for key, folder in keyed if key < pages.before)
 
 
 def list_notes(
     library: Library[Source], pages: Pages, folder: str | None, words: Sequence[str], in_body: bool
 ) -> Page:
     within = library.find_folder(folder) if folder else None
-    words = [folded(word) or word for word in words]
+    words = sought(words)
     notes = [
         note
         for note in library.notes(with_text=in_body)
-        if (within is None or library.folder_of[note.native] is within) and pages.wants(_key(note))
+        if (within is None or library.folder_of[note.native] is within) and _key(note) < pages.before
     ]
-    notes.sort(key=_key)
+    notes.sort(key=_key, reverse=True)
     if not in_body:
         return pages.take((_key(note), library.row(note)) for note in notes if has_words(note.title, words))
 
@@ -76,8 +77,7 @@ def get_note(library: Library[Source], name: str, start: int) -> Row:
 
 
 def _key(note: Note) -> Key:
-    """Latest edit first. The tail of the native id is unique within a store, and short."""
-    return -note.modified, note.native.split("/", 3)[-1]
+    return note.modified, crc32(note.native.encode())
 
 
 def _body_matches(

@@ -12,24 +12,11 @@ from msgspec import Struct
 from rcc.apps.notes.formats.document import with_padding
 from rcc.apps.notes.formats.from_html import read_html
 from rcc.apps.notes.records import Branch, Content, Folder, Note, live_folders
+from rcc.apps.notes.trash import is_trash_name
 from rcc.errors import RccError
-from rcc.items.names import exact_key
 from rcc.macos.osascript import run_script
 
 SCRIPTS = Path(__file__).with_name("scripts")
-
-# To a script the trash is a folder like any other, named in the user's language.
-_TRASH_NAMES = """
-    Recently Deleted, Zuletzt gelöscht, Suppressions récentes, Supprimés récemment, Récemment supprimées,
-    Eliminado recientemente, Eliminados recientemente, Eliminadas recientemente, Recién eliminado, Eliminado,
-    Eliminati di recente, Eliminate di recente, Recent verwijderd, Onlangs verwijderd, Apagadas,
-    Apagados Recentemente, Apagadas recentemente, Eliminades fa poc, Senast raderade, Slettet for nylig,
-    Nylig slettet, Äskettäin poistetut, Ostatnio usunięte, Naposledy smazáno, Nedávno smazané,
-    Nedávno vymazané, Nemrég törölt, Șterse recent, Nedavno obrisano, Son Silinenler, Πρόσφατες διαγραφές,
-    Недавно удаленные, Недавно видалені, נמחקו לאחרונה, المحذوفة مؤخرًا, हालिया डिलीटेड, ที่ลบล่าสุด,
-    Baru Dihapus, Terbaru Dipadam, Đã xóa gần đây,
-    最近削除した項目, 最近删除, 最近刪除, 최근 삭제된 항목"""
-_TRASH = frozenset(map(exact_key, _TRASH_NAMES.split(",")))
 
 
 class Scripted(Struct):
@@ -66,7 +53,8 @@ class App:
         branches = {}
         for folder in found:
             native, parent = folder["id"], parents.get(folder["id"])
-            gone = self._gone.get(native, parent is None and exact_key(folder["name"]) in _TRASH)
+            if (gone := self._gone.get(native)) is None:
+                gone = parent is None and is_trash_name(folder["name"])
             branches[native] = Branch(folder["name"], folder["account"], parent, folder["notes"], gone)
         return live_folders(branches)
 

@@ -1,4 +1,4 @@
-"""Finding words in a note, whatever their case or accents."""
+"""The part of a note that a search shows."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -6,12 +6,6 @@ from collections.abc import Sequence
 from rcc.apps.searching import folded
 
 SNIPPET_BEFORE, SNIPPET_AFTER = 40, 100
-
-
-def has_words(text: str, words: Sequence[str]) -> bool:
-    """`words` are folded already."""
-    text = folded(text)
-    return all(word in text for word in words)
 
 
 def snippet(text: str, words: Sequence[str]) -> str:

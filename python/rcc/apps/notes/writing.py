@@ -52,6 +52,12 @@ def append_to_note(ctx: Context, name: str, blocks: list[Block], *, dry_run: boo
             return library.row(found.note, full=True) | _preview(addition)
         if (saved := library.source.rewrite(found.note, html)) is None:
             raise _edited(found)
+        if saved.digest == found.digest:
+            raise RccError(
+                "outcome_unknown",
+                f"Notes raised no error, but {quoted(found.title)} reads as it did before. It may be shared "
+                "read-only. Look at it before trying again.",
+            )
         return _saved(library, saved, html)
 
 
@@ -66,7 +72,7 @@ def create_folder(ctx: Context, title: str, parent: str | None, account: str | N
                 ctx.warn("duplicate", "This folder exists already.")
                 return folder_row(folder)
         if dry_run:
-            return {"title": title, "path": "/".join(path), "account": account, "dry_run": True}
+            return {"title": title, "path": "/".join(path), "account": account}
         native = library.source.create_folder(title, account, above)
         remember(ctx, native, Written(0, None, None))
         return folder_row(Folder(native, account, path))
@@ -127,7 +133,7 @@ def _joined(html: str, addition: str, first: Block) -> str:
 def _preview(html: str) -> Row:
     markdown = write_markdown(read_html(html))
     cut = {"markdown_truncated": True} if len(markdown) > PREVIEW_CHARACTERS else {}
-    return {"markdown": markdown[:PREVIEW_CHARACTERS], **cut, "dry_run": True}
+    return {"markdown": markdown[:PREVIEW_CHARACTERS], **cut}
 
 
 def _twin(library: Library[App], folder: Folder, html: str) -> Scripted | None:
@@ -157,8 +163,8 @@ def _own_html(ctx: Context, found: Scripted) -> str:
 def _edited(found: Scripted) -> RccError:
     return RccError(
         "conflict",
-        f"{quoted(found.title)} has been edited since rcc wrote it. Notes can append only by rewriting a "
-        f"whole note, which would lose those edits. {_INSTEAD}",
+        f"{quoted(found.title)} has been edited or trashed since rcc wrote it. Notes can append only by "
+        f"rewriting a whole note, which would lose those edits. {_INSTEAD}",
     )
 
 

@@ -1,6 +1,6 @@
 """What rcc remembers of its own writes to Notes."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -10,8 +10,9 @@ from rcc.items.context import Context
 from rcc.state.database import StateError
 
 SAVING_SECONDS = 120  # how long Notes may take to save a write to its database
-ERASED_SECONDS = 86_400  # a note this old that is nowhere to be found is not merely unsaved
 SETTLING_SECONDS = 2  # how far that save may move the note's stamp
+
+_IN_DATABASE = "/IC"  # in the id of a note or folder, unless it is a mail account's
 
 
 class Written(NamedTuple):
@@ -50,22 +51,37 @@ def recent_writes(ctx: Context) -> list[tuple[str, int]]:
     return []
 
 
-def drop_copies(ctx: Context, notes: Iterable[Note], *, complete: bool = False) -> None:
-    """Keep no text of a note that has been locked or edited or, if these are all there are, erased."""
+def wrote_to_mail(ctx: Context) -> bool:
+    """Whether rcc has given out an id that only scripting can find."""
+    with suppress(StateError):
+        query = "SELECT 1 FROM written_notes WHERE NOT instr(native, ?) LIMIT 1"
+        return bool(ctx.database.query(query, (_IN_DATABASE,)))
+    return False
+
+
+def drop_copies(ctx: Context, notes: Iterable[Note]) -> None:
+    """Keep no text of a note that has been locked or edited."""
+    seen = {note.native: note for note in notes}
+
+    def changed(native: str, _: int, modified: int) -> bool:
+        note = seen.get(native)
+        return note is not None and (note.locked or note.modified > modified + SETTLING_SECONDS)
+
+    _drop(ctx, changed)
+
+
+def drop_absent(ctx: Context, live: Container[str]) -> None:
+    """Nor of one that has been trashed or erased."""
+    saved = ctx.now - SAVING_SECONDS
+    _drop(ctx, lambda native, at, _: native not in live and _IN_DATABASE in native and at < saved)
+
+
+def _drop(ctx: Context, useless: Callable[[str, int, int], bool]) -> None:
     with suppress(StateError):
         kept = ctx.database.query("SELECT native, at, modified FROM written_notes WHERE html IS NOT NULL")
-        seen = {note.native: note for note in notes} if kept else {}
-        dropped = False
-        for native, at, modified in kept:
-            if note := seen.get(native):
-                useless = note.locked or note.modified > modified + SETTLING_SECONDS
-            else:  # a mail account's notes are never in the database
-                useless = complete and "/ICNote/" in native and at < ctx.now - ERASED_SECONDS
-            if useless:
+        if dropped := [row for row in kept if useless(*row)]:
+            for row in dropped:
                 ctx.database.query(
-                    "UPDATE written_notes SET html = NULL WHERE native = ? AND modified = ?",
-                    (native, modified),
+                    "UPDATE written_notes SET html = NULL WHERE native = ? AND at = ? AND modified = ?", row
                 )
-                dropped = True
-        if dropped:
             ctx.database.scrub()

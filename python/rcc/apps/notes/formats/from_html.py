@@ -27,14 +27,25 @@ _HEADINGS = {f"h{level}": min(level, 3) for level in range(1, 7)}
 _BLOCKS = {"div", "p", "li", "ul", "ol", "blockquote", "pre", "table", "tr", "td", "th"}
 _VOID = {"br", "img", "hr", "meta", "col", "input", "link"}
 _SIZE = re.compile(r"font-size:\s*(\d+(?:\.\d+)?)p[xt]")
+_TAG = re.compile("(<[^>]*>)")
+_ENTITY = re.compile("&(?:amp|lt|gt|quot)")
+_OPEN_ENTITY = re.compile(f"{_ENTITY.pattern}(?!;)")
 
 
 def read_html(html: str) -> list[Block]:
     reader = _Reader()
-    reader.feed(html)
+    reader.feed(_with_semicolons(html))
     reader.close()
     reader.end_line()
     return reader.blocks
+
+
+def _with_semicolons(html: str) -> str:
+    """Notes leaves them off its entities. Then one that follows is text, and `&ltimes;` is no symbol."""
+    parts = _TAG.split(html)
+    if any(map(_OPEN_ENTITY.search, parts[::2])):
+        parts[::2] = [_ENTITY.sub(r"\g<0>;", text) for text in parts[::2]]
+    return "".join(parts)
 
 
 class _Reader(HTMLParser):

@@ -26,7 +26,16 @@ function run() {
   for (const { notes } of folders.values()) {
     for (const note of notes) listings.set(note, (listings.get(note) || 0) + 1);
   }
-  const holdsItsNotes = ({ id, notes }) =>
-    !notes.length || listings.get(notes[0]) === 1 || Notes.notes.byId(notes[0]).container().id() === id;
+  function holdsItsNotes({ id, notes }) {
+    if (!notes.length || notes.some((note) => listings.get(note) === 1)) return true;
+    for (const note of notes.slice(0, 5)) {
+      try {
+        return Notes.notes.byId(note).container().id() === id;
+      } catch (error) {
+        if (![-1700, -1728, -10000].includes(error.errorNumber)) throw error; // some notes will not say
+      }
+    }
+    return true;
+  }
   return JSON.stringify([...folders.values()].filter(holdsItsNotes));
 }

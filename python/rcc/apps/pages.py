@@ -1,4 +1,4 @@
-"""Pages of chats or messages, newest first. A cursor is a place in time, which new messages leave valid."""
+"""Pages of rows, greatest key first. A cursor is a key, which newer rows leave valid."""
 
 import re
 from collections.abc import Iterable
@@ -12,11 +12,11 @@ from rcc.items.context import Context
 from rcc.items.rows import Row, clipped
 from rcc.items.sizes import DATA_BYTES, size_of
 
-Key = tuple[int, int]  # a date as stored, then a ROWID
+Key = tuple[int, int]  # usually a date, then something that breaks ties
+Page = tuple[list[Row], dict[str, Any]]  # rows and pagination
 
 LATEST: Key = (2**63 - 1, 0)
 
-_ROOM = DATA_BYTES - 7_000  # the rest is for the chat's own row
 _CURSOR = re.compile(r"([0-9a-f]{1,8})\.(-?[0-9a-f]{1,16})\.([0-9a-f]{1,15})")
 
 
@@ -36,16 +36,20 @@ class Pages:
                 )
             self.before = (int(match[2], 16), int(match[3], 16))
 
-    def take(self, keyed_rows: Iterable[tuple[Key, Row | None]]) -> tuple[list[Row], dict[str, Any]]:
-        """A row of None ends the page early, at that key."""
+    def take(self, keyed_rows: Iterable[tuple[Key, Row | None]], *, beside: Row | None = None) -> Page:
+        """Reads one row past the page at most. A row of None ends the page early, at that key.
+
+        `beside` is whatever else goes in the reply. Like a row, it is cut if it is too long.
+        """
+        whole = DATA_BYTES - self._fit(beside or {}, DATA_BYTES // 4)
         rows: list[Row] = []
-        room, last = _ROOM, self.before
+        room, last = whole, self.before
         for key, row in keyed_rows:
             if row is None:
                 return rows, self._more(key)
             if len(rows) == self._limit:
                 return rows, self._more(last)
-            room -= self._fit(row) + 1
+            room -= self._fit(row, whole) + 1
             if room < 0 and rows:
                 self._ctx.warn("truncated", "The reply was cut to fit 60 KB. The cursor gives the rest.")
                 return rows, self._more(last)
@@ -56,12 +60,12 @@ class Pages:
     def _more(self, key: Key) -> dict[str, Any]:
         return {"has_more": True, "next_cursor": f"{self._query:x}.{key[0]:x}.{key[1]:x}"}
 
-    def _fit(self, row: Row) -> int:
-        """Halve its longest field until it fits a page alone. Gives its size."""
-        while (size := size_of(row)) >= _ROOM:
+    def _fit(self, row: Row, room: int) -> int:
+        """Halve its longest field until it fits. Gives its size."""
+        while (size := size_of(row)) >= room:
             name = max(row, key=lambda name: size_of(row[name]))
             value, half = row[name], len(row[name]) // 2
             row[name] = clipped(value, half) if isinstance(value, str) else value[:half]
             row["truncated"] = True
-            self._ctx.warn("truncated", "A message too long for one reply was cut (truncated).")
+            self._ctx.warn("truncated", "A row too long for one reply was cut (truncated).")
         return size
