@@ -1,15 +1,20 @@
 """Each fault that the doctor knows is provoked, and the fix that it prints is applied."""
 
 import json
+import os
 import re
 import shlex
+import shutil
+import sqlite3
 import subprocess
+import sys
 import time
+from contextlib import closing
 
 import pytest
 
 from rcc import NAME, __version__
-from rcc.setup import grants
+from rcc.setup import grants, package
 from tests.support.mac import DEVELOPER_ID, sign
 from tests.support.world import LAUNCH
 
@@ -20,6 +25,15 @@ def edit_entry(config, **changes):
     data = json.loads(config.read_text())
     data["mcpServers"][NAME] |= changes
     config.write_text(json.dumps(data))
+
+
+def add_byte_order_mark(mac):
+    mac.desktop_config.write_text(mac.desktop_config.read_text(), "utf-8-sig")
+
+
+def lose_the_log(mac):
+    shutil.rmtree(mac.home / "logs")
+    mac.last_exit = 78
 
 
 def newer_helper(mac):
@@ -56,7 +70,9 @@ def fault(name, status, provoke):
         fault("Claude Desktop", "fail", lambda mac: edit_entry(mac.desktop_config, command="/gone/rcc")),
         fault("Claude Desktop", "fail", lambda mac: edit_entry(mac.desktop_config, command="rcc")),
         fault("Claude Desktop", "warn", lambda mac: edit_entry(mac.desktop_config, args=[])),
+        fault("Claude Desktop", "fail", add_byte_order_mark),
         fault("Claude Code", "warn", lambda mac: mac.code_config.unlink()),
+        fault("Claude Code", "warn", lambda mac: mac.enable_plugin()),
         fault("Claude Code", "fail", lambda mac: edit_entry(mac.code_config, command="/gone/rcc")),
         fault("LaunchAgent", "fail", lambda mac: setattr(mac, "job", None)),
         fault("LaunchAgent", "fail", lambda mac: mac.plist.write_text("<plist><dict")),
@@ -71,6 +87,8 @@ def test_the_command_that_it_prints_clears_the_fault(mac, name, status, provoke)
     program, *arguments = shlex.split(command)
     if program == "rcc":
         mac.succeed(*arguments)
+    elif program == "claude":
+        subprocess.run([str(mac.programs / program), *arguments], check=True, capture_output=True)
     else:
         subprocess.run([f"/bin/{program}", *arguments], check=True)
     assert mac.faults() == {}
@@ -158,6 +176,38 @@ def test_a_bad_signature_is_mended_by_setup(mac, seal, saying):
 
 
 @on_mac
+def test_a_launch_agent_that_cannot_start_gets_a_fix_for_its_cause(mac):
+    mac.succeed("setup")
+    lose_the_log(mac)
+    assert the_fault(mac, "LaunchAgent", "warn")["fix"] == "Run `rcc setup`."
+    mac.succeed("setup")
+    assert (mac.home / "logs" / "launchd.log").exists()
+    (mac.user / "Documents").mkdir()
+    mac.patch.setattr(package, "PACKAGE", package.PACKAGE.rename(mac.user / "Documents" / "rcc"))
+    assert "out of ~/Documents" in the_fault(mac, "LaunchAgent", "warn")["fix"]
+
+
+@on_mac
+def test_claude_codes_entry_is_checked_where_its_command_is_not_on_path(mac):
+    mac.succeed("setup")
+    (mac.programs / "claude").unlink()
+    edit_entry(mac.code_config, command="/gone/rcc")
+    the_fault(mac, "Claude Code", "fail")
+    assert "Put `claude` on PATH" in mac.rcc("setup").out
+
+
+@on_mac
+def test_from_a_cache_it_judges_the_installed_rcc_and_setup_changes_nothing(mac):
+    mac.succeed("setup")
+    (mac.programs / "CACHEDIR.TAG").touch()
+    mac.patch.setattr(sys, "prefix", str(mac.programs / "archive-v0" / "abc"))
+    before = mac.files()
+    assert mac.faults() == {}
+    assert "uv tool install" in mac.rcc("setup", "--enable", "notes").err
+    assert mac.files() == before
+
+
+@on_mac
 def test_a_broken_desktop_config_is_named(mac):
     mac.succeed("setup")
     mac.desktop_config.write_text("{,}")
@@ -241,6 +291,46 @@ class TestAsAClient:
         result = world.run("doctor")
         assert result.returncode == 2
         assert re.search("config.toml.*read_onyl.*Correct the file", result.stderr)
+
+    @pytest.mark.helpers("folder")
+    def test_every_toolset_has_its_rows_and_every_failure_a_way_out(self, world):
+        world.add_defaults()
+        assert world.run("setup", "--enable", "notes,messages,fantastical").returncode == 0
+        result = world.run("doctor", "--notify", "--json")
+        checks = {each["name"]: each for each in json.loads(result.stdout)["data"]["checks"]}
+        assert {"rules", "Reading Notes", "Messages database", "Fantastical"} <= set(checks)
+        for app in ("Notes", "Messages", "Fantastical"):
+            command = checks[f"Scripting {app}"]["fix"].split("`")[1]
+            assert world.run(*command.split()[1:]).returncode == 0
+        assert world.run("doctor").returncode == 0
+
+    @pytest.mark.helpers("folder")
+    def test_a_newer_state_database_is_named_and_left_as_it_is(self, world):
+        with closing(sqlite3.connect(world.home / "state.sqlite3")) as database:
+            database.execute("PRAGMA user_version = 99")
+        before = (world.home / "state.sqlite3").read_bytes()
+        for command in ("doctor", "setup"):
+            result = world.run(command)
+            assert (result.returncode, "Upgrade rcc." in result.stdout) == (1, True)
+        assert (world.home / "state.sqlite3").read_bytes() == before
+
+    @pytest.mark.helpers("folder")
+    @pytest.mark.parametrize("name", [".", "state.sqlite3", "write.lock"])
+    def test_what_it_cannot_write_to_is_a_failure(self, world, name):
+        # No mode keeps root out until it gives up that power.
+        as_user = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-all"] if os.geteuid() == 0 else []
+        if as_user and not shutil.which("setpriv"):
+            pytest.skip("root, and setpriv is not installed")
+
+        def status():
+            return subprocess.run([*as_user, *LAUNCH, "status"], capture_output=True, text=True)
+
+        assert world.add_defaults() and status().returncode == 0
+        (world.home / name).chmod(0o500)
+        result = status()
+        assert result.returncode == 1
+        subprocess.run(shlex.split(re.findall("`(chmod .*)`", result.stdout)[0]), check=True)
+        assert status().returncode == 0
 
     @pytest.mark.helpers("swift")
     def test_a_write_that_was_cut_short_is_reported_until_the_store_can_settle_it(self, world):

@@ -48,6 +48,15 @@ def test_it_passes_after_setup_and_leaves_no_trace(world):
     assert (everything(client), client.data("list_calendars"), client.data("list_reminder_lists")) == before
 
 
+@pytest.mark.skipif(sys.platform == "darwin", reason="it would load a real LaunchAgent")
+@pytest.mark.helpers("swift")
+def test_an_account_that_takes_no_new_calendar_is_no_dead_end(world):
+    world.store.add_calendar("Mail", account="Google", default=True)
+    world.store.add_calendar("Jobs", account="Google", holds=("reminder",), default=True)
+    world.store.refuse_new_calendars("Google")
+    assert f"Make a calendar called {TITLES['event']!r} yourself" in world.run("setup", "--dev").stdout
+
+
 def test_it_clears_its_own_leftovers_and_nothing_of_the_users(world, dev):
     calendar, tasks = dev
     world.store.put(

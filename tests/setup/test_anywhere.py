@@ -1,6 +1,7 @@
 """Setup as a real process, on what does not need a Mac."""
 
 import json
+import re
 import sys
 import tomllib
 from pathlib import Path
@@ -8,10 +9,11 @@ from pathlib import Path
 import pytest
 
 from rcc import NAME
+from rcc.atomic import scratch_beside
 from rcc.errors import RccError
 from rcc.macos import claude_desktop
 from rcc.settings import Settings
-from rcc.setup import package
+from rcc.setup import package, uninstall
 from rcc.setup.toolsets import switch_toolsets
 
 pytestmark = pytest.mark.usefixtures("without_claude_code")
@@ -56,7 +58,9 @@ def test_a_shell_that_lacks_a_variable_does_not_move_claude_elsewhere(world, mon
 @pytest.mark.helpers("folder")
 def test_a_purge_leaves_calendars_and_the_users_files_and_no_more(world, monkeypatch):
     monkeypatch.delenv("RCC_CALENDARS")
-    theirs = [world.home / name for name in ("bin/script", "cache/pip/x", "logs/mine.log", "notes.txt")]
+    theirs = [
+        world.home / name for name in ("bin/script", "cache/pip/x", "uv.lock", "logs/mine.log", "notes.txt")
+    ]
     for path in theirs:
         path.parent.mkdir(exist_ok=True, parents=True)
         path.touch()
@@ -71,10 +75,32 @@ def test_a_purge_leaves_calendars_and_the_users_files_and_no_more(world, monkeyp
     ):
         done = world.run(*command)
         assert done.returncode == 0, done.stdout + done.stderr
+    for folder in (world.home, world.home / "logs", world.home / "bin"):
+        scratch_beside(folder / "cut short").touch()
     calendars = [path for path in (world.home / "calendars").rglob("*") if path.is_file()]
     assert any(path.suffix == ".ics" for path in calendars)
     assert world.run("setup", "--uninstall", "--purge-state", "--remove-binary").returncode == 0
     assert {path for path in world.home.rglob("*") if path.is_file()} == {*theirs, *calendars}
+
+
+def test_a_purge_knows_every_lock_that_the_source_names():
+    source = "".join(
+        path.read_text() for path in package.PACKAGE.rglob("*.py") if path.name != "uninstall.py"
+    )
+    names = re.findall(r'"([\w-]+)\.lock"', source) + re.findall(r'only_one\([\w.]+, "([\w-]+)"', source)
+    assert {f"{name}.lock" for name in names} == {name for name in uninstall._STATE if name.endswith(".lock")}
+
+
+@off_mac
+@pytest.mark.helpers("folder")
+def test_verify_starts_the_server_with_the_variables_that_the_user_added(world):
+    assert world.add_defaults() and world.run("setup").returncode == 0
+    (world.directory / "mcp.py").write_text("raise ImportError('half an upgrade')")
+    entry = registered()
+    entry["env"]["PYTHONPATH"] = str(world.directory)
+    claude_desktop.save_entry(entry)
+    verified = world.run("setup", "--verify")
+    assert (verified.returncode, "half an upgrade" in verified.stdout) == (1, True)
 
 
 @pytest.mark.helpers("folder")

@@ -78,6 +78,12 @@ def test_an_update_keeps_its_signer_and_so_its_grants(mac):
     assert mac.signer() == "mine"
 
 
+def test_wrapping_the_helper_makes_it_new_to_macos(mac):
+    mac.identities = {DEVELOPER_ID: None}
+    assert "If the Keychain asks" in mac.succeed("install").err
+    assert "rcc setup" in mac.succeed("install", "--bundle").out
+
+
 def test_naming_an_identity_signs_again_without_building(mac):
     mac.succeed("install")
     mac.identities["rcc"] = None
@@ -139,6 +145,7 @@ def test_a_bad_prebuilt_helper_replaces_nothing(mac):
     [
         ("developer_tools", False, "xcode-select --install"),
         ("build_fails", True, "installed version is 5.10.0. It needs Swift 6"),
+        ("licensed", False, "not been accepted. Run `sudo xcodebuild -license`"),
         ("keychain_locked", True, "security unlock-keychain"),
         ("protocol", 99, "another protocol"),
     ],

@@ -197,13 +197,40 @@ def test_a_linked_config_stays_a_link_and_the_users_variables_stay(mac):
     assert mac.entry(real)["env"] == {"TZ": "Asia/Tokyo", "RCC_HOME": str(mac.home)}
 
 
-@pytest.mark.parametrize("data", [b'{"mcpServers": {},}', b"[]", b'{"mcpServers": ["a"]}', b'{"a": "\xe9"}'])
-def test_a_config_that_does_not_parse_is_left_alone(mac, data):
+@pytest.mark.parametrize("data", [b"", b" \r\n", b"\xef\xbb\xbf", b'{"mcpServers": null}'])
+def test_an_empty_config_is_as_good_as_none(mac, data):
+    write_desktop_config(mac, data)
+    mac.succeed("setup")
+    assert mac.faults() == {}
+
+
+def test_a_config_that_cannot_be_written_gets_the_text_to_paste(mac):
+    mac.desktop_config.parent.mkdir(parents=True)
+    mac.desktop_config.symlink_to(mac.user / "unmounted" / "config.json")
+    fix = mac.rcc("setup", "--json").checks["Claude Desktop"]["fix"]
+    mac.desktop_config.unlink()
+    mac.desktop_config.write_text('{"mcpServers": {' + fix.partition("mcpServers: ")[2] + "}}")
+    assert mac.faults() == {}
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b'{"mcpServers": {},}', "line 1 column"),
+        ("{“mcpServers”: {}}".encode(), "line 1 column 2"),
+        (b"[]", "not an object"),
+        (b'{"mcpServers": ["a"]}', "mcpServers is not an object"),
+        (b'{"mcpServers": {"a": {}}, "mcpServers": {"b": {}}}', "'mcpServers' 2 times"),
+        (b'{"a": "\xe9"}', "not UTF-8"),
+        ("{}".encode("utf-16"), "not UTF-8"),
+    ],
+)
+def test_a_config_that_does_not_parse_is_left_alone(mac, data, cause):
     write_desktop_config(mac, data)
     mac.desktop_running = True
     result = mac.rcc("setup")
     assert result.status == 1
-    assert f"{mac.desktop_config} does not parse" in result.out
+    assert re.search(f"{re.escape(str(mac.desktop_config))} .*{cause}", result.out)
     assert [path.read_bytes() for path in mac.desktop_config.parent.iterdir()] == [data]
     assert not mac.ran("osascript")
     assert mac.job
@@ -226,21 +253,53 @@ def test_a_desktop_that_stays_open_is_reported(mac, typed):
 
 
 def test_claude_code_gets_no_second_server_beside_the_plugin(mac):
-    market = json.loads((Path(__file__).parents[2] / ".claude-plugin" / "marketplace.json").read_text())
-    (mac.user / ".claude").mkdir()
-    enabled = {f"{market['plugins'][0]['name']}@{market['name']}": True}
-    (mac.user / ".claude" / "settings.json").write_text(json.dumps({"enabledPlugins": enabled}))
+    mac.enable_plugin()
     mac.succeed("setup")
     assert (mac.ran("claude"), mac.faults()) == ([], {})
 
 
-def test_launchd_is_asked_again_while_the_old_job_is_going(mac):
-    mac.bootstrap_refusals = 99
+def test_a_launch_agent_that_is_not_allowed_names_the_pane(mac):
+    mac.background_allowed = False
     assert "Login Items" in mac.rcc("setup", "--json").checks["LaunchAgent"]["fix"]
-    mac.bootstrap_refusals = 2
+
+
+def test_launchd_is_given_the_seconds_that_an_old_job_takes_to_go(mac):
+    mac.succeed("setup")
+    mac.job_lingers = 5.5
+    mac.plist.unlink()
     mac.succeed("setup")
     verbs = [call[1] for call in mac.ran("launchctl") if call[1] != "print"]
-    assert verbs == ["bootout", "enable", "bootstrap", "bootstrap", "bootstrap"]
+    assert (verbs[:3], bool(mac.job)) == (["bootout", "enable", "bootstrap"], True)
+    mac.succeed("setup", "--uninstall")
+    assert (mac.seconds >= mac.job_gone_at, mac.plist.exists()) == (True, False)
+
+
+def test_desktop_is_not_quit_from_its_own_terminal(mac, monkeypatch):
+    mac.desktop_running = True
+    monkeypatch.setenv("__CFBundleIdentifier", "com.anthropic.claudefordesktop")
+    assert "in Terminal" in mac.rcc("setup", "--json").checks["Claude Desktop"]["fix"]
+    assert (mac.desktop_running, mac.ran("open")) == (True, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "spoil"),
+    [
+        ("state", lambda mac: (mac.home / "state.sqlite3").write_text("junk" * 99)),
+        ("calendars", lambda mac: (mac.home / "config.toml").write_text('hidden_calendars = ["Gone"]')),
+        ("Calendars access", lambda mac: mac.store.remove_calendar(mac.work)),
+    ],
+)
+def test_setup_does_not_call_a_broken_rcc_ready(mac, name, spoil):
+    mac.succeed("setup")
+    spoil(mac)
+    result = mac.rcc("setup")
+    assert (result.status, "Ready" in result.out) == (1, False)
+    assert re.search(f"FAIL  {name}: .*\n +Fix: ", result.out)
+
+
+def test_enabling_a_toolset_says_what_it_still_needs(mac):
+    check = mac.succeed("setup", "--enable", "messages", "--json").checks["Messages database"]
+    assert (check["status"], "sign in" in check["fix"]) == ("warn", True)
 
 
 def test_uninstall_keeps_state_and_helper_unless_told(mac):
@@ -263,9 +322,34 @@ def test_uninstall_leaves_what_another_setup_or_the_user_made(mac, monkeypatch):
     write_desktop_config(mac, json.dumps({"mcpServers": {NAME: {"command": "/by/hand"}}}).encode())
     before = mac.files()
     monkeypatch.setenv("RCC_HOME", str(mac.user / "elsewhere"))
-    mac.succeed("setup", "--uninstall", "--purge-state", "--remove-binary")
+    checks = mac.succeed("setup", "--uninstall", "--purge-state", "--remove-binary", "--json").checks
     assert mac.files() == before
     assert mac.job
+    assert str(mac.desktop_config) in checks["Claude Desktop"]["fix"]
+    command = checks["LaunchAgent"]["fix"].split("`")[1]
+    assert shlex.split(command) == [f"RCC_HOME={mac.home}", "rcc", "setup", "--uninstall"]
+
+
+@pytest.mark.parametrize(
+    "leave",
+    [
+        lambda mac: mac.enable_plugin(),
+        lambda mac: (mac.programs / "claude").unlink(),
+        lambda mac: write_desktop_config(mac, json.dumps({"mcpServers": {NAME: {"command": "x"}}}).encode()),
+    ],
+    ids=["the plugin", "no claude command", "an entry made by hand"],
+)
+def test_a_purge_never_unhides_a_calendar_for_what_still_starts_rcc(mac, leave):
+    mac.succeed("setup")
+    leave(mac)
+    config = mac.home / "config.toml"
+    config.write_text('hidden_calendars = ["Work"]')
+    result = mac.rcc("setup", "--uninstall", "--purge-state", "--json")
+    assert (result.status, config.exists()) == (1, True)
+    assert [check["fix"] for check in result.checks.values() if check["status"] == "warn"]
+    config.write_text('working_hours = "08:00-16:00"')
+    mac.succeed("setup", "--uninstall", "--purge-state")
+    assert not config.exists()
 
 
 def test_settings_are_not_purged_while_claude_could_still_start_rcc(mac):

@@ -26,7 +26,7 @@ from rcc import NAME, __version__
 from rcc.cli import findings
 from rcc.cli.app import run
 from rcc.items.context import Context
-from rcc.macos import claude_desktop, launchd
+from rcc.macos import launchd, programs
 from rcc.setup import bundle, package
 from rcc.wire.calls import PROTOCOL
 
@@ -65,7 +65,8 @@ class Mac:
         self.version, self.protocol, self.last_exit = __version__, PROTOCOL, 0
         self.terminal = self.developer_tools = self.responsible = self.desktop_quits = True
         self.desktop_running = self.keychain_locked = self.build_fails = False
-        self.bootstrap_refusals = 0
+        self.background_allowed, self.licensed = True, True
+        self.seconds = self.job_gone_at = self.job_lingers = 0
         self.store.set_access(event="not_determined", reminder="not_determined", contact="not_determined")
         self.work, self.tasks = world.work, world.tasks
         self._install_package(world.directory / "site-packages" / "rcc")
@@ -87,11 +88,11 @@ class Mac:
         patch.setenv("HOME", str(self.user))
         patch.setenv("RCC_HOME", str(self.home))
         patch.setenv("PATH", str(self.programs))
-        for name in ("RCC_HELPER", "CLAUDE_CONFIG_DIR", "SUDO_USER"):
+        for name in ("RCC_HELPER", "CLAUDE_CONFIG_DIR", "SUDO_USER", "__CFBundleIdentifier"):
             patch.delenv(name, raising=False)
         patch.setattr(sys, "platform", "darwin")
         patch.setattr(findings, "has_terminal", lambda: self.terminal)
-        patch.setattr(claude_desktop, "QUIT_SECONDS", 0)
+        patch.setattr(programs, "time", SimpleNamespace(monotonic=lambda: self.seconds, sleep=self._sleep))
         patch.setattr(
             Context, "greeting", lambda ctx: replace(greeting(ctx), self_responsible=self.responsible)
         )
@@ -105,6 +106,9 @@ class Mac:
         self._answer("/bin/launchctl")
         self._answer("/usr/bin/swift")
         patch.setattr(subprocess, "Popen", partial(self._start, subprocess.Popen))
+
+    def _sleep(self, seconds):
+        self.seconds += seconds
 
     @staticmethod
     def _start(popen, *arguments, **options):
@@ -178,6 +182,12 @@ class Mac:
         with zipfile.ZipFile(package.PREBUILT, "w") as zipped:
             for path in folder.rglob("*"):
                 zipped.write(path, path.relative_to(folder))
+
+    def enable_plugin(self):
+        market = json.loads((Path(__file__).parents[2] / ".claude-plugin" / "marketplace.json").read_text())
+        enabled = {f"{market['plugins'][0]['name']}@{market['name']}": True}
+        (self.user / ".claude").mkdir()
+        (self.user / ".claude" / "settings.json").write_text(json.dumps({"enabledPlugins": enabled}))
 
     def signer(self):
         return json.loads(self.helper.read_text().partition(_SEAL)[2])["authority"]
@@ -256,16 +266,19 @@ class Mac:
 
     def _launchctl(self, verb, target, *rest):
         assert target == f"gui/{os.getuid()}" + ("" if verb == "bootstrap" else f"/{launchd.LABEL}")
+        going = self.seconds < self.job_gone_at
         if verb == "print":
-            if self.job is None:
+            if self.job is None and not going:
                 return 113, "", f'Bad request.\nCould not find service "{launchd.LABEL}" in domain for user\n'
             return 0, f"{target} = {{\n\tstate = not running\n\tlast exit code = {self.last_exit}\n}}\n", ""
         if verb == "bootout":
             job, self.job = self.job, None
+            if job and self.job_lingers:
+                self.job_gone_at = self.seconds + self.job_lingers
+                return 36, "", "Boot-out failed: 36: Operation now in progress\n"
             return (0, "", "") if job else (3, "", "Boot-out failed: 3: No such process\n")
         if verb == "bootstrap":
-            self.bootstrap_refusals -= 1
-            if self.job or self.bootstrap_refusals >= 0 or Path(rest[0]).stat().st_mode & 0o022:
+            if self.job or going or not self.background_allowed or Path(rest[0]).stat().st_mode & 0o022:
                 return 5, "", "Bootstrap failed: 5: Input/output error\n"
             self.job = plistlib.loads(Path(rest[0]).read_bytes())
         return 0, "", ""
@@ -290,6 +303,12 @@ class Mac:
         return 2, "", "xcode-select: error: Unable to get active developer directory.\n"
 
     def _swift(self, *arguments):
+        if not self.licensed:
+            return (
+                69,
+                "You have not agreed to the Xcode license agreements. Run 'sudo xcodebuild -license'.\n",
+                "",
+            )
         if self.build_fails:
             return (
                 1,

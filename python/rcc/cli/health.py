@@ -6,7 +6,8 @@ from typing import Annotated, Any
 import typer
 
 from rcc.cli.findings import conclude, refuse_sudo, show_checks, show_finding
-from rcc.cli.output import JsonOption
+from rcc.cli.output import JsonOption, safe
+from rcc.errors import RccError
 
 commands = typer.Typer()
 
@@ -22,7 +23,10 @@ def doctor(
     if notify:
         from rcc.macos.notifications import notify as send
 
-        send("rcc", "Notifications work.")
+        try:
+            send("rcc", "Notifications work.")
+        except RccError as error:  # the report is still wanted
+            typer.echo(f"No notification was sent. {safe(error.message)}", err=True)
     _call("get_system_status", {}, as_json, show_checks)
 
 

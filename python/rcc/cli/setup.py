@@ -65,20 +65,29 @@ def _misuse(rule: str) -> RccError:
 def _set_up(dev: bool, enable: list[str], disable: list[str]) -> Iterator["Finding"]:
     from functools import partial
 
+    from rcc.health.doctor import faults_after_setup
     from rcc.items.context import Context, Runtime
     from rcc.setup.dev import create_dev
     from rcc.setup.findings import attempt
+    from rcc.setup.package import launcher
     from rcc.setup.registration import refuse_silent_move
     from rcc.setup.steps import set_up
     from rcc.setup.toolsets import switch_toolsets
     from rcc.tools.health import call_tool
 
     with Runtime("selftest") as runtime:
+        # Each of these three refuses before anything has changed.
+        launcher()
         runtime.settings.config()
         refuse_silent_move(runtime.settings)
         if enable or disable:
             yield switch_toolsets(runtime.settings, enable, disable)
-        yield from set_up(runtime, person_at_terminal())
+        finished = True
+        for finding in set_up(runtime, person_at_terminal()):
+            finished &= finding.status != "fail"
+            yield finding
+        if finished:
+            yield from faults_after_setup(Context(runtime))
         if dev:
             yield from attempt("self-test", lambda: create_dev(Context(runtime), partial(call_tool, runtime)))
 

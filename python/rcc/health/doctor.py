@@ -1,6 +1,6 @@
 """Every check, in the order in which their faults should be fixed. None prompts or changes a calendar."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from importlib import import_module
 
@@ -40,9 +40,7 @@ def examine(ctx: Context) -> Iterator[Finding]:
     yield from stored
     if has_state:
         yield from attempt("writes", partial(state.check_writes, ctx, readable))
-        for toolset, module in _OWN_CHECKS.items():
-            if toolset in ctx.config.toolsets:
-                yield from attempt(toolset, partial(_toolset_checks, ctx, module))
+        yield from _check_toolsets(ctx, _OWN_CHECKS)
     yield from registrations.check_notifications()
 
 
@@ -58,6 +56,26 @@ def verify(ctx: Context) -> Iterator[Finding]:
         yield from attempt("start-up", partial(registrations.try_registered_command, ctx.runtime.settings))
 
 
-def _toolset_checks(ctx: Context, module: str) -> Iterator[Finding]:
-    for name, holds, text in import_module(module).check(ctx):
-        yield from_message(name, "fail", text) if holds is False else Finding(name, _STATUS[holds], text)
+def faults_after_setup(ctx: Context) -> Iterator[Finding]:
+    """What none of setup's steps would notice, so that it never calls a broken rcc ready."""
+    for name, check in (("state", state.check_state), ("calendars", helper.check_access)):
+        if faults := [each for each in attempt(name, partial(check, ctx)) if each.status == "fail"]:
+            yield from faults
+            return
+    # Only warnings: macOS grants these to this terminal and to Claude's server separately.
+    for finding in _check_toolsets(ctx, (each for each in _OWN_CHECKS if each != "automations")):
+        if finding.status == "fail":
+            yield replace(finding, status="warn")
+
+
+def _check_toolsets(ctx: Context, toolsets: Iterable[str]) -> Iterator[Finding]:
+    for toolset in toolsets:
+        if toolset in ctx.config.toolsets:
+            yield from attempt(toolset, partial(_own_checks, ctx, toolset))
+
+
+def _own_checks(ctx: Context, toolset: str) -> Iterator[Finding]:
+    without = f"To do without it, run `rcc setup --disable {toolset}`."
+    for name, holds, text in import_module(_OWN_CHECKS[toolset]).check(ctx):
+        status = _STATUS[holds]
+        yield from_message(name, status, text, without) if status == "fail" else Finding(name, status, text)

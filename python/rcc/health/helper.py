@@ -108,5 +108,8 @@ def _real_read(ctx: Context, kind: Kind) -> Iterator[Finding]:
     elif folder := ctx.runtime.settings.folder:
         yield Finding(name, "warn", f"{folder} holds no {noun}.", "Put one there, or ask Claude to make one.")
     else:
-        fix = f"In System Settings > Privacy & Security > {PANES[kind]}, switch rcc-helper off and on again."
+        fix = (
+            f"Make one if you have none. Or else, in System Settings > Privacy & Security > {PANES[kind]}, "
+            "switch rcc-helper off and on again."
+        )
         yield Finding(name, "fail", f"macOS reports full access, yet shows no {noun}.", fix)

@@ -13,24 +13,26 @@ from rcc.macos.claude_config import entry_in
 from rcc.macos.osascript import find_osascript
 from rcc.macos.programs import complaint, on_mac, run
 from rcc.settings import Settings
-from rcc.setup import registration
-from rcc.setup.clients import needs_no_entry, schedule_hint, served_by_plugin
+from rcc.setup import package, registration
+from rcc.setup.clients import code_needs_no_entry, schedule_hint
 from rcc.setup.findings import Finding
 from rcc.setup.registration import AGENT, CODE, DESKTOP
 
 _BARE_PATH = "/usr/bin:/bin:/usr/sbin:/sbin"
+_GUARDED_FOLDERS = ("Desktop", "Documents", "Downloads")
 
 
 def check_desktop(settings: Settings) -> Iterator[Finding]:
-    yield _client_finding(settings, DESKTOP, claude_desktop.config_path())
+    path = claude_desktop.config_path()
+    if claude_desktop.has_byte_order_mark():
+        detail = f"{path} starts with a byte-order mark, so Desktop cannot read it."
+        yield Finding(DESKTOP, "fail", detail, "Run `rcc setup`.")
+    else:
+        yield _client_finding(settings, DESKTOP, path)
 
 
 def check_code(settings: Settings) -> Iterator[Finding]:
-    claude = claude_code.find_claude()
-    if claude is None or served_by_plugin():
-        yield needs_no_entry(claude)
-    else:
-        yield _client_finding(settings, CODE, claude_code.config_path())
+    yield code_needs_no_entry() or _client_finding(settings, CODE, claude_code.config_path())
 
 
 def _client_finding(settings: Settings, name: str, path: Path) -> Finding:
@@ -39,7 +41,7 @@ def _client_finding(settings: Settings, name: str, path: Path) -> Finding:
     if entry is None:
         return Finding(name, "warn", f"rcc is not in {path}.", "Run `rcc setup`.")
     command = str(entry.get("command"))
-    current = entry == registration.server_entry(settings, entry)
+    current = package.runs_from_a_cache() or entry == registration.server_entry(settings, entry)
     return _fault(settings, name, command, entry["env"], current) or Finding(name, "ok", f"Runs {command}.")
 
 
@@ -70,14 +72,21 @@ def check_agent(settings: Settings) -> Iterator[Finding]:
         yield Finding(AGENT, "fail", "It is not loaded, so no rule runs.", "Run `rcc setup`.")
         return
     command = str((saved.get("ProgramArguments") or [""])[0])
-    current = saved == registration.agent_definition(settings)
+    current = package.runs_from_a_cache() or saved == registration.agent_definition(settings)
     if fault := _fault(settings, AGENT, command, saved.get("EnvironmentVariables", {}), current):
         yield fault
     elif job.last_exit:
-        log = shlex.quote(str(registration.agent_log(settings)))
-        yield Finding(AGENT, "warn", f"Its last run exited with {job.last_exit}.", f"See why: `tail {log}`.")
+        yield Finding(AGENT, "warn", f"Its last run exited with {job.last_exit}.", _agent_fix(settings))
     else:
         yield Finding(AGENT, "ok", "Loaded.")
+
+
+def _agent_fix(settings: Settings) -> str:
+    for name in _GUARDED_FOLDERS:
+        if any(path.is_relative_to(Path.home() / name) for path in (package.PACKAGE, settings.home)):
+            return f"macOS keeps background jobs out of ~/{name}. Put rcc elsewhere, and run `rcc setup`."
+    log = registration.agent_log(settings)
+    return f"See why: `tail {shlex.quote(str(log))}`." if log.exists() else "Run `rcc setup`."
 
 
 def check_notifications() -> Iterator[Finding]:
@@ -91,14 +100,18 @@ def check_notifications() -> Iterator[Finding]:
 def try_registered_command(settings: Settings) -> Iterator[Finding]:
     """Start rcc as Claude and launchd do: by its registered path, with none of this shell's settings."""
     inherited = {name: value for name, value in settings.environ.items() if not name.startswith("RCC_")}
-    entry = registration.server_entry(settings, None)
-    environ = inherited | {"PATH": _BARE_PATH} | entry["env"]
-    finished = run(entry["command"], "call", "get_system_status", seconds=60, environ=environ)
+    entry = entry_in(claude_desktop.config_path()) or registration.server_entry(settings, None)
+    environ = inherited | {"PATH": _BARE_PATH} | {name: str(value) for name, value in entry["env"].items()}
+    # With no input the server loads in full and exits. A call alone would not load MCP.
+    finished = run(entry["command"], "serve", seconds=60, environ=environ)
+    if not finished.returncode:
+        finished = run(entry["command"], "call", "get_system_status", seconds=60, environ=environ)
     try:
         report = msgspec.json.decode(finished.stdout)["data"]
     except (msgspec.DecodeError, KeyError):
         detail = f"{entry['command']} does not start: {complaint(finished)}."
-        yield Finding("start-up", "fail", detail, "Install rcc again, and run `rcc setup`.")
+        fix = "Correct what it names, or else install rcc again and run `rcc setup`."
+        yield Finding("start-up", "fail", detail, fix)
         return
     for check in report["checks"]:
         if check["status"] == "fail":

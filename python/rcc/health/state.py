@@ -1,8 +1,10 @@
 """What rcc keeps in its home."""
 
+import os
 import shlex
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 
 from rcc.errors import RccError
 from rcc.items.context import Context
@@ -12,7 +14,13 @@ from rcc.writes.journal import unsettled
 
 def check_state(ctx: Context) -> Iterator[Finding]:
     home, path = ctx.runtime.settings.home, ctx.database.path
-    if ctx.database.query("PRAGMA quick_check(1)") != [("ok",)]:
+    own = [home, *home.glob(f"{path.name}*"), home / "write.lock", home / "queue.lock"]
+    if barred := [str(each) for each in own if each.exists() and not os.access(each, os.R_OK | os.W_OK)]:
+        theirs = any(Path(each).stat().st_uid != os.getuid() for each in barred)
+        command = f"sudo chown {os.getuid()}" if theirs else "chmod u+rwX"
+        detail = f"rcc cannot write to {' or '.join(barred)}."
+        yield Finding("state", "fail", detail, f"Run `{command} {shlex.join(barred)}`.")
+    elif ctx.database.query("PRAGMA quick_check(1)") != [("ok",)]:
         fix = "Move it aside to start afresh, without undo history or rules."
         yield Finding("state", "fail", f"{path} is damaged.", fix)
     elif exposed := [str(each) for each in (home, path) if each.stat().st_mode & 0o077]:

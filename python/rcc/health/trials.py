@@ -49,7 +49,8 @@ class Trials:
 
     def leftovers(self) -> str:
         """Only items with the self-test's title go: the user may have put others here."""
-        while row := next(iter(self._rows()), None):
+        while rows := self._rows():
+            row = rows[-1]  # the later part of a split series has to go before the earlier
             whole = {"locator": row["locator"], "recurrence_scope": "all"} if "locator" in row else {}
             self._call(f"delete_{self._kind}", whole or {"id": row["id"]})
             _expect("what was deleted", [each for each in self._rows() if each == row], [])

@@ -45,18 +45,18 @@ class Helper:
         with self._turn, suppress(RccError, OSError):
             self._spawn(zone, me)
 
-    def greeting(self, zone: str, me: tuple[str, ...], deadline: float) -> Greeting:
-        self._wait_turn(deadline)
+    def greeting(self, zone: str, me: tuple[str, ...], deadline: float, seconds: float) -> Greeting:
+        deadline = self._wait_turn(deadline, seconds)
         try:
             return self._ready(zone, me, deadline)[1]
         finally:
             self._turn.release()
 
     def ask(
-        self, call: Call[R], zone: str, me: tuple[str, ...], deadline: float
+        self, call: Call[R], zone: str, me: tuple[str, ...], deadline: float, seconds: float
     ) -> tuple[R, tuple[Notice, ...]]:
         """A read is tried again if the helper dies under it. A write never is."""
-        self._wait_turn(deadline)
+        deadline = self._wait_turn(deadline, seconds)
         try:
             try:
                 return self._exchange(self._ready(zone, me, deadline)[0], call, deadline)
@@ -66,6 +66,11 @@ class Helper:
                 return self._exchange(self._ready(zone, me, deadline)[0], call, deadline)
         finally:
             self._turn.release()
+
+    def retire(self) -> None:
+        """The next request starts a new process."""
+        with self._turn:
+            self._stop(grace=1.0)
 
     def close(self) -> None:
         """For good. A request still under way in another thread fails."""
@@ -78,10 +83,12 @@ class Helper:
         finally:
             self._turn.release()
 
-    def _wait_turn(self, deadline: float) -> None:
+    def _wait_turn(self, deadline: float, seconds: float) -> float:
+        """The request's own deadline. Its `seconds` start now, or a queue would pass for a hung helper."""
         left = deadline - time.monotonic()
         if left <= 0 or not self._turn.acquire(timeout=left):
             raise RccError("timeout", "Earlier requests used up the time for this one. Try again.")
+        return min(deadline, time.monotonic() + seconds)
 
     def _spawn(self, zone: str, me: tuple[str, ...]) -> HelperProcess:
         if self._closed:
@@ -145,7 +152,7 @@ class Helper:
                 "The calendar store did not answer in time, so the helper was restarted. "
                 "Try again, with a shorter range or fewer calendars. If it persists, run `rcc doctor`.",
             ) from None
-        except (OSError, FrameError, msgspec.DecodeError, UnicodeDecodeError) as error:
+        except (OSError, FrameError, msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             self._stop()
             raise Unanswered("helper_unavailable", _broken(error)) from None
         except KeyboardInterrupt:

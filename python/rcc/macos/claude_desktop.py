@@ -1,17 +1,21 @@
 """Claude Desktop: its config file, and the running app."""
 
 import json
-import time
+import os
+from codecs import BOM_UTF8
+from collections import Counter
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 from platformdirs import user_config_path
 
 from rcc import NAME
+from rcc.errors import quoted
 from rcc.macos.claude_config import Entry, parse
 from rcc.macos.files import read_if_present, replace_file
 from rcc.macos.osascript import run_script
-from rcc.macos.programs import on_mac, run
+from rcc.macos.programs import on_mac, run, within
 
 BUNDLE_IDENTIFIER = "com.anthropic.claudefordesktop"
 QUIT_SECONDS = 20.0
@@ -22,11 +26,28 @@ def config_path() -> Path:
     return folder / "Claude" / "claude_desktop_config.json"
 
 
+def has_byte_order_mark() -> bool:
+    """Desktop takes such a file for broken, and loads none of its servers."""
+    return read_if_present(config_path()).startswith(BOM_UTF8)
+
+
+def require_rewritable() -> None:
+    parse(read_if_present(config_path()), config_path(), _without_repeats)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Pasting a second mcpServers block is a common slip, and writing the file back would drop the first."""
+    for key, count in Counter(key for key, _ in pairs).items():
+        if count > 1:
+            raise ValueError(f"one object has {quoted(key)} {count} times")
+    return dict(pairs)
+
+
 def save_entry(entry: Entry | None) -> Path | None:
     """Set or remove rcc's entry and keep all else. Gives the backup, if there was a file to copy."""
     path = config_path()
     before = read_if_present(path)
-    config = parse(before, path)
+    config = parse(before, path, _without_repeats)
     servers = config["mcpServers"] = config.get("mcpServers") or {}
     if entry is None:
         servers.pop(NAME, None)
@@ -47,13 +68,13 @@ def is_running() -> bool:
 
 def quit_and_wait() -> bool:
     """Ask it to quit, as its menu would. False if it stays."""
-    deadline = time.monotonic() + QUIT_SECONDS
     _running(terminate=True)
-    while is_running():
-        if time.monotonic() > deadline:
-            return False
-        time.sleep(0.25)
-    return True
+    return not all(is_running() for _ in within(QUIT_SECONDS))
+
+
+def hosts_this_process() -> bool:
+    """macOS gives an app this variable, and the shells that it starts inherit it."""
+    return os.environ.get("__CFBundleIdentifier") == BUNDLE_IDENTIFIER  # noqa: SIM112
 
 
 def reopen() -> None:

@@ -3,7 +3,6 @@
 import os
 import plistlib
 import re
-import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,11 +10,12 @@ from xml.parsers.expat import ExpatError
 
 from rcc.errors import RccError
 from rcc.macos.files import read_if_present, replace_file
-from rcc.macos.programs import Finished, complaint, run
+from rcc.macos.programs import Finished, complaint, run, within
 
 LABEL = "org.reminder-calendar-control.automations"
 
-_ATTEMPTS = 5
+# bootout returns before the job has gone, and its label can stay taken for five seconds more.
+SETTLE_SECONDS = 10.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,8 +62,7 @@ def load(wanted: dict[str, Any]) -> None:
     replace_file(plist_path(), plistlib.dumps(wanted))
     plist_path().chmod(0o644)  # launchd refuses one that others can write
     _launchctl("enable", _service())
-    for attempt in range(_ATTEMPTS):  # bootout returns before the old job has gone
-        time.sleep(0.1 * attempt)
+    for _ in within(SETTLE_SECONDS):
         loaded = _launchctl("bootstrap", _domain(), plist_path())
         if not loaded.returncode:
             return
@@ -76,7 +75,7 @@ def load(wanted: dict[str, Any]) -> None:
 
 def unload() -> None:
     stopped = _launchctl("bootout", _service())
-    if stopped.returncode and loaded_job():
+    if all(loaded_job() for _ in within(SETTLE_SECONDS)):
         raise RccError("unsupported", f"launchd kept the LaunchAgent: {complaint(stopped)}. Try again.")
     plist_path().unlink(missing_ok=True)
 

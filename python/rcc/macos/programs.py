@@ -2,7 +2,8 @@
 
 import subprocess
 import sys
-from collections.abc import Mapping
+import time
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from rcc.errors import RccError
@@ -34,7 +35,16 @@ def run(*command: str | Path, seconds: float = 20, environ: Mapping[str, str] | 
         raise RccError("unsupported", f"Cannot run {command[0]}: {error.strerror}.") from None
 
 
+def within(seconds: float) -> Iterator[None]:
+    """A turn at once, then four a second until the time is up."""
+    deadline = time.monotonic() + seconds
+    yield
+    while time.monotonic() < deadline:
+        time.sleep(0.25)
+        yield
+
+
 def complaint(finished: Finished) -> str:
-    """Why it failed, in its own words."""
-    words = " ".join((finished.stderr or finished.stdout).split())[:300].rstrip(".")
+    """Why it failed, in its own last words."""
+    words = " ".join((finished.stderr or finished.stdout).split())[-300:].rstrip(".")
     return words or f"exit status {finished.returncode}"

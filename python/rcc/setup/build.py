@@ -3,7 +3,6 @@
 import re
 import shutil
 import subprocess
-from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -22,7 +21,7 @@ def build_helper(destination: Path, tell: Callable[[str], None]) -> None:
     with TemporaryDirectory(prefix="rcc-build-") as scratch:
         command = [swift, "build", "--configuration", "release", "--product", "rcc-helper"]
         command += ["--package-path", str(swift_package()), "--scratch-path", scratch]
-        errors: deque[str] = deque(maxlen=3)
+        said: list[str] = []
         with subprocess.Popen(
             command,
             stdin=subprocess.DEVNULL,
@@ -34,16 +33,25 @@ def build_helper(destination: Path, tell: Callable[[str], None]) -> None:
             for line in build.stdout or ():
                 if _PROGRESS.match(line):
                     tell(line.strip())
-                elif "error:" in line:
-                    errors.append(line.strip().rstrip("."))
+                elif line.strip():
+                    said.append(line.strip().rstrip("."))
             status = build.wait()
         if status:
-            raise RccError(
-                "helper_unavailable",
-                f"Building the helper failed: {'; '.join(errors) or f'exit status {status}'}. "
-                "It needs Swift 6, which comes with Xcode 16 or its Command Line Tools: update those.",
-            )
+            raise _failure(status, said)
         shutil.copy(Path(scratch, "release", "rcc-helper"), destination)
+
+
+def _failure(status: int, said: list[str]) -> RccError:
+    if any("xcodebuild -license" in line for line in said):
+        return RccError(
+            "helper_unavailable", "Xcode's licence has not been accepted. Run `sudo xcodebuild -license`."
+        )
+    errors = [line for line in said if "error:" in line] or said or [f"exit status {status}"]
+    return RccError(
+        "helper_unavailable",
+        f"Building the helper failed: {'; '.join(errors[-3:])}. "
+        "It needs Swift 6, which comes with Xcode 16 or its Command Line Tools: update those.",
+    )
 
 
 def _find_swift() -> str:

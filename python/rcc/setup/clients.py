@@ -1,9 +1,12 @@
 """Registering with Claude Desktop, Claude Code and launchd, and leaving them again."""
 
+import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from typing import Any
 
+from rcc import NAME
 from rcc.errors import RccError
 from rcc.macos import claude_code, claude_desktop, launchd
 from rcc.macos.claude_config import Entry, entry_in
@@ -11,16 +14,17 @@ from rcc.macos.programs import on_mac
 from rcc.settings import Settings
 from rcc.setup import registration
 from rcc.setup.findings import Finding, Person
+from rcc.setup.package import runs_from_a_cache
 from rcc.setup.registration import AGENT, CODE, DESKTOP, made_by_setup, server_entry
 from rcc.state.database import open_private
 
-_NOT_OURS = "Its entry was not made by this rcc's setup, so it stays."
+REMOVE_FROM_CODE = f"Run `claude mcp remove --scope user {NAME}`."
 
 
 def register_desktop(settings: Settings, person: Person) -> Iterator[Finding]:
     present = entry_in(claude_desktop.config_path())
     wanted = server_entry(settings, present)
-    if wanted == present:
+    if wanted == present and not claude_desktop.has_byte_order_mark():
         yield Finding(DESKTOP, "ok", "Already registered.")
     else:
         yield _edit_desktop(wanted, person, "Registered in")
@@ -28,63 +32,92 @@ def register_desktop(settings: Settings, person: Person) -> Iterator[Finding]:
 
 def unregister_desktop(settings: Settings, person: Person) -> Iterator[Finding]:
     if present := entry_in(claude_desktop.config_path()):
-        ours = made_by_setup(settings, present["env"])
-        yield _edit_desktop(None, person, "Removed from") if ours else Finding(DESKTOP, "ok", _NOT_OURS)
+        if made_by_setup(settings, present["env"]):
+            yield _edit_desktop(None, person, "Removed from")
+        else:
+            yield _not_ours(DESKTOP, present["env"], f"Delete {NAME} from {claude_desktop.config_path()}.")
+
+
+def _not_ours(name: str, variables: Mapping[str, Any], by_hand: str) -> Finding:
+    if home := variables.get("RCC_HOME"):
+        command = registration.command_with({"RCC_HOME": str(home)}, "setup --uninstall")
+        detail = "It runs rcc with another home, so it stays."
+        return Finding(name, "unknown", detail, f"To remove it too, run `{command}`.")
+    return Finding(name, "warn", "It still starts rcc, by an entry that setup did not make.", by_hand)
 
 
 def _edit_desktop(entry: Entry | None, person: Person, verb: str) -> Finding:
     """Desktop reads its config only at launch, and can write over an edit made while it runs."""
+    claude_desktop.require_rewritable()
     running: bool | None = None
     if on_mac():
         with suppress(RccError):
             running = claude_desktop.is_running()
     question = "Claude Desktop has to restart for this. Quit it and open it again now?"
-    has_quit = running and person.present and person.confirm(question) and claude_desktop.quit_and_wait()
+    # Quitting the app that this terminal is in would end setup before the edit.
+    may_ask = running and person.present and not claude_desktop.hosts_this_process()
+    has_quit = may_ask and person.confirm(question) and claude_desktop.quit_and_wait()
     try:
         backup = claude_desktop.save_entry(entry)
+    except OSError as error:  # a dotfile manager may keep it read-only
+        edit = f"put this in its mcpServers: {json.dumps({NAME: entry})[1:-1]}" if entry else f"delete {NAME}"
+        detail = f"Cannot write {claude_desktop.config_path()}: {error.strerror}."
+        return Finding(DESKTOP, "fail", detail, f"Make it writable, or {edit}")
     finally:
         if has_quit:
             claude_desktop.reopen()
     done = f"{verb} {claude_desktop.config_path()}" + (f" (backup: {backup.name})" if backup else "")
     if running and not has_quit:
-        fix = "Quit Claude Desktop, run this command again, and then open it."
+        fix = "Quit Claude Desktop, run this command again in Terminal, and then open Desktop."
         return Finding(DESKTOP, "fail", f"{done}, but Desktop is running and may undo that.", fix)
     return Finding(DESKTOP, "ok", f"{done}." + (" Restart it if it is open." if running is None else ""))
 
 
 def register_code(settings: Settings) -> Iterator[Finding]:
-    claude = claude_code.find_claude()
-    if claude is None or served_by_plugin():
-        yield needs_no_entry(claude)
+    if finding := code_needs_no_entry():
+        yield finding
         return
     present = entry_in(claude_code.config_path())
     wanted = server_entry(settings, present)
-    if wanted != present:
-        claude_code.save_entry(claude, wanted)
-    yield Finding(CODE, "ok", "Already registered." if wanted == present else "Registered for all projects.")
+    if wanted == present:
+        yield Finding(CODE, "ok", "Already registered.")
+    else:
+        yield _edit_code(wanted, "Registered for all projects.")
 
 
-def served_by_plugin() -> bool:
-    return entry_in(claude_code.config_path()) is None and claude_code.has_plugin()
-
-
-def needs_no_entry(claude: str | None) -> Finding:
-    absent = "Not installed. If you install it, run `rcc setup`."
-    return Finding(CODE, "ok", "Uses rcc's plugin." if claude else absent)
+def code_needs_no_entry() -> Finding | None:
+    has_entry = entry_in(claude_code.config_path()) is not None
+    if claude_code.has_plugin():
+        if has_entry:
+            detail = "It has both rcc's plugin and an entry, so it lists every tool twice."
+            return Finding(CODE, "warn", detail, REMOVE_FROM_CODE)
+        return Finding(CODE, "ok", "Uses rcc's plugin.")
+    if has_entry or claude_code.find_claude():
+        return None
+    return Finding(CODE, "ok", "Not installed. If you install it, run `rcc setup`.")
 
 
 def unregister_code(settings: Settings) -> Iterator[Finding]:
-    path = claude_code.config_path()
-    if not (present := entry_in(path)):
-        return
-    if not made_by_setup(settings, present["env"]):
-        yield Finding(CODE, "ok", _NOT_OURS)
-    elif claude := claude_code.find_claude():
-        claude_code.save_entry(claude, None)
-        yield Finding(CODE, "ok", "Removed.")
-    else:
-        fix = "Put `claude` on PATH, and run this command again."
-        yield Finding(CODE, "warn", f"rcc is still in {path}, which only Claude Code should edit.", fix)
+    if present := entry_in(claude_code.config_path()):
+        if made_by_setup(settings, present["env"]):
+            yield _edit_code(None, "Removed. Restart it if it is open.")
+        else:
+            yield _not_ours(CODE, present["env"], REMOVE_FROM_CODE)
+    if claude_code.has_plugin():
+        fix = f"Run `claude plugin uninstall {claude_code.PLUGIN}`."
+        yield Finding("Claude Code plugin", "warn", "It still starts rcc.", fix)
+
+
+def _edit_code(entry: Entry | None, done: str) -> Finding:
+    if claude := claude_code.find_claude():
+        claude_code.save_entry(claude, entry)
+        return Finding(CODE, "ok", done)
+    detail = (
+        f"rcc's entry in {claude_code.config_path()} stays as it is, since there is no `claude` to edit it."
+    )
+    return Finding(
+        CODE, "warn", detail, f"Put `claude` on PATH and try again, or delete {NAME} from that file."
+    )
 
 
 def load_agent(settings: Settings) -> Iterator[Finding]:
@@ -103,7 +136,7 @@ def load_agent(settings: Settings) -> Iterator[Finding]:
 
 
 def schedule_hint(settings: Settings) -> Finding:
-    line = registration.cron_line(settings)
+    line = "what `rcc setup` prints" if runs_from_a_cache() else registration.cron_line(settings)
     return Finding("schedule", "unknown", f"There is no launchd here. To run rules, add to crontab: {line}")
 
 
@@ -111,8 +144,9 @@ def unload_agent(settings: Settings) -> Iterator[Finding]:
     if not on_mac():
         return
     saved = launchd.saved_definition()
-    if saved and not made_by_setup(settings, saved.get("EnvironmentVariables", {})):
-        yield Finding(AGENT, "ok", _NOT_OURS)
+    variables = saved.get("EnvironmentVariables", {})
+    if saved and not made_by_setup(settings, variables):
+        yield _not_ours(AGENT, variables, f"Delete {launchd.plist_path()}, and log in again.")
     elif launchd.plist_path().exists() or launchd.loaded_job():
         launchd.unload()
         yield Finding(AGENT, "ok", "Removed.")

@@ -35,7 +35,14 @@ def create_dev(ctx: Context, call: CallTool) -> Iterator[Finding]:
         if find_dev(ctx, kind):
             yield Finding(name, "ok", f"{title} is there already.")
             continue
-        reply = call(_CREATORS[kind], {"title": TITLES[kind]})
+        try:
+            reply = call(_CREATORS[kind], {"title": TITLES[kind]})
+        except RccError as error:
+            if error.code not in ("unsupported", "invalid_argument", "ambiguous_target"):
+                raise
+            # Some accounts, such as Google's, take no new calendar from EventKit.
+            yield Finding(name, "fail", error.message, f"Make a {NOUN[kind]} called {title} yourself.")
+            continue
         notes = [warning["message"] for warning in reply["warnings"]]
         yield Finding(name, "warn" if notes else "ok", f"Made {title}.", " ".join(notes))
 

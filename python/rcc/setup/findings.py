@@ -11,6 +11,8 @@ from rcc.errors import RccError
 
 Status = Literal["ok", "unknown", "warn", "fail"]
 
+_LAST_RESORT = "Try again. If it persists, restart the computer, then tell rcc's maintainers."
+
 
 class Finding(Struct, frozen=True, omit_defaults=True):
     name: str
@@ -37,12 +39,12 @@ def failed(name: str, error: RccError | OSError) -> Finding:
     return from_message(name, "fail", error.message)
 
 
-def from_message(name: str, status: Status, message: str) -> Finding:
+def from_message(name: str, status: Status, message: str, otherwise: str = _LAST_RESORT) -> Finding:
     """A message gives the cause in one sentence, then the next step, which here cannot be the doctor."""
     cause, stop, fix = message.partition(". ")
-    if not fix or "run `rcc doctor`" in fix:
-        fix = "Try again. If it persists, restart the computer, then tell rcc's maintainers."
-    return Finding(name, status, cause + stop.strip(), fix)
+    return Finding(
+        name, status, cause + stop.strip(), fix if fix and "run `rcc doctor`" not in fix else otherwise
+    )
 
 
 def attempt(name: str, step: Step) -> Iterator[Finding]:

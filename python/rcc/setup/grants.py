@@ -61,6 +61,7 @@ def obtain_grants(ctx: Context, person: Person) -> Iterator[Finding]:
 def _prompt(ctx: Context, grant: Grant) -> Access:
     with suppress(Unanswered):  # a prompt that cannot be shown can hang the helper, or kill it
         ctx.ask(RequestAccess(grants=(grant,)), seconds=PROMPT_SECONDS)
+    ctx.runtime.helper.retire()  # macOS can go on telling the process that asked its old status
     return _access(ctx, grant)
 
 

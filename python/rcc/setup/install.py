@@ -47,7 +47,8 @@ def install(settings: Settings, wishes: Wishes, tell: Callable[[str], None]) -> 
         before = codesign.read_signature(signed_unit(path)) if on_mac() and path.exists() else None
         bundled = is_bundled(path) if wishes.bundle is None else wishes.bundle
         running = version_of(path)
-        as_wished = bundled == is_bundled(path) and _signature_will_do(before, wishes.identity)
+        same_form = bundled == is_bundled(path)
+        as_wished = same_form and _signature_will_do(before, wishes.identity)
         if running and as_wished and installed.is_current() and not wishes.force:
             return Outcome(Finding("helper", "ok", f"{path} is up to date."))
         if running and is_newer(running.version, __version__) and not wishes.force:
@@ -67,7 +68,8 @@ def install(settings: Settings, wishes: Wishes, tell: Callable[[str], None]) -> 
             shutil.rmtree(staging, ignore_errors=True)
     how = after or "built against the stand-in EventKit, for use through RCC_HELPER"
     same_signer = before and after and after.authority and before.authority == after.authority
-    return Outcome(Finding("helper", "ok", f"Installed {path}, {how}."), on_mac() and not same_signer)
+    known = same_signer and same_form  # macOS knows an app by its identifier, and a bare program by its path
+    return Outcome(Finding("helper", "ok", f"Installed {path}, {how}."), on_mac() and not known)
 
 
 def install_and_link(
@@ -134,6 +136,8 @@ def _stage(
         if bundled:
             bundle.wrap(binary, app)
         if identity:
+            if identity != signing.NO_IDENTITY:
+                tell(f"Signing as {identity.name}. If the Keychain asks, allow codesign to use the key.")
             codesign.sign(signed_unit(new), identity.digest, package.resources() / "rcc-helper.entitlements")
     after = codesign.read_signature(signed_unit(new)) if on_mac() else None
     if after and after.flaw:

@@ -51,9 +51,13 @@ def file_digest(path: Path) -> str:
     return sha256(path.read_bytes()).hexdigest()
 
 
+def runs_from_a_cache() -> bool:
+    return any((folder / "CACHEDIR.TAG").exists() for folder in Path(sys.prefix).parents)
+
+
 def launcher() -> Path:
     """The `rcc` command, at a path that an upgrade of the package keeps."""
-    if any((folder / "CACHEDIR.TAG").exists() for folder in Path(sys.prefix).parents):
+    if runs_from_a_cache():
         raise RccError(
             "unsupported",
             "This rcc runs from a cache, as under uvx, and would vanish from under Claude. "

@@ -47,6 +47,6 @@ def refuse_another_signer(installed: Signature | None, new: Signature) -> None:
 def _refusal(cause: str) -> RccError:
     return RccError(
         "conflict",
-        f"{cause}, so it was not replaced. If you trust the change, run `rcc install --force`; "
-        "macOS will then ask for access again.",
+        f"{cause}, so it was not replaced. If you trust the change, run `rcc install --force`, with any "
+        "--identity that you gave. macOS will then ask for access again.",
     )

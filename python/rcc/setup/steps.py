@@ -7,13 +7,11 @@ from rcc.setup import clients
 from rcc.setup.findings import Finding, Person, attempt
 from rcc.setup.grants import obtain_grants
 from rcc.setup.install import Wishes, install
-from rcc.setup.package import launcher
 from rcc.setup.registration import AGENT, CODE, DESKTOP
 
 
 def set_up(runtime: Runtime, person: Person) -> Iterator[Finding]:
     settings = runtime.settings
-    launcher()  # refuses at once a copy that could not be registered
     (helper,) = attempt("helper", lambda: [_provide_helper(runtime, person)])
     yield helper
     if helper.status == "fail":  # Claude would be given a server that cannot work
