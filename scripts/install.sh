@@ -59,7 +59,7 @@ set_up_in_terminal() {
   {
     echo '#!/bin/sh'
     echo "rm -r $(quoted "$folder")"
-    for variable in RCC_HOME RCC_CALENDARS RCC_HELPER; do
+    for variable in RCC_HOME RCC_CALENDARS RCC_HELPER CLAUDE_CONFIG_DIR; do
       if value=$(printenv "$variable"); then printf 'export %s=%s\n' "$variable" "$(quoted "$value")"; fi
     done
     printf 'exec %s setup\n' "$(quoted "$rcc")"

@@ -97,7 +97,7 @@ package() {
   run uv pip compile --quiet --universal --generate-hashes --no-header --no-annotate --python-version 3.11 \
     --output-file "$bundle/requirements.txt" "$tree/pyproject.toml"
   run cp "$tree/scripts/install.sh" "$tree/LICENSE" "$bundle"
-  run tar -czf "$archive" -C "$work" "$NAME-$version"
+  COPYFILE_DISABLE=1 run tar -czf "$archive" -C "$work" "$NAME-$version"
 }
 
 formula() {

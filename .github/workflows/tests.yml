@@ -48,7 +48,7 @@ jobs:
 
   linux:
     name: Stand-in EventKit
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04 # its image has Swift
     timeout-minutes: 45
     env:
       RCC_REQUIRE_SWIFT: "1"
