@@ -1,97 +1,65 @@
-"""The idle tick, and runs on a small and a large folder. Run it alone, or through scripts/benchmark."""
+"""The tick with nothing due, each trigger, and approval."""
 
-import os
-import subprocess
 import sys
-import tempfile
-import time
-from collections.abc import Callable
-from datetime import date, timedelta
 from functools import partial
-from pathlib import Path
-from statistics import median
+from unittest.mock import patch
 
-sys.path.insert(0, str(Path(__file__).parents[2]))
-
-import pytest
-
+from benchmarks.report import Findings, Goal, Table, ms
+from benchmarks.session import Session, succeeded
+from benchmarks.sites import Bench, Site
+from benchmarks.timing import RCC, output_of, seconds_of
 from rcc.automations import approval, runner
-from rcc.automations.log import Entry
 from rcc.automations.rules import FIELDS
 from rcc.items.context import Context, Runtime
 from rcc.tools.dispatch import run_tool
-from tests.support.world import World
 
-SIZES = (50, 5_000)
-ROUNDS = 40
-
-
-def _milliseconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return (time.perf_counter() - start) * 1000
+_BASELINE, _TICK = '`python -c "import sqlite3, msgspec"`', "`rcc automations run`"
+_COMMANDS = {
+    _BASELINE: [sys.executable, "-c", "import sqlite3, msgspec"],
+    _TICK: [RCC, "automations", "run"],
+    "`rcc automations run --json`": [RCC, "automations", "run", "--json"],
+}
+_YEARLY = {"every_minutes": 366 * 24 * 60}
 
 
-def _idle(world: World) -> None:
-    """In turn, so that a busy machine slows each alike."""
-    world.set_now(int(time.time()))
-    rule = {"name": "Idle", "trigger": "agenda", "every_minutes": 366 * 24 * 60}
-    assert not run_tool(world.runtime(), "create_automation", rule).error
-    rcc = [str(Path(sys.executable).with_name("rcc")), "automations", "run"]
-    commands = {
-        "import sqlite3, msgspec": [sys.executable, "-c", "import sqlite3, msgspec"],
-        "idle tick": rcc,
-        "idle tick, --json": [*rcc, "--json"],
+def measure(bench: Bench) -> Findings:
+    environ = bench.home()
+    with Session(environ) as session:
+        session.call("create_automation", name="Idle", trigger="agenda", **_YEARLY)
+    works = {name: partial(output_of, command, environ) for name, command in _COMMANDS.items()}
+    times = bench.pace.in_turns(works, 40, 6)
+    yield Goal(f"An idle tick, against {_BASELINE}", times[_TICK].p50 / times[_BASELINE].p50, 2)
+    yield Table("An idle tick", ["Command", "ms"], [[name, each.spread()] for name, each in times.items()])
+
+    if sites := bench.sites("swift", "folder"):
+        columns = [_rules(bench, site) for site in sites]
+        rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
+        yield Table("Rules, with the helper running, ms", ["Trigger", *(site.name for site in sites)], rows)
+
+
+def _rules(bench: Bench, site: Site) -> dict[str, str]:
+    """In this process, so that no notification is sent."""
+    with site.runtime() as runtime, patch.object(runner, "notify"):
+        staging = {"lists": "Tasks", "action": "delete", "max_matches": 20}
+        for trigger in FIELDS:
+            own = staging if trigger == "completed_reminders" else {}
+            _call(runtime, "create_automation", name=trigger, trigger=trigger, **_YEARLY, **own)
+        action = _run(runtime, "completed_reminders")
+        times = bench.pace.in_turns({trigger: partial(_run, runtime, trigger) for trigger in FIELDS}, 20, 3)
+        pending, shown = approval.review(Context(runtime), action)
+        each = seconds_of(partial(approval.carry_out, Context(runtime), pending, shown)) / len(shown)
+    return {f"`{name}`": taken.spread() for name, taken in times.items()} | {
+        "Approval, each reminder": ms(each)
     }
-    environ = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
-    run = partial(subprocess.run, check=True, stdout=subprocess.DEVNULL, env=environ)
-    rounds = [[_milliseconds(partial(run, each)) for each in commands.values()] for _ in range(ROUNDS)]
-    times = [median(column) for column in zip(*rounds, strict=True)]
-    for name, taken in zip(commands, times, strict=True):
-        print(f"{name:40}{taken:8.1f} ms  {taken / times[0]:.2f}x")
 
 
-def _runs(size: int, world: World) -> None:
-    """`size` events, ten a day; as many reminders, half of them completed and half overdue."""
-    events = [
-        world.event(world.work, f"Event {n}", _day(n // 10) + f"T{9 + n % 10:02}:00") for n in range(size)
-    ]
-    reminders = [
-        world.reminder(
-            world.tasks, f"Task {n}", "2026-01-01", completed=bool(n % 2), completed_at=n % 2 or None
-        )
-        for n in range(size)
-    ]
-    world.store.put(*events, *reminders)
-    runtime = world.runtime()
-    for trigger in FIELDS:
-        rule = {"name": trigger, "trigger": trigger, "every_minutes": 15}
-        rule |= {"lists": "Tasks", "action": "delete"} if trigger == "completed_reminders" else {}
-        assert not run_tool(runtime, "create_automation", rule).error
-        once = partial(_run, runtime, trigger)
-        action = once()[0].facts.action
-        print(f"{f'{trigger}, {size:,} items':40}{median(_milliseconds(once) for _ in range(5)):8.1f} ms")
-        if action:
-            pending, shown = approval.review(Context(runtime), action)
-            taken = _milliseconds(partial(approval.carry_out, Context(runtime), pending, shown))
-            print(f"{'  approval, for each reminder':40}{taken / len(shown):8.1f} ms")
+def _call(runtime: Runtime, tool: str, **arguments: object) -> None:
+    succeeded(tool, run_tool(runtime, tool, arguments).envelope)
 
 
-def _run(runtime: Runtime, rule: str) -> list[Entry]:
-    return runner.run_now(Context(runtime), rule)
-
-
-def _day(number: int) -> str:
-    return (date(2027, 3, 1) + timedelta(number)).isoformat()
-
-
-def main() -> None:
-    for measure in (_idle, *(partial(_runs, size) for size in SIZES)):
-        with tempfile.TemporaryDirectory() as directory, pytest.MonkeyPatch.context() as patch:
-            patch.setattr(runner, "notify", lambda title, body: None)
-            with World(Path(directory), None, patch) as world:
-                measure(world)
-
-
-if __name__ == "__main__":
-    main()
+def _run(runtime: Runtime, rule: str) -> str | None:
+    """The action that it staged, if any."""
+    (entry,) = runner.run_now(Context(runtime), rule)
+    if entry.status == "failed":
+        raise SystemExit(f"The rule {rule} failed: {entry.facts}")
+    return entry.facts.action
