@@ -1,5 +1,6 @@
 """`rcc setup`. Each step looks before it acts, so running it again finishes what was left."""
 
+import time
 from collections.abc import Iterator
 
 from rcc.items.context import Context, Runtime
@@ -9,6 +10,8 @@ from rcc.setup.grants import obtain_grants
 from rcc.setup.install import Wishes, install
 from rcc.setup.registration import AGENT, CODE, DESKTOP
 
+_WAIT_FOR_A_PERSON_SECONDS = 86_400
+
 
 def set_up(runtime: Runtime, person: Person) -> Iterator[Finding]:
     settings = runtime.settings
@@ -17,7 +20,8 @@ def set_up(runtime: Runtime, person: Person) -> Iterator[Finding]:
     if helper.status == "fail":  # Claude would be given a server that cannot work
         return
     if settings.folder is None:
-        yield from attempt("access", lambda: obtain_grants(Context(runtime, deadline=float("inf")), person))
+        patient = Context(runtime, deadline=time.monotonic() + _WAIT_FOR_A_PERSON_SECONDS)
+        yield from attempt("access", lambda: obtain_grants(patient, person))
     yield from attempt(DESKTOP, lambda: clients.register_desktop(settings, person))
     yield from attempt(CODE, lambda: clients.register_code(settings))
     yield from attempt(AGENT, lambda: clients.load_agent(settings))
