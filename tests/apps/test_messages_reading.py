@@ -166,7 +166,8 @@ def test_search_takes_words_as_text(db, client):
     assert len(client.data("search_messages", text="cafe", chat="crew")) == 2
     assert len(client.data("search_messages", text="STRASSE")) == 1
     assert client.data("search_messages", text="_") == client.data("search_messages", text="' OR 1 --") == []
-    assert client.data("search_messages", text="\ufe0f") == client.data("list_chats", text="\u0301") == []
+    client.error("invalid_argument", "search_messages", text="\ufe0f")
+    client.error("invalid_argument", "list_chats", text="\u0301")
     client.error("invalid_argument", "search_messages", text="  ")
     client.error("not_found", "search_messages", text="cafe", chat="nobody")
     client.error("not_found", "search_messages", text="cafe", chat=" ")

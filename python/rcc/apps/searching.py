@@ -18,8 +18,7 @@ def folded(text: str) -> str:
 
 
 def sought(words: Iterable[str]) -> list[str]:
-    """Folded, except for one that would fold to nothing and so match everything."""
-    return [folded(word) or word for word in words]
+    return [folded(word) for word in words]
 
 
 def has_words(text: str, words: Iterable[str]) -> bool:
