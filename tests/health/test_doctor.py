@@ -128,7 +128,7 @@ def file(path, text):
         ("responsible process", "fail", "rcc install --force", switch("responsible", False, True)),
         ("Keychain", "warn", "security unlock-keychain", switch("keychain_locked", True, False)),
         ("LaunchAgent", "warn", "launchd.log", switch("last_exit", 8, 0)),
-        ("state", "fail", "Move it aside", file(lambda mac: mac.home / "state.sqlite3", "junk" * 99)),
+        ("state", "fail", "move it aside", file(lambda mac: mac.home / "state.sqlite3", "junk" * 99)),
         (
             "calendars",
             "fail",

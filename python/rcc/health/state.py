@@ -21,7 +21,7 @@ def check_state(ctx: Context) -> Iterator[Finding]:
         detail = f"rcc cannot write to {' or '.join(barred)}."
         yield Finding("state", "fail", detail, f"Run `{command} {shlex.join(barred)}`.")
     elif ctx.database.query("PRAGMA quick_check(1)") != [("ok",)]:
-        fix = "Move it aside to start afresh, without undo history or rules."
+        fix = "Quit Claude and move it aside to start afresh, without undo history or rules."
         yield Finding("state", "fail", f"{path} is damaged.", fix)
     elif exposed := [str(each) for each in (home, path) if each.stat().st_mode & 0o077]:
         fix = f"Run `chmod go= {shlex.join(exposed)}`."
