@@ -127,6 +127,8 @@ def test_slots_conflicts_and_gaps_equal_the_reference(world, local, first):
     visible, hidden = seed_calendars(world, rng, first)
     client, span, slots_seen = world.connect(), {"from_": str(first), "to": str(last)}, 0
 
+    taken_at_home = set().union(*(own for _, own in busy_minutes(visible + hidden, first, local)))
+
     for zone in (local, rng.choice(ZONES)):
         minutes = minutes_of_days(first, last, zone)
         shown = busy_minutes(visible, first, zone)
@@ -168,10 +170,12 @@ def test_slots_conflicts_and_gaps_equal_the_reference(world, local, first):
             for start, end in runs(at for at in own if sum(at in each for _, each in shown) > 1):
                 titles = {event.title for event, each in shown if not each.isdisjoint(range(start, end, 60))}
                 conflicts.append((str(day), clock(start, day, zone), clock(end, day, zone), titles))
-            open_ = (at for at in own if at >= world.now and at_work(at, zone, "01:30-18:00", ["fri", "sun"]))
+            open_ = (
+                at for at in own if at >= world.now and at_work(at, local, "01:30-18:00", ["fri", "sun"])
+            )
             assert [(gap["start"], gap["end"]) for gap in row["free"]] == [
                 (clock(start, day, zone), clock(end, day, zone))
-                for start, end in runs((at for at in open_ if at not in taken), 15)
+                for start, end in runs((at for at in open_ if at not in taken_at_home), 15)
             ]
         assert conflicts == [
             (each["date"], each["start"], each["end"], {event["title"] for event in each["events"]})

@@ -208,3 +208,16 @@ def test_filters_and_toolsets(world):
     client.error("unsupported", "find_free_time")
     world.configure('toolsets = ["calendar"]')
     assert "Pay" not in str(client.reply("get_agenda"))
+
+
+@pytest.mark.parametrize("places", [(None, "Room 1"), ("Room 1", None)])
+def test_a_meeting_in_two_calendars_keeps_the_place_that_one_copy_gives(world, places):
+    homes = world.work, world.store.add_calendar("Home")
+    world.store.put(
+        *(
+            world.event(home, "Review", "2027-03-01T10:00", location=place)
+            for home, place in zip(homes, places, strict=True)
+        )
+    )
+    (event,) = world.connect().data("get_agenda")["days"][0]["events"]
+    assert event["location"] == "Room 1"

@@ -94,3 +94,31 @@ def test_ten_years_cost_what_the_first_slots_do(world):
 )
 def test_bad_arguments_are_refused(world, arguments):
     world.connect().error("invalid_argument", "find_free_time", **arguments)
+
+
+def test_the_usual_hours_stay_on_the_users_clock_when_times_are_shown_in_another_zone(world):
+    world.store.put(world.event(world.work, "Leave", "2027-03-03", availability="busy"))
+    client, span = (
+        world.connect(),
+        {"from_": "2027-03-02", "to": "2027-03-03", "time_zone": "America/New_York"},
+    )
+    data = client.data("find_free_time", **span)
+    assert (times(data), data["working_hours_zone"]) == ([("03-02T03:00", "11:00")], "Europe/Berlin")
+    days = client.data("get_agenda", **span)["days"]
+    assert [day["free"] for day in days] == [[{"start": "03:00", "end": "11:00", "minutes": 480}], []]
+    there = client.data("find_free_time", **span, working_hours="09:00-17:00")
+    assert (times(there), "working_hours_zone" in there) == ([("03-02T09:00", "17:00")], False)
+
+
+@pytest.mark.helpers("folder")
+def test_days_as_people_write_them(world):
+    client = world.connect()
+    for given, meant in [
+        ("Weekends", "sat sun"),
+        ("Mon - Wed", "mon tue wed"),
+        ("fri–mon", "mon fri sat sun"),
+        (["tuesday thu", "SA, su"], "tue thu sat sun"),
+    ]:
+        assert client.data("find_free_time", days=given)["days"] == meant.split()
+    for given in ("mon-", "mon,,tue", [" "], "mon-someday"):
+        client.error("invalid_argument", "find_free_time", days=given)

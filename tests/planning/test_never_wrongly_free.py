@@ -93,3 +93,18 @@ def test_a_calendar_that_hangs_is_not_an_empty_one(world, secret, hidden):
     assert (codes(reply), reply["data"]["incomplete"]) == (["timeout"], ["events"])
     assert ("free" in day, "events" in day, len(day["reminders"])) == (False, hidden, 1)
     client.error("timeout", "find_free_time")
+
+
+def test_an_agenda_of_some_calendars_says_that_its_free_time_counts_only_those(world, secret):
+    client = world.connect()
+    assert "free_counts_only" not in client.data("get_agenda")
+    assert client.data("get_agenda", calendars="work")["free_counts_only"] == ["Work"]
+    assert "Free time counts only Work." in world.run("agenda", "-c", "work").stdout
+
+
+def test_with_every_calendar_hidden_none_is_read_in_their_place(world, secret):
+    world.configure('hidden_calendars = ["Therapy", "Work", "Tasks"]')
+    client = world.connect()
+    (day,) = client.data("get_agenda")["days"]
+    assert (day["events"], day["reminders"], len(day["free"])) == ([], [], 2)
+    assert client.data("preview_automation", trigger="agenda")["count"] == 0

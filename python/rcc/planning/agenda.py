@@ -82,6 +82,8 @@ def build_agenda(
     if sources.meetings is not None:
         off = (each for each in sources.meetings if each.is_off and each.overlaps(covered.start, covered.end))
         data |= {"conflicts": conflicts, "omitted": dict(Counter(why_not_busy(each.event) for each in off))}
+    if calendars and sources.busy is not None:
+        data["free_counts_only"] = list(map(ctx.calendars.label, ctx.calendars.select("event", calendars)))
     if sources.incomplete:
         data["incomplete"] = sources.incomplete
     return data, covered
@@ -103,7 +105,7 @@ def _read(
             sources.meetings = meetings_of(events, asked.zone)
             hidden = reader.hidden_events(reach(ctx, sources.span)) if sources.span.end > ctx.now else ()
             if not reader.faults:
-                sources.busy = busy_spans([*events, *hidden], asked.zone)
+                sources.busy = busy_spans([*events, *hidden], ctx.zone)
     if "reminders" in ctx.config.toolsets:
         with _source(sources, "reminders", Reader(ctx, catalog_faults.copy())) as reader:
             sources.reminders = reader.open_reminders(lists, max(reach(ctx, sources.span)[1], ctx.now))
@@ -172,10 +174,10 @@ def _day_row(ctx: Context, sources: _Sources, rows: ShortRows, entry: _Day) -> R
     if sources.reminders is not None:
         row["reminders"] = [rows.reminder(each, day) for each in entry.reminders]
     if sources.busy is not None:
-        hours = Hours(zone, ctx.config.working_hours, ctx.config.working_days)
+        hours = Hours(ctx.zone, ctx.config.working_hours, ctx.config.working_days)
         gaps = gaps_in(hours.spans(still_to_come(bounds, ctx.now)), sources.busy, SHORTEST_GAP)
         row["free"] = [clock_span(*gap, day, zone) | {"minutes": (gap[1] - gap[0]) // 60} for gap in gaps]
-        if not hours.includes(day):
+        if not gaps and not hours.includes(day):
             row["day_off"] = True
     return row
 

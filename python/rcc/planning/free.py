@@ -43,10 +43,12 @@ def find_slots(ctx: Context, asked: Range, wanted: Wanted) -> tuple[Row, Range]:
         ctx.warn("no_working_hours", _why_no_hours((start, end), wanted))
     data: Row = {
         "slots": [_slot(gap, zone, wanted.hours[1:]) for gap in gaps[: wanted.limit]],
-        **_ignored(ctx, meetings_of(events, zone), within(hours, (start, covered.end)), zone),
+        **_ignored(ctx, meetings_of(events, mine.zone), within(hours, (start, covered.end)), zone),
         "working_hours": mine.clock,
         "days": list(mine.days),
     }
+    if mine.zone.name != zone.name:
+        data["working_hours_zone"] = mine.zone.name
     return data, covered
 
 
@@ -67,12 +69,12 @@ def _search(ctx: Context, span: Range, wanted: Wanted) -> tuple[list[Span], list
             raise RccError(
                 "unsupported",
                 f"Free time is unknown, because some events could not be read. {reader.faults[0].message} "
-                "Once that is mended, try again; or pass calendars to leave that calendar out.",
+                "Once that is mended, try again.",
             )
         if len(visible) > MAX_EVENTS:
             raise too_many_events()
         hours = shared_hours(wanted.hours, (span.start, horizon))
-        busy = busy_spans([*visible.values(), *hidden], span.zone, wanted.buffer_minutes)
+        busy = busy_spans([*visible.values(), *hidden], wanted.hours[0].zone, wanted.buffer_minutes)
         gaps = gaps_in(hours, busy, wanted.minutes)
         read_until, step = horizon, step * 2
     return gaps, hours, list(visible.values())
@@ -127,7 +129,7 @@ def _ignored(ctx: Context, meetings: list[Meeting], hours: list[Span], zone: Zon
         row = {
             "title": clipped(meeting.event.title, 80),
             "calendar": ctx.calendars.label(meeting.event.calendar_id),
-            "date": day.isoformat(),
+            "date": meeting.event.timing.first_day or day.isoformat(),
             **when(meeting, day, zone),
             "reason": key[1],
             "occurrences": times[key] > 1 and times[key],

@@ -1,18 +1,36 @@
 """Working hours, as the clock on the wall of some zone shows them."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import date
-from typing import get_args
+from typing import Any, get_args
 
 from rcc.planning.spans import Span, merged, within
-from rcc.settings import DayName, minutes_of
+from rcc.settings import DayName, minutes_of, short_day
 from rcc.times.zones import DAY, UTC, Zone
 
 DAY_NAMES: tuple[DayName, ...] = get_args(DayName)
 
 _WIDEST_OFFSET = 16 * 3600
+_DAY_GROUPS = {"weekdays": "mon-fri", "weekends": "sat-sun", "weekend": "sat-sun", "daily": "mon-sun"}
+
+
+def day_names(given: Any) -> Any:
+    """`Monday`, `mon, wed`, `mon-fri` and `weekdays` mean what they say. The rest is left to be refused."""
+    if not isinstance(given, list) or len(given) > 100:
+        return given
+    texts = (re.sub(r" ?[-–] ?", "-", " ".join(str(each)[:100].lower().split())) for each in given)
+    return [day for text in texts for word in re.split(r" ?, ?| ", text) for day in _days_of(word)]
+
+
+def _days_of(word: str) -> list[Any]:
+    ends = [short_day(each) for each in _DAY_GROUPS.get(word, word).split("-", 1)]
+    if not set(ends) <= set(DAY_NAMES):
+        return [word]
+    first, last = DAY_NAMES.index(ends[0]), DAY_NAMES.index(ends[-1])
+    return [DAY_NAMES[(first + n) % 7] for n in range((last - first) % 7 + 1)]
 
 
 @dataclass(frozen=True, slots=True)

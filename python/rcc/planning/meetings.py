@@ -75,19 +75,16 @@ def _grouped(together: list[Event]) -> list[list[Event]]:
     groups: list[list[Event]] = []
     by_external_id: dict[str | None, list[Event]] = {}
     by_title: dict[str, dict[str, list[Event]]] = {}
-    for event in sorted(together, key=lambda each: (_is_off(each), not is_busy(each))):
+    for event in sorted(together, key=lambda each: not exact_key(each.location or "")):
         title, place = exact_key(event.title), exact_key(event.location or "")
         places = by_title.setdefault(title, {}) if title else {}
         # A copy that gives no place matches one that gives any.
-        namesake = places.get(place) or (places.get("") if place else next(iter(places.values()), None))
+        namesake = places.get(place) if place else next(iter(places.values()), None)
         group = by_external_id.get(event.external_id) or namesake or []
         if not group:
             groups.append(group)
         group.append(event)
-        if place and places.get("") is group:
-            del places[""]
-        if place or not places:
-            places.setdefault(place, group)
+        places.setdefault(place, group)
         if event.external_id:
             by_external_id.setdefault(event.external_id, group)
-    return groups
+    return [sorted(group, key=lambda each: (_is_off(each), not is_busy(each))) for group in groups]

@@ -19,23 +19,14 @@ from rcc.errors import RccError
 from rcc.items.context import Context
 from rcc.items.rows import Row
 from rcc.items.sizes import DATA_BYTES, size_of
-from rcc.planning.hours import DAY_NAMES
-from rcc.settings import DayName, Settings, short_day
+from rcc.planning.hours import day_names
+from rcc.settings import DayName, Settings
 from rcc.tools.arguments import Arguments, Name, Names, is_placeholder
 from rcc.tools.declaration import Reply, tool
 
 T = TypeVar("T")
 
 _ITEMS_LISTED = 5
-_DAY_GROUPS = {"weekdays": DAY_NAMES[:5], "weekends": DAY_NAMES[5:], "daily": DAY_NAMES}
-
-
-def _day_names(given: Any) -> Any:
-    """`Monday`, `mon, wed` and `weekdays` mean what they say."""
-    if not isinstance(given, list):
-        return given
-    words = [word for each in given[:100] for word in str(each).lower().split(",")]
-    return [day for word in words for day in _DAY_GROUPS.get(word.strip(), [short_day(word)])]
 
 
 def _whole_minutes(given: Any) -> Any:
@@ -49,7 +40,7 @@ class RuleFields(Arguments):
     name: RuleName | None = None
     trigger: Trigger | None = None
     at: Annotated[Name, BeforeValidator(_whole_minutes)] | None = None
-    days: Annotated[list[DayName], BeforeValidator(_day_names)] | None = None
+    days: Annotated[list[DayName], BeforeValidator(day_names)] | None = None
     every_minutes: int | None = Field(None, ge=15, le=366 * 24 * 60)
     time_zone: Name | None = None
     action: Action | None = None

@@ -12,7 +12,7 @@ from rcc.planning import dates
 from rcc.planning.agenda import build_agenda
 from rcc.planning.free import Wanted, find_slots
 from rcc.planning.gather import Reader, reach
-from rcc.planning.hours import DAY_NAMES, Hours
+from rcc.planning.hours import DAY_NAMES, Hours, day_names
 from rcc.planning.meetings import meetings_of
 from rcc.planning.summary import GroupBy, summarize
 from rcc.settings import DayName, minutes_of, short_day
@@ -31,6 +31,7 @@ def _checked_hours(text: str) -> str:
 
 Clock = Annotated[Name, AfterValidator(_checked_hours)]
 Day = Annotated[DayName, BeforeValidator(short_day)]
+Days = Annotated[list[DayName], BeforeValidator(day_names)]
 
 
 class Planned(Ranged):
@@ -61,7 +62,7 @@ class OtherZone(Arguments):
 class FindFreeTime(Planned):
     duration_minutes: int = Field(30, ge=1, le=366 * 24 * 60)
     working_hours: Clock | None = Field(None, description="Such as 09:00-17:00. Default: the user's")
-    days: list[Day] | None = Field(None, max_length=100, description="Default: the user's working days")
+    days: Days | None = Field(None, description="Default: the user's working days")
     buffer_minutes: int = Field(0, ge=0, le=24 * 60, description="Kept clear around events")
     also_in: list[OtherZone] | None = Field(
         None, max_length=4, description="Others' zones and hours there (default: the user's)"
@@ -109,7 +110,8 @@ def find_free_time(ctx: Context, args: FindFreeTime) -> Reply:
     asked = args.range_or(ctx, "next_7_days")
     days = [day for day in DAY_NAMES if day in (args.days or ctx.config.working_days)]
     usual = ctx.config.working_hours
-    hours = [Hours(asked.zone, args.working_hours or usual, days)]
+    # The user's usual hours are on their own clock, whichever zone the answer is shown in.
+    hours = [Hours(asked.zone if args.working_hours else ctx.zone, args.working_hours or usual, days)]
     hours += [
         Hours(named_zone(each.time_zone), each.working_hours or usual, days) for each in args.also_in or ()
     ]
@@ -138,8 +140,8 @@ def resolve_date(ctx: Context, args: ResolveDate) -> Reply:
     Tuesday next week is base next_week, weekday tue."""
     zone, base = zone_or_local(ctx, args.time_zone), args.base or "today"
     windows: dict[str, Window] = {name: name for name in get_args(Window)}
-    if base in windows:
-        start, at = window_range(windows[base], zone, ctx.now).first_day, None
+    if window := windows.get(base.strip().lower().replace(" ", "_")):
+        start, at = window_range(window, zone, ctx.now).first_day, None
     else:
         moment = parse_moment(base, name="base", zone=zone, now=ctx.now)
         start, at = moment.day if moment.at is None else zone.day(moment.at), moment.at
