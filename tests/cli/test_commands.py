@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 
+from rcc.cli import app
 from tests.support.world import LAUNCH
 
 folder_only = pytest.mark.helpers("folder")
@@ -137,3 +138,48 @@ def test_a_reader_that_stops_early_and_a_narrow_encoding_cause_no_traceback(worl
     environ = os.environ | {"PYTHONIOENCODING": "latin-1"}
     result = subprocess.run(command, shell=True, capture_output=True, env=environ)
     assert (len(result.stdout.splitlines()), result.stderr) == (3, b"")
+
+
+@folder_only
+def test_history_is_read_to_its_end_and_tells_what_changed_nothing(world):
+    assert world.tasks
+    client = world.connect()
+    for number in (*range(201), 200):
+        client.data("create_reminder", title=f"Task {number}")
+    lines = world.run("history").stdout.splitlines()
+    assert len(lines) == 202
+    assert [line.split("  ")[-1] for line in lines[:2]] == ["Claude · changed nothing", "Claude"]
+    assert "changed nothing" in world.run("automations", "log", "--limit", 1).stdout
+    assert len(data(world, "history", "--limit", 3)) == 3
+
+
+@folder_only
+def test_an_unset_shell_variable_selects_nothing(world):
+    assert world.tasks
+    data(world, "reminders", "add", "Milk")
+    for arguments in (
+        ["undo", ""],
+        ["reminders", "delete", "Milk", "--if-match", ""],
+        ["reminders", "add", "Eggs", "--list", ""],
+    ):
+        result = world.run(*arguments)
+        assert (result.returncode, "is empty" in result.stderr) == (2, True)
+    assert [each["title"] for each in data(world, "reminders", "list")] == ["Milk"]
+
+
+@folder_only
+def test_a_day_as_the_window(world):
+    assert data(world, "agenda", "Thu 2027-03-18")["days"][0]["date"] == "2027-03-18"
+    assert "wrong weekday" in world.run("agenda", "Fri 2027-03-18").stderr
+    assert "use --from and --to" in world.run("agenda", "2027-03-18T10:00").stderr
+
+
+def test_ctrl_c_while_a_command_loads_is_no_traceback(monkeypatch):
+    def interrupted(name):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(app, "import_module", interrupted)
+    monkeypatch.setattr(app.gc, "disable", lambda: None)
+    with pytest.raises(SystemExit) as ended:
+        app.run(["automations", "list"])
+    assert ended.value.code == 130

@@ -61,7 +61,7 @@ def test_the_day_view(world):
         "  to do        ○ Buy milk          Tasks",
         "",
         "Overdue  1 reminder",
-        "  Sat 20 Feb   ○ Passport          Tasks",
+        "  Sat 20 Feb  ○ Passport  Tasks",
         "",
         "1 clash, marked !",
         "Not shown: 1 declined",
@@ -156,3 +156,16 @@ def test_free_time(world):
 def test_the_picture_in_the_docs_is_current(tmp_path):
     subprocess.run([sys.executable, ROOT / "scripts/draw-agenda", tmp_path / "drawn.svg"], check=True)
     assert (tmp_path / "drawn.svg").read_text() == (ROOT / "docs/agenda.svg").read_text()
+
+
+@pytest.mark.helpers("folder")
+@pytest.mark.parametrize("width", [60, 80])
+def test_a_narrow_window_loses_no_title_id_or_state(world, width):
+    world.store.put(
+        world.event(world.work, "Weekly planning", "2027-03-01T10:00", rule="FREQ=DAILY", location="Room 4"),
+        world.event(world.work, "Night flight", "2027-03-01T22:00", "2027-03-02T07:00", status="canceled"),
+    )
+    for command, state in ((["events", "list", "today"], "canceled"), (["agenda", "--ids"], "Room 4")):
+        screen = on_a_terminal(*command, width=width, NO_COLOR="1")
+        assert "Weekly planning" in screen and "@20270301T090000Z" in screen and state in screen
+        assert max(map(wcswidth, screen.splitlines())) <= width

@@ -41,6 +41,8 @@ def run(arguments: list[str]) -> None:
         from rcc.cli.output import exit_with
 
         exit_with(error)
+    except KeyboardInterrupt:  # while importing; once a command runs, Typer does the same
+        sys.exit(130)
 
 
 def _parse_and_run(arguments: list[str]) -> None:

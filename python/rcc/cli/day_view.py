@@ -24,15 +24,17 @@ def agenda_lines(envelope: dict[str, Any], colors: Colors, *, ids: bool = False)
         if rows and (entries or len(rows[-1]) > 1):
             rows.append([[]])
         rows += [[view.heading(day, sure="incomplete" not in data)], *entries]
+    lines = columns(rows, flexible=2, movable=1)
     if late := data.get("overdue", {}).get("count"):
         first = data["overdue"]["items"]
-        rows += [[[]], [[piece("Overdue", "bold red"), piece(f"  {counted(late, 'reminder')}", "dim")]]]
-        rows += [view.reminder(each, day_and_time(each["due"], view.as_of)) for each in first]
+        lines += [[], [piece("Overdue", "bold red"), piece(f"  {counted(late, 'reminder')}", "dim")]]
+        rows = [view.reminder(each, day_and_time(each["due"], view.as_of)) for each in first]
+        lines += columns(rows, flexible=2, movable=1)
         if late > len(first):
-            rows.append([[piece(f"  and {late - len(first)} more: rcc reminders list --due overdue", "dim")]])
+            lines.append([piece(f"  and {late - len(first)} more: rcc reminders list --due overdue", "dim")])
     if closing := _closing(data):
-        rows += [[[]], *([line] for line in closing)]
-    return columns(rows, flexible=2)
+        lines += [[], *closing]
+    return lines
 
 
 def _closing(data: Row) -> list[Line]:
@@ -42,6 +44,8 @@ def _closing(data: Row) -> list[Line]:
     if omitted := data.get("omitted"):
         counts = ", ".join(f"{count} {reason}" for reason, count in sorted(omitted.items()))
         lines.append([piece(f"Not shown: {counts}", "dim")])
+    if only := data.get("free_counts_only"):
+        lines.append([piece(f"Free time counts only {', '.join(only)}.", "dim")])
     for source in data.get("incomplete", ()):
         also = ", so free time is unknown" if source == "events" else ""
         lines.append([piece(f"Not all {source} could be read{also}.", "bold yellow")])

@@ -28,7 +28,7 @@ def _every_slot(runtime: Runtime, arguments: dict[str, Any]) -> Outcome:
             return outcome
         page = outcome.envelope["data"]
         data["slots"] += page["slots"]
-        data["ignored"] += page["ignored"]
+        data["ignored"] += [each for each in page["ignored"] if each not in data["ignored"]]
         if more := data.get("more_ignored", 0) + page.get("more_ignored", 0):
             data["more_ignored"] = more
     if outcome is first:
@@ -39,7 +39,9 @@ def _every_slot(runtime: Runtime, arguments: dict[str, Any]) -> Outcome:
 
 def _show(envelope: dict[str, Any], colors: Colors) -> None:
     data, as_of = envelope["data"], envelope["as_of"]
-    hours = aside(data["working_hours"], ", ".join(data["days"]), envelope["time_zone"])
+    zone = envelope["time_zone"]
+    home = data.get("working_hours_zone")
+    hours = aside(data["working_hours"], ", ".join(data["days"]), home or zone, home and f"shown in {zone}")
     rows: list[list[Line]] = [[[piece("Free  " if data["slots"] else "No gap found  ", "bold"), hours]]]
     day = None
     for slot in data["slots"]:
@@ -50,7 +52,7 @@ def _show(envelope: dict[str, Any], colors: Colors) -> None:
                 [piece("  " + ("" if start[:10] == day else short_day(start, as_of)))],
                 [piece(start[11:16] + until, "green")],
                 [piece(length(slot["minutes"]))],
-                [aside(*(f"{zone} {there}" for zone, there in slot.get("also_in", {}).items()))],
+                [aside(*(f"{other} {there}" for other, there in slot.get("also_in", {}).items()))],
             ]
         )
         day = start[:10]

@@ -91,7 +91,7 @@ def _item_lines(items: list[Row], as_of: str, colors: Colors) -> list[Line]:
             ]
         )
         rows += ([line] for line in _details(item, as_of))
-    return columns(rows, flexible=2)
+    return columns(rows, flexible=2, movable=0)
 
 
 def _event(event: Row, as_of: str) -> tuple[str, str, list[Any]]:

@@ -1,7 +1,7 @@
 """How a tool's arguments are written on the command line."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from inspect import Parameter
 from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 
@@ -80,6 +80,11 @@ _WORDING = {
     ),
 }
 
+# To a tool, "" is not given. Here it is an unset variable, which must not pick a default or drop a guard.
+_SELECTORS = frozenset(
+    {"operation_id", "if_match", "idempotency_key", "calendar", "list", "window", "from", "to", "time_zone"}
+)
+
 _SHELL_SYNTAX = frozenset("\\$`\"'!;&|<>(){}[]*?")
 
 _NAMED_BY = {
@@ -132,8 +137,15 @@ def tool_arguments(given: Mapping[str, Any], fields: Mapping[str, FieldInfo]) ->
     for name, value in arguments.items():
         if isinstance(value, list) and _choices(fields[name]):
             arguments[name] = [word.strip() for each in value for word in each.split(",")]
+    for name in _SELECTORS & arguments.keys():
+        if not arguments[name].strip():
+            raise RccError("invalid_argument", f"{name} is empty. Give it a value, or leave it out.")
     window = arguments.get("window", "")
-    if window[:1].isdigit():
+    if ":" in window:
+        raise RccError(
+            "invalid_argument", "WINDOW is a day or a named range. For times, use --from and --to."
+        )
+    if re.search(r"^\d|\d-\d", window):
         if "from" in arguments or "to" in arguments:
             raise RccError("invalid_argument", "Give either a day or --from and --to, not both.")
         arguments["from"] = arguments["to"] = arguments.pop("window")
@@ -163,13 +175,16 @@ def _presentation(argument: str, field: FieldInfo, kind: Any) -> dict[str, Any]:
     }
 
 
+def completions(names: Iterable[str]) -> list[str]:
+    """A shell evaluates what it is offered, and a stranger may have named a shared calendar."""
+    return [name for name in names if name and safe(name) == name and _SHELL_SYNTAX.isdisjoint(name)]
+
+
 def _completer(argument: str, choices: list[str]) -> Callable[[], list[str]] | None:
     def titles() -> list[str]:
         with command_runtime() as runtime:
             rows = run_tool(runtime, _NAMED_BY[argument], {}).envelope.get("data", ())
-        # A shell evaluates what it is offered, and a stranger may have named a shared calendar.
-        names = (row.get("title", "") for row in rows)
-        return [name for name in names if name and safe(name) == name and _SHELL_SYNTAX.isdisjoint(name)]
+        return completions(row.get("title", "") for row in rows)
 
     return titles if argument in _NAMED_BY else (lambda: choices) if choices else None
 

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Mapping
 from datetime import date
+from typing import Any
 from zlib import crc32
 
 from rcc.cli.terminal import Piece, piece
 
 Colors = Mapping[str, str]  # a calendar's or list's label: its #RRGGBB
 
+_ORIGINS = {"cli": "command line", "server": "Claude"}
 _SPARE_COLORS = ("blue", "green", "magenta", "cyan", "yellow")
 
 
@@ -35,6 +37,23 @@ def length(minutes: int) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def items_written(operation: Mapping[str, Any]) -> str:
+    """Of a row of `list_operations`."""
+    names = [each.get("title") or each.get("id", "") for each in operation["items"]]
+    if (more := operation.get("item_count", 1) - len(names)) > 0:
+        names.append(f"and {more} more")
+    return ", ".join(filter(None, names))
+
+
+def operation_facts(operation: Mapping[str, Any]) -> tuple[object, object]:
+    """Who made it, and how it stands if it cannot simply be undone."""
+    origin, status = _ORIGINS.get(operation["origin"], operation["origin"]), operation["status"]
+    if status != "done" or operation.get("undoable"):
+        return origin, status != "done" and status
+    unchanged = all(each["action"] == "none" for each in operation["items"])
+    return origin, "changed nothing" if unchanged else "can no longer be undone"
 
 
 def bullet(mark: str, label: str, colors: Colors) -> Piece:

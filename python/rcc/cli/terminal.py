@@ -9,6 +9,7 @@ from typing import NamedTuple
 from rcc.cli.output import safe
 
 _NARROWEST = 12
+_READABLE = 28  # of a title
 
 # What the views draw with. Each is one cell wide.
 _OWN_MARKS = str.maketrans(dict.fromkeys("●○✓·–…", " "))
@@ -57,14 +58,22 @@ def screen_width() -> int | None:
     return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
 
 
-def columns(rows: Sequence[Sequence[Line]], *, flexible: int) -> list[Line]:
-    """A row of one cell is left as it is. On a screen, the last column and the `flexible` one give way."""
+def columns(rows: Sequence[Sequence[Line]], *, flexible: int, movable: int | None = None) -> list[Line]:
+    """A row of one cell is left as it is. On a screen, and never in a pipe, the `flexible` cell is cut.
+
+    A last cell that does not fit goes on a line of its own, since it may be what says "canceled".
+    Where the `flexible` column would be unreadable, the earlier `movable` one joins the last.
+    """
     table = [row for row in rows if len(row) > 1]
     widths = [max(map(width_of, column)) for column in zip(*table, strict=True)]
     screen = screen_width()
     if table and screen:
         room = screen - sum(width + 2 for width in widths[:-1] if width) + widths[flexible]
-        widths[flexible] = min(widths[flexible], max(_NARROWEST, room - min(widths[-1], room // 3)))
+        if movable is not None and widths[movable] and room < min(widths[flexible], _READABLE):
+            return columns([_moved(row, movable) for row in rows], flexible=flexible)
+        widths[flexible] = min(
+            widths[flexible], max(_NARROWEST, min(room, _READABLE), room - min(widths[-1], room // 3))
+        )
     elif table:
         widths[flexible] = min(widths[flexible], 60)  # a longer one pushes only its own row along
     lines = []
@@ -74,11 +83,25 @@ def columns(rows: Sequence[Sequence[Line]], *, flexible: int) -> list[Line]:
             cell = fitted(cell, width) if screen else cell
             if width:
                 line += [*cell, Piece(" " * max(2, width - width_of(cell) + 2), "")]
-        line += row[-1]
-        while line and not line[-1].text.strip():
-            line.pop()
+        if screen and len(row) > 1 and width_of(row[-1]) and width_of(line + row[-1]) > screen:
+            indent = sum(width + 2 for width in widths[:flexible] if width) + 2
+            lines.append(_trimmed(line))
+            line = [Piece(" " * max(4, min(indent, screen - width_of(row[-1]))), "")]
+        line = _trimmed(line + row[-1])
         lines.append(fitted(line, screen) if screen and len(row) > 1 else line)
     return lines
+
+
+def _moved(row: Sequence[Line], column: int) -> Sequence[Line]:
+    if len(row) == 1 or not row[column]:
+        return row
+    return [*row[:column], [], *row[column + 1 : -1], [*row[column], Piece(" · ", "dim"), *row[-1]]]
+
+
+def _trimmed(line: Line) -> Line:
+    while line and not line[-1].text.strip():
+        line.pop()
+    return line
 
 
 def in_color() -> bool:
