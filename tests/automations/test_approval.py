@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import signal
 import subprocess
 import time
 
@@ -13,7 +14,7 @@ from rcc.automations import approval
 from rcc.automations.staging import Actions
 from rcc.items.context import Context
 from rcc.wire.records import Alarm
-from rcc.writes import operation
+from rcc.writes.journal import Journal
 from tests.support.client import codes
 from tests.support.world import LAUNCH
 
@@ -104,15 +105,15 @@ def test_a_yes_that_comes_too_late_deletes_nothing(rules, world, mishap):
     assert rules.in_store() == ["Old"]
 
 
-@pytest.mark.parametrize(("owner", "step"), [(operation, "close"), (Actions, "note_outcome")])
+@pytest.mark.parametrize(("owner", "step"), [(Journal, "close"), (Actions, "note_outcome")])
 def test_approval_resumes_after_a_crash_as_one_operation(rules, world, monkeypatch, owner, step):
     action = rules.staged(rules.done("A", 93), rules.done("B", 92), rules.done("C", 91))
     real, calls = getattr(owner, step), iter([True, False])
 
-    def dying(*arguments):
+    def dying(*arguments, **options):
         if not next(calls):
             raise SystemExit
-        return real(*arguments)
+        return real(*arguments, **options)
 
     ctx = Context(world.runtime("cli"))
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
@@ -167,3 +168,16 @@ def test_staging_is_bounded_never_doubled_and_expires(rules, world):
     assert waiting() == [["R0", "R1"]]
     rules.client.data("update_automation", id="Renamed", older_than_days=365)
     assert waiting() == []
+
+
+@on_folder
+def test_a_yes_typed_before_the_list_and_ctrl_c_approve_nothing(rules, world):
+    action = rules.staged(rules.done("Old"))
+    terminal = rules.approve(action)
+    terminal.type("y\n")
+    assert "Nothing was deleted" in terminal.answer("\n")
+    terminal = rules.approve(action)
+    terminal.until("[y/N]")
+    terminal.process.send_signal(signal.SIGINT)
+    assert ("Traceback" in terminal.until(), terminal.process.wait(30)) == (False, 130)
+    assert (rules.in_store(), len(rules.pending())) == (["Old"], 1)

@@ -27,7 +27,7 @@ def test_from_a_file_to_a_notification_and_the_log(rules, world, osascript, tmp_
     assert rules.cli("show", "räume", "--json")["data"].items() >= RULE.items()
     assert "days                  mon, tue" in rules.cli("show", "Räume")
     world.set_now("2027-03-01T08:30")
-    assert f"Mon 1 Mar 10:00  {title}" in rules.cli("run")
+    assert f"Mon 1 Mar 10:00  {title}" in rules.terminal("automations", "run").until()
     assert osascript.state("StandardAdditions")["notifications"] == [
         {"title": "Räume", "body": f"1 event has no location\nToday 10:00 {title}"}
     ]
@@ -50,7 +50,8 @@ def test_a_failing_rule_fails_the_command_and_stderr_names_no_item(rules, world)
     world.store.remove_calendar(gone)
     world.set_now("2027-03-01T09:00")
     done = world.run("automations", "run")
-    assert done.returncode == 3 and "no longer there" in done.stdout and "Standup" in done.stdout
+    assert done.returncode == 3 and "not_found" in done.stdout and "1 found" in done.stdout
+    assert "no longer there" in rules.cli("log")
     assert done.stderr == f"rcc: Failed: {broken}. `rcc automations log` says why.\n"
 
 
@@ -115,10 +116,49 @@ def test_a_file_as_people_save_it(tmp_path, name, text):
         (b"", "one rule"),
         (b" " * 100_001, "larger than 100,000 bytes"),
         (b'{"a":' * 15_000, "Correct the file"),
+        ("name = “A”".encode(), "curly quotes"),
+        (b'name = "A"\r\nenabled = False\r\n', "Correct 'enabled = False'"),
+        (b"{\\rtf1\\ansi name}", "rich text"),
     ],
-    ids=range(6),
+    ids=range(9),
 )
 def test_a_bad_file_is_refused_with_its_cause(tmp_path, data, cause):
     (tmp_path / "rule").write_bytes(data)
     with pytest.raises(RccError, match=cause):
         read_rule(tmp_path / "rule")
+
+
+@pytest.mark.helpers("folder")
+def test_what_a_tick_prints_for_cron_holds_no_item_text(rules, world):
+    world.store.put(world.event(world.work, "Biopsy", "2027-03-01T10:00"))
+    rules.add(name="Day")
+    world.set_now("2027-03-01T09:00")
+    printed = rules.cli("run")
+    assert "1 found" in printed and "Biopsy" not in printed
+    assert "Biopsy" in rules.cli("log")
+
+
+@pytest.mark.helpers("folder")
+def test_a_broken_config_does_not_silence_a_rule_unseen(rules, world, osascript):
+    assert world.work
+    rules.add(name="Day")
+    world.configure("read_only = maybe")
+    for when in ("09:00", "09:15"):
+        world.set_now(f"2027-03-01T{when}")
+        assert "config.toml" in rules.cli("run", code=2)
+        assert len(osascript.state("StandardAdditions")["notifications"]) == 1
+    world.configure()
+    assert [row["status"] for row in rules.tick("2027-03-01T09:30")] == ["done"]
+    world.configure("read_only = maybe")
+    world.set_now("2027-03-02T09:00")
+    rules.cli("run", code=2)
+    assert len(osascript.state("StandardAdditions")["notifications"]) == 2
+
+
+@pytest.mark.helpers("folder")
+def test_rule_names_complete(rules, world, monkeypatch):
+    rules.add(name="Rooms"), rules.add(name="R$(x)")
+    words = {"_RCC_COMPLETE": "complete_bash", "COMP_WORDS": "rcc automations show R", "COMP_CWORD": "3"}
+    for name, value in words.items():
+        monkeypatch.setenv(name, value)
+    assert world.run().stdout.split() == ["Rooms"]

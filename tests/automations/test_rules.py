@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from msgspec.structs import replace
 
 from rcc.automations.health import check
 from rcc.items.context import Context
@@ -170,3 +171,53 @@ def test_the_doctor_notices_that_nothing_starts_the_rules(rules, world):
     rules.add()
     world.set_now("2027-03-01T12:00")
     assert "was due at 2027-03-01T09:00:00+01:00, and has not run" in world.run("doctor", "--json").stdout
+
+
+@pytest.mark.helpers("swift")
+def test_a_rule_follows_its_calendars_through_full_syncs(rules, world):
+    other = world.store.add_calendar("Work", account="Google")
+    world.store.put(
+        world.event(world.work, "Mine", "2027-03-01T10:00", external_id="invitation"),
+        world.event(other, "Theirs", "2027-03-01T12:00", external_id="invitation"),
+        world.reminder(world.tasks, "Bins", "2027-02-01"),
+    )
+    rules.add(name="Day", calendars="iCloud/Work", lists="Tasks")
+    for title in ("Chores", "Jobs"):
+        world.store.resync()
+        sightings = rules.runtime.database.query("SELECT * FROM sightings")
+        assert rules.client.data("preview_automation", id="Day")["count"] == 2
+        assert rules.runtime.database.query("SELECT * FROM sightings") == sightings
+        assert [each["title"] for each in rules.run("Day")["found"]] == ["Mine", "Bins (overdue)"]
+        world.store.rename_calendar(world.tasks, title)
+        assert rules.run("Day")["matches"] == 2
+    (listed,) = rules.client.data("list_automations")
+    assert (listed["calendars"], listed["lists"], "problem" in listed) == (["iCloud/Work"], ["Jobs"], False)
+
+    world.configure('hidden_calendars = ["Jobs"]')
+    world.store.resync()
+    assert rules.run("Day")["status"] == "failed"
+
+
+@pytest.mark.helpers("swift")
+def test_a_full_sync_stages_nothing_twice(rules, world):
+    action = rules.staged(rules.done("Old"))
+    world.store.resync()
+    again = rules.run("Tidy")
+    assert (again["matches"], again["new"], [each["id"] for each in rules.pending()]) == (1, 0, [action])
+
+
+@pytest.mark.parametrize("heir", ["was there before", "has another name", "has few of its items"])
+def test_a_list_that_took_over_its_items_is_not_the_rules_list(rules, world, heir):
+    def new_list():
+        return world.store.add_calendar("Keep", holds=("reminder",))
+
+    items = [rules.done(f"R{n}", external_id=f"r{n}") for n in range(3)]
+    world.store.put(*items)
+    keep = new_list() if heir == "was there before" else None
+    rules.add("completed_reminders", name="Tidy", lists="Tasks", action="delete")
+    keep = keep or new_list()
+    world.store.put(*(replace(each, calendar_id=keep) for each in items[: 1 if "few" in heir else 3]))
+    world.store.remove_calendar(world.tasks)
+    if heir != "has another name":
+        world.store.rename_calendar(keep, "Tasks")
+    assert (rules.run("Tidy")["status"], rules.pending()) == ("failed", [])

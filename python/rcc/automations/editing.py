@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from rcc.automations.book import Book, Saved
+from rcc.automations.landmarks import note_landmarks
 from rcc.automations.log import Entry, Facts, Log
 from rcc.automations.rules import FIELDS, SCOPES, TRIGGER_FIELDS, Rule, checked
 from rcc.automations.schedule import TICK_MINUTES
@@ -63,6 +64,7 @@ def create(ctx: Context, given: dict[str, Any], *, dry_run: bool) -> Saved:
             saved = Saved.starting(saved.rule, ctx.now)
         book.put(saved)
         _note(ctx, saved, "created")
+    note_landmarks(ctx, saved.rule)
     return saved
 
 
@@ -92,6 +94,8 @@ def update(ctx: Context, name: str, given: dict[str, Any], clear: Collection[str
                 book.note_announced(saved.id, (), book.announced(saved.id))
             if rule.criteria() != old.criteria():
                 _cancel_actions(ctx, saved)
+    if not dry_run and given.keys() & SCOPES.values():
+        note_landmarks(ctx, rule)
     return saved
 
 

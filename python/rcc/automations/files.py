@@ -1,6 +1,7 @@
 """A rule in a JSON or TOML file."""
 
 import json
+import re
 import sys
 import tomllib
 from collections import Counter
@@ -29,11 +30,25 @@ def read_rule(path: Path) -> dict[str, Any]:
         raise RccError("invalid_argument", f"Cannot read {path}: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise RccError("invalid_argument", f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except (json.JSONDecodeError, tomllib.TOMLDecodeError) as error:
+        raise RccError("invalid_argument", f"{path}: {error}. {_advice(text, str(error))}") from None
     except (ValueError, RecursionError) as error:
         raise RccError("invalid_argument", f"{path}: {error}. Correct the file.") from None
     if isinstance(at := fields.get("at"), time):  # TOML's own `at = 08:00:00`
         fields["at"] = at.isoformat()
     return fields
+
+
+def _advice(text: str, complaint: str) -> str:
+    """The parsers give a line's number alone, and TextEdit's habits cannot be seen in TextEdit."""
+    if text.startswith("{\\rtf"):
+        return "It is rich text. In TextEdit, choose Format > Make Plain Text, and save it again."
+    number = re.search(r"line (\d+)", complaint)
+    line = text.split("\n")[int(number[1]) - 1].strip() if number else ""
+    if re.search("[“”‘’„]", line):
+        return f'{quoted(line)} has curly quotes. Use straight ones: ".'
+    where = f"Correct {quoted(line)}" if line else "Correct the file"
+    return f'{where}. Text and times go in quotes, as in "08:00"; true and false are in lower case.'
 
 
 def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -57,7 +57,7 @@ def _flagging(ctx: Context, rule: Rule, id: str | None, matches: list[Match]) ->
         news = [match for match, own in keyed if not own <= announced]
         keys = keys.union(*(own for _, own in keyed))
     if in_part:  # what could not be read may still match
-        keys |= {_IN_PART, *announced}
+        keys |= {_IN_PART, *(key for key in announced if not key.startswith("failure:"))}
     tell_in_part = in_part and (bool(news) or not rule.is_frequent or _IN_PART not in announced)
     text = flag_text(ctx, rule, news, total=len(matches), in_part=tell_in_part)
     return Firing(matches, news, in_part, text, frozenset(keys), announced)

@@ -13,20 +13,22 @@ from msgspec.structs import replace
 
 from rcc.automations.book import Book, Saved
 from rcc.automations.firing import Firing, work_out
+from rcc.automations.landmarks import note_landmarks
 from rcc.automations.lease import lease
 from rcc.automations.log import Delivery, Detail, Entry, Facts, Log, Reason, RunStatus
 from rcc.automations.schedule import GRACE_SECONDS
 from rcc.automations.staging import Actions
 from rcc.automations.upkeep import CLOCK_SLACK, tidy
-from rcc.automations.wording import failure_text, staging_text
+from rcc.automations.wording import BLOCKED, failure_text, staging_text
 from rcc.errors import RccError
-from rcc.items.context import CALL_SECONDS, Context
+from rcc.items.context import CALL_SECONDS, Context, Runtime
 from rcc.macos.notifications import notify
 from rcc.writes.operation import key_digest
 
 MAX_ATTEMPTS = 3
 
 _PASSING = ("timeout", "helper_unavailable")  # as just after waking
+_BLOCKED_KEY = "failure:blocked"
 _BUSY = "Another `rcc automations run` is still at work"
 
 
@@ -64,6 +66,14 @@ def run_now(ctx: Context, name: str, *, dry_run: bool = False) -> list[Entry]:
         ctx = Context(ctx.runtime)
         saved = Book(ctx.database).find(saved.id)
         return [_run(ctx, saved, Log(ctx.database).put(_entry(ctx, saved, "running", Facts())))]
+
+
+def announce_blocked(runtime: Runtime) -> None:
+    """For a tick that cannot begin, as with a broken config.toml. Each rule that waits says so once."""
+    book = Book(runtime.database)
+    for saved in book.due(int(runtime.clock())):
+        if _BLOCKED_KEY not in book.announced(saved.id) and _deliver(saved.rule.name, BLOCKED) != "failed":
+            book.note_announced(saved.id, [_BLOCKED_KEY])
 
 
 @contextmanager
@@ -202,6 +212,8 @@ def _run(ctx: Context, saved: Saved, running: Entry) -> Entry:
             log.put(entry)
             if entry.facts.notification != "failed":  # or else it is still news at the next run
                 book.note_announced(saved.id, keys)
+    if firing:
+        note_landmarks(ctx, saved.rule)
     return entry
 
 

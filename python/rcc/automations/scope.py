@@ -1,11 +1,12 @@
 """The calendars and lists that a rule looks in, and those that its records may show."""
 
+from rcc.automations.landmarks import followed
 from rcc.automations.rules import FIELDS, SCOPES, Rule
 from rcc.errors import RccError, quoted
 from rcc.items.calendars import NOUN
 from rcc.items.context import Context
 from rcc.settings import Toolset
-from rcc.wire.records import Kind
+from rcc.wire.records import Calendar, Kind
 
 _TOOLSETS: dict[Kind, Toolset] = {"event": "calendar", "reminder": "reminders"}
 
@@ -30,19 +31,24 @@ def scope_of(ctx: Context, rule: Rule) -> dict[Kind, tuple[str, ...]]:
 
 
 def _identifiers(ctx: Context, rule: Rule, kind: Kind) -> tuple[str, ...]:
-    """By identifier alone: a namesake is another list. A hidden one is as good as gone, and is not named."""
-    everything, named = ctx.calendars.select(kind, None), rule.scope(kind)
-    if not set(named) <= set(everything):
+    """A namesake is another list. A hidden one is as good as gone, and is not named."""
+    everything, named = ctx.calendars.select(kind, None), still_there(ctx, rule, kind)
+    if len(named) < len(rule.scope(kind)):
         raise RccError(
             "not_found",
             f"A {NOUN[kind]} that this rule was saved with is no longer there, so it does nothing. "
             f"Give its {SCOPES[kind]} again, or remove the rule.",
         )
-    for native in named if rule.action == "delete" else ():
-        if (calendar := ctx.calendars.get(native)) and not calendar.writable:
+    for calendar in named if rule.action == "delete" else ():
+        if not calendar.writable:
             message = f"{quoted(calendar.title)} is read-only, so nothing in it can be deleted."
             raise RccError("read_only", f"{message} Leave it out of lists.")
-    return named or everything
+    return tuple(each.id for each in named) or everything
+
+
+def still_there(ctx: Context, rule: Rule, kind: Kind) -> list[Calendar]:
+    """Of the calendars or lists that the rule names."""
+    return [calendar for saved in rule.scope(kind) if (calendar := followed(ctx, kind, saved))]
 
 
 def may_show(ctx: Context, *natives: str) -> bool:

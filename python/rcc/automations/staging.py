@@ -90,13 +90,14 @@ class Actions:
         return [each for each in self.items(action) if may_show(self._ctx, each.calendar)]
 
     def spoken_for(self, *, with_rejected: bool) -> set[tuple[str, str]]:
-        """The list and mark of each reminder that waits in any rule's action."""
+        """The list and mark of each reminder that waits in any rule's action, also from before a sync."""
         rows = self._database.query(
             "SELECT calendar, mark FROM staged WHERE action IN (SELECT id FROM actions "
             f"WHERE ({_OPEN}) OR (?2 AND status = 'rejected' AND closed_at > ?1 - ?3))",
             (self._ctx.now, with_rejected, REST_SECONDS),
         )
-        return set(rows)
+        homes = {native: self._ctx.calendars.successor_of(native) for native in {row[0] for row in rows}}
+        return {(home.id, mark) for native, mark in rows if (home := homes[native])}
 
     def waiting_count(self, rule: str) -> int:
         return sum(len(self.items(action.id)) for action in self.open() if action.rule == rule)

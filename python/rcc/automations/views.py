@@ -10,12 +10,13 @@ from rcc.automations.book import Saved
 from rcc.automations.log import Entry, Log
 from rcc.automations.matches import title_of
 from rcc.automations.rules import SCOPES
-from rcc.automations.scope import may_show, scope_of
+from rcc.automations.scope import may_show, scope_of, still_there
 from rcc.automations.staging import Actions, Pending
 from rcc.automations.wording import approve_command
 from rcc.errors import RccError
 from rcc.items.context import Context
 from rcc.items.rows import Row
+from rcc.planning.gather import OUT_OF_REACH
 from rcc.planning.short_rows import filled
 from rcc.writes.history import operation_rows
 from rcc.writes.operation import key_digest
@@ -35,21 +36,21 @@ def rule_rows(ctx: Context, rules: list[Saved]) -> list[Row]:
 def _rule_row(ctx: Context, saved: Saved, failure: RccError | None) -> Row:
     rule = saved.rule
     row = {"id": saved.id or None, **rule.own_fields()}
+    problem = None
+    if rule.calendars or rule.lists:
+        problem = failure or _problem(ctx, saved)
     for kind, field in SCOPES.items():
         if natives := rule.scope(kind):
-            row[field] = () if failure else tuple(filter(None, map(ctx.calendars.label, natives)))
+            known = not problem or problem.code not in OUT_OF_REACH
+            there = still_there(ctx, rule, kind) if known and not failure else ()
+            row[field] = tuple(ctx.calendars.label(each.id) for each in there)
             # Without this, a rule whose only list has gone would read as one over all lists.
             row[f"{field}_unavailable"] = len(natives) - len(row[field]) or None
-    if rule.calendars or rule.lists:
-        row["problem"] = failure.message if failure else _problem(ctx, saved)
+    row["problem"] = problem and problem.message
     row["next_run"] = saved.next_slot and rule.zone.iso(saved.next_slot)
     if last := Log(ctx.database).last_run(saved.id):
-        known = (
-            {"at": ctx.zone.iso(last.at), "status": last.status} if failure else entry_row(ctx, last) or {}
-        )
-        row["last_run"] = {
-            name: known[name] for name in ("at", "status", "matches", "error") if name in known
-        }
+        run = {"at": ctx.zone.iso(last.at), "status": last.status} if failure else entry_row(ctx, last) or {}
+        row["last_run"] = {name: run[name] for name in ("at", "status", "matches", "error") if name in run}
     return {name: value for name, value in row.items() if name == "enabled" or not _is_empty(value)}
 
 
@@ -58,11 +59,11 @@ def _is_empty(value: object) -> bool:
     return value is None or value is False or value == ()
 
 
-def _problem(ctx: Context, saved: Saved) -> str | None:
+def _problem(ctx: Context, saved: Saved) -> RccError | None:
     try:
         scope_of(ctx, saved.rule)
     except RccError as error:
-        return error.message
+        return error
     return None
 
 

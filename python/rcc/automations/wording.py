@@ -18,6 +18,7 @@ _NOUNS: dict[Trigger, tuple[str, str]] = {
     "completed_reminders": ("old completed reminder", "old completed reminders"),
     "agenda": ("item on the agenda", "items on the agenda"),
 }
+BLOCKED = "This rule is due, but rcc cannot run it. To see why, run in Terminal:\nrcc doctor"
 _IN_PART = "Some items could not be read. Run: rcc doctor"
 
 

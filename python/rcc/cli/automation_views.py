@@ -1,6 +1,7 @@
 """Rules, runs and staged deletions on a terminal, and the question that approval asks."""
 
 import sys
+import termios
 from collections import Counter
 from collections.abc import Iterator
 
@@ -8,7 +9,7 @@ from rcc.automations.approval import Looked
 from rcc.automations.idle import NOTHING_DUE
 from rcc.automations.staging import Pending
 from rcc.automations.views import staged_row
-from rcc.cli.phrases import aside, counted, day_and_time, length
+from rcc.cli.phrases import aside, counted, day_and_time, items_written, length, operation_facts
 from rcc.cli.terminal import Line, columns, piece, print_lines
 from rcc.items.context import Context
 from rcc.items.rows import Row, clipped
@@ -31,21 +32,22 @@ _OUTCOMES = {"changed": "changed since it was staged", "gone": "no longer there"
 
 
 def show_rules(envelope: Row) -> None:
-    rows = [_rule_cells(rule, envelope["as_of"]) for rule in envelope["data"]]
+    rows = [_rule_cells(rule, envelope) for rule in envelope["data"]]
     print_lines(
         columns(rows, flexible=1) or [[piece("There are no rules. `rcc automations add FILE` adds one.")]]
     )
 
 
 def show_rule(envelope: Row) -> None:
-    rows = [[[piece(name, "dim")], [piece(_plain(value))]] for name, value in envelope["data"].items()]
-    print_lines([[*name, piece(" " * (22 - len(name[0].text))), *value] for name, value in rows])
+    print_lines(
+        [piece(f"{name:22}", "dim"), piece(_plain(value))] for name, value in envelope["data"].items()
+    )
 
 
 def show_edit(verb: str, envelope: Row) -> None:
     rule = envelope["data"]
     print_lines([[piece("Would add:" if envelope.get("dry_run") else f"{verb}:", "bold")]])
-    print_lines(columns([_rule_cells(rule, envelope["as_of"])], flexible=1))
+    print_lines(columns([_rule_cells(rule, envelope)], flexible=1))
 
 
 def _plain(value: object) -> str:
@@ -56,29 +58,36 @@ def _plain(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def _rule_cells(rule: Row, as_of: str) -> list[Line]:
+def _rule_cells(rule: Row, envelope: Row) -> list[Line]:
     if "at" in rule:
-        when = f"{' '.join(rule.get('days', ['daily']))} at {rule['at']} {rule['time_zone']}"
+        days = " ".join(rule.get("days", ["daily"])).replace("mon tue wed thu fri", "mon-fri")
+        when = f"{days} at {rule['at']}"
     else:
         when = f"every {length(rule['every_minutes'])}"
+    zone = rule["time_zone"] != envelope["time_zone"] and rule["time_zone"]
     broken = "problem" in rule or rule.get("last_run", {}).get("status") == "failed"
-    upcoming = "next_run" in rule and f"next {day_and_time(rule['next_run'], as_of)}"
+    upcoming = "next_run" in rule and f"next {day_and_time(rule['next_run'], envelope['as_of'])}"
     return [
         [piece(rule.get("id", ""), "bold")],
         [piece(rule["name"])],
         [piece("failing " if broken else "", "red"), piece("" if rule["enabled"] else "disabled ", "yellow")],
-        [aside(upcoming, when, f"{rule['action']} {rule['trigger']}")],
+        [aside(upcoming, when, zone, f"{rule['action']} {rule['trigger']}")],
     ]
 
 
-def show_runs(envelope: Row) -> None:
-    lines = [line for row in envelope["data"] for line in _entry_lines(row, envelope["as_of"], None)]
+def show_runs(envelope: Row, *, titles: bool) -> None:
+    rows = (row if titles else _without_text(row) for row in envelope["data"])
+    lines = [line for row in rows for line in _entry_lines(row, envelope["as_of"], None)]
     if envelope.get("dry_run"):
         lines = [
             *(lines or [[piece(NOTHING_DUE)]]),
             [piece("This was a dry run: nothing was sent, staged or logged.", "dim")],
         ]
     print_lines(lines)
+
+
+def _without_text(row: Row) -> Row:
+    return row | {"found": []} | ({"error": {"code": row["error"]["code"]}} if "error" in row else {})
 
 
 def show_log(envelope: Row) -> None:
@@ -91,11 +100,8 @@ def show_log(envelope: Row) -> None:
 def _entry_lines(row: Row, as_of: str, limit: int | None) -> Iterator[Line]:
     stamp, status = piece(f"{day_and_time(row['at'], as_of)}  ", "dim"), row["status"]
     if row["kind"] == "write":
-        titles = [each.get("title") or each.get("id", "") for each in row["items"]]
-        more = row.get("item_count", 1) - len(titles)
-        what = ", ".join([*titles, f"and {more} more"] if more > 0 else titles)
-        about = aside(row["operation_id"], row["origin"], status != "done" and status)
-        yield [stamp, piece(row["tool"].replace("_", " "), "bold"), piece(f"  {what}  "), about]
+        about = aside(row["operation_id"], *operation_facts(row))
+        yield [stamp, piece(row["tool"].replace("_", " "), "bold"), piece(f"  {items_written(row)}  "), about]
         return
     style = "red" if "error" in row else "yellow" if status in ("skipped", "interrupted") else ""
     yield [
@@ -176,6 +182,7 @@ def agreed(ctx: Context, action: Pending, shown: list[Looked]) -> bool:
         )
         lines.append([*line, piece(" · has notes" if each.reminder.notes else "", "dim")])
     lines.append([piece(f"`rcc undo` brings them back for 7 days, but without any {UNSEEN}.")])
+    termios.tcflush(sys.stdin, termios.TCIFLUSH)  # what was typed or pasted before the list is no answer
     print_lines(lines)
     print(f"Delete {counted(len(going), 'reminder')}? [y/N] ", end="", flush=True)
     return sys.stdin.buffer.readline().strip().lower() in (b"y", b"yes")

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -17,6 +18,7 @@ from rcc.automations.staging import Actions
 from rcc.automations.upkeep import tidy
 from rcc.automations.views import entry_row, log_rows, staged_row
 from rcc.cli import automation_views as views
+from rcc.cli.options import completions
 from rcc.cli.output import JsonOption, report
 from rcc.errors import RccError
 from rcc.items.context import Context, Runtime
@@ -30,15 +32,27 @@ automations = typer.Typer(
 )
 commands.add_typer(automations, name="automations")
 
-RuleArgument = Annotated[str, typer.Argument(metavar="RULE", help="Its id or name.", show_default=False)]
+
+def _offering(tool: str, field: str) -> Callable[[], list[str]]:
+    return lambda: completions(row[field] for row in _call(tool).envelope.get("data", ()))
+
+
+_RULES: dict[str, Any] = {"metavar": "RULE", "autocompletion": _offering("list_automations", "name")}
+RuleArgument = Annotated[str, typer.Argument(help="Its id or name.", show_default=False, **_RULES)]
 ActionArgument = Annotated[
-    str, typer.Argument(metavar="ID", help="From `rcc automations pending`.", show_default=False)
+    str,
+    typer.Argument(
+        metavar="ID",
+        help="From `rcc automations pending`.",
+        show_default=False,
+        autocompletion=_offering("list_pending_actions", "id"),
+    ),
 ]
 DryRun = Annotated[bool, typer.Option("--dry-run", "-n", help="Show what would happen, and change nothing.")]
 
 
-def _do(work: Callable[[Context], Reply], origin: str = "cli") -> Outcome:
-    with Runtime(origin) as runtime:
+def _do(work: Callable[[Context], Reply]) -> Outcome:
+    with Runtime("cli") as runtime:
         return run(runtime, work)
 
 
@@ -67,7 +81,7 @@ def _given(name: str) -> str:
 @automations.command("run")
 def run_rules(
     rule: Annotated[
-        str | None, typer.Option("--rule", metavar="RULE", help="Run this one now, whether or not it is due.")
+        str | None, typer.Option("--rule", help="Run this one now, whether or not it is due.", **_RULES)
     ] = None,
     dry_run: DryRun = False,
     as_json: JsonOption = False,
@@ -94,7 +108,14 @@ def run_rules(
         rows = [row for each in entries if (row := entry_row(shown, each))]
         return Reply(rows, {"dry_run": True} if dry_run else {}, error)
 
-    report(_do(work, "automation"), as_json, views.show_runs)
+    is_tick = rule is None and not dry_run
+    with Runtime("automation") as runtime:
+        outcome = run(runtime, work)
+        if is_tick and "data" not in outcome.envelope:
+            with suppress(RccError):  # the state itself may be what is broken
+                runner.announce_blocked(runtime)
+    # cron mails what a tick prints, or appends it to a file, so titles are for a terminal alone.
+    report(outcome, as_json, partial(views.show_runs, titles=not is_tick or sys.stdout.isatty()))
 
 
 @automations.command("list")
@@ -190,9 +211,7 @@ def reject(action: ActionArgument, as_json: JsonOption = False) -> None:
 
 @automations.command()
 def log(
-    rule: Annotated[
-        str | None, typer.Option("--rule", metavar="RULE", help="Only this rule's entries.")
-    ] = None,
+    rule: Annotated[str | None, typer.Option("--rule", help="Only this rule's entries.", **_RULES)] = None,
     limit: Annotated[int, typer.Option(min=1, max=1_000_000, metavar="N", help="How many entries.")] = 50,
     as_json: JsonOption = False,
 ) -> None:

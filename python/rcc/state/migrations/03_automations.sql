@@ -53,3 +53,9 @@ CREATE TABLE staged (
     outcome TEXT,
     PRIMARY KEY (action, position)
 ) WITHOUT ROWID;
+
+-- How a calendar that a rule names was last seen, by the identifier that the rule was saved with.
+CREATE TABLE sightings (
+    saved TEXT NOT NULL PRIMARY KEY,
+    body BLOB NOT NULL
+) WITHOUT ROWID;
