@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import TypeVar
 
 from rcc.errors import RccError, quoted
@@ -13,6 +13,7 @@ from rcc.items.rows import Rows, show
 from rcc.times.expansion import occurrences
 from rcc.times.parse import parse_moment
 from rcc.times.ranges import Range
+from rcc.times.rules import MAX_COUNT
 from rcc.times.slots import SLOT, Grid
 from rcc.wire.calls import FindByExternalId, GetEvent, GetReminder, ScanEvents, ScanReminders
 from rcc.wire.records import Event, Item, Kind, Reminder
@@ -150,8 +151,8 @@ def _only(ctx: Context, title: str, items: Sequence[T], among: str) -> T:
 def _no_event(name: str) -> RccError:
     return RccError(
         "not_found",
-        f"No event has the id or locator {quoted(name)} now: it may have been deleted, or its series retimed. "
-        "List events to find it. A title works only together with on, its day.",
+        f"No event has the id or locator {quoted(name)} now: it may have been deleted, or its series "
+        "retimed. List events to find it. A title works only together with on, its day.",
     )
 
 
@@ -181,11 +182,9 @@ def _successor_conflict(ctx: Context, short: str, slot: str) -> RccError | None:
     if successor.rule:
         grid = Grid.of_event(successor.timing, ctx.zone)
         # An hour's slack either way: the shift was on the wall clock.
-        nearby = [
-            grid.first,
-            *takewhile(lambda wall: grid.zone.instant(wall) <= at + 7200, occurrences(successor.rule, grid)),
-        ]
-        successor = fetch_event(ctx, short, grid.slot(nearby[-1])) or successor
+        walls = islice(occurrences(successor.rule, grid), MAX_COUNT)
+        nearest = max(takewhile(lambda wall: grid.zone.instant(wall) <= at + 7200, walls), default=grid.first)
+        successor = fetch_event(ctx, short, grid.slot(nearest)) or successor
     return RccError(
         "conflict",
         "This series was split, and that occurrence is now in the later part. Use the locator in current.",

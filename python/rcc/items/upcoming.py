@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 from itertools import islice
 
+from rcc.errors import RccError
 from rcc.items.context import Context
 from rcc.items.lookup import fetch_event
 from rcc.times.expansion import occurrences
@@ -27,7 +28,10 @@ def next_occurrences(
     now = grid.zone.wall(ctx.now)
     since = now.replace(hour=0, minute=0, second=0) if grid.form == "day" else now
     slots = (grid.slot(wall) for wall in islice(occurrences(series.rule, grid), MAX_COUNT) if wall >= since)
-    tried = islice((slot for slot in slots if slot not in cancelled), _TRIED)
+    try:
+        tried = list(islice((slot for slot in slots if slot not in cancelled), _TRIED))
+    except RccError:  # a rule that only its store can work out
+        return []
     found = map(occurrence_at or (lambda slot: fetch_event(ctx, ctx.ids.of(series).id, slot)), tried)
     timings = sorted(
         (event.timing for event in islice(filter(None, found), SHOWN)), key=lambda each: each.start

@@ -2,30 +2,75 @@
 
 from collections.abc import Iterator
 from datetime import datetime
-from itertools import chain, islice, takewhile
+from itertools import chain, dropwhile, islice, takewhile
+from math import prod
 
 from msgspec.structs import replace
 
-from rcc.times.rules import anchored, format_rule
+from rcc.errors import RccError, quoted
+from rcc.times.rules import DAY_CODES, anchored, format_rule
 from rcc.times.slots import Grid
-from rcc.wire.records import Rule
+from rcc.times.zones import DAY
+from rcc.wire.records import Rule, Weekday
+
+_MOST_DAYS = {"WEEKLY": 7, "MONTHLY": 31, "YEARLY": 366}
 
 
 def pattern(rule: Rule, first: datetime) -> Iterator[datetime]:
     """What the rule alone gives from `first` on, with no end. It may skip `first`."""
     from dateutil.rrule import rrulestr
 
+    by_day, by_position = _weekdays(rule), _positions(rule)
+    if (rule.by_day and not by_day) or (rule.by_position and not by_position):
+        return iter(())
     # dateutil searches to the year 9999 for a date that a rule may never give. The calendar repeats
     # every 400 years, so starting that much nearer the end leaves centuries, and a search that is short.
     ahead = max(0, 9799 - max(first.year, 2100)) // 400 * 400
-    text = format_rule(replace(rule, count=None, until=None))
-    walls = rrulestr(text, dtstart=first.replace(year=first.year + ahead))
-    return (wall.replace(year=wall.year - ahead) for wall in walls)
+    start = first.replace(year=first.year + ahead)
+    if by_position and rule.frequency == "WEEKLY":  # dateutil counts positions from the start, not the week's
+        by_day = by_day or (Weekday(day=DAY_CODES[first.weekday()]),)
+        start -= DAY * ((first.weekday() - DAY_CODES.index(rule.week_start)) % 7)
+    bare = replace(rule, count=None, until=None, by_day=by_day, by_position=by_position, week_start="MO")
+    walls = rrulestr(f"{format_rule(bare)};WKST={rule.week_start}", dtstart=start)
+    return dropwhile(first.__gt__, (wall.replace(year=wall.year - ahead) for wall in walls))
+
+
+def _weekdays(rule: Rule) -> tuple[Weekday, ...]:
+    """dateutil reads `MO,1TU` as days that are both. Numbered throughout, they are either."""
+    if rule.frequency not in ("MONTHLY", "YEARLY") or not any(each.nth for each in rule.by_day):
+        return rule.by_day
+    most = 5 if rule.frequency == "MONTHLY" or rule.by_month else 53
+    return tuple(
+        Weekday(day=each.day, nth=nth)
+        for each in set(rule.by_day)
+        for nth in ([each.nth] if each.nth else range(1, most + 1))
+        if abs(nth) <= most
+    )
+
+
+def _positions(rule: Rule) -> tuple[int, ...]:
+    """Those that a period can have. dateutil would try the others in every period."""
+    most = _MOST_DAYS.get(rule.frequency, 1) * prod(part.count(",") + 1 for part in rule.other.split(";"))
+    return tuple({each for each in rule.by_position if abs(each) <= most})
 
 
 def occurrences(rule: Rule, grid: Grid) -> Iterator[datetime]:
     """Every occurrence, lazily. The series' start is the first, and counts, whether or not it fits."""
-    later: Iterator[datetime] = (wall for wall in pattern(rule, grid.first) if wall > grid.first)
+    later = _later(replace(rule, other="") if grid.form == "day" else rule, grid.first)
     if until := anchored(rule, grid).until:
         later = takewhile(lambda wall: grid.slot(wall) <= until, later)
     return islice(chain([grid.first], later), rule.count)
+
+
+def _later(rule: Rule, first: datetime) -> Iterator[datetime]:
+    text = format_rule(rule)
+    refusal = RccError(
+        "unsupported", f"rcc cannot work out the repeat rule {quoted(text)}. Use the app that made it."
+    )
+    # The search for such a rule's next time can take hours, and nothing can interrupt a thread.
+    if rule.frequency in ("SECONDLY", "MINUTELY") and ";BY" in text:
+        raise refusal
+    try:
+        yield from dropwhile(first.__ge__, pattern(rule, first))
+    except ValueError:  # parts that contradict each other
+        raise refusal from None

@@ -14,7 +14,7 @@ _MOMENT = re.compile(
     r"""(?:(?P<weekday>[a-z]{3,9})\.?,?\s+)??
         (?P<day>\d{4}-\d\d-\d\d|today|tomorrow|yesterday)
         (?:(?:t|\s+)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d{1,9})?)?
-           \s?(?P<offset>z|[+-]\d\d(?::?\d\d)?)?)?""",
+           \s?(?P<offset>z|[+-]\d\d(?:\d\d|(?::\d\d){0,2}))?)?""",
     re.VERBOSE | re.ASCII,
 )
 _CLOCK = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)", re.ASCII)
@@ -102,7 +102,7 @@ def _offset_seconds(written: str, name: str, text: str) -> int:
     if written == "z":
         return 0
     digits = written[1:].replace(":", "")
-    hours, minutes = int(digits[:2]), int(digits[2:] or 0)
-    if hours > 18 or minutes > 59:
+    hours, minutes, seconds = (int(digits[at : at + 2] or 0) for at in (0, 2, 4))
+    if hours > 18 or minutes > 59 or seconds > 59:
         raise _refuse(name, text, "has no such UTC offset.")
-    return (hours * 3600 + minutes * 60) * (-1 if written[0] == "-" else 1)
+    return (hours * 3600 + minutes * 60 + seconds) * (-1 if written[0] == "-" else 1)

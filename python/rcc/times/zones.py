@@ -13,6 +13,7 @@ DAY = timedelta(days=1)
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 _OFFSET = re.compile(r"([+-])(\d\d):(\d\d)")
+_FIRST, _LAST = Instant.MIN.timestamp(), Instant.MAX.timestamp()
 
 
 class Zone:
@@ -36,15 +37,22 @@ class Zone:
             return exact.to_fixed_offset(self._offset)
         return exact.to_tz(self.name).to_fixed_offset()
 
+    def _shown(self, instant: int) -> OffsetDateTime:
+        """Programs write "never" as the year 1 or 9999, which an offset can carry out of the calendar."""
+        try:
+            return self._at(instant)
+        except (ValueError, OverflowError):
+            return self._at(min(max(instant, _FIRST + 86_400), _LAST - 86_400))
+
     def iso(self, instant: int) -> str:
         """`2027-03-18T10:00:00+01:00`"""
-        return self._at(instant).format_iso()
+        return self._shown(instant).format_iso()
 
     def wall(self, instant: int) -> datetime:
         return self._at(instant).to_plain().to_stdlib()
 
     def day(self, instant: int) -> date:
-        return self._at(instant).date().to_stdlib()
+        return self._shown(instant).date().to_stdlib()
 
     def instant(self, wall: datetime) -> int:
         """As RFC 5545 has it: a skipped time moves forward, and a repeated one is the first."""
@@ -118,7 +126,7 @@ def local_zone() -> Zone:
 
 def utc_iso(instant: int) -> str:
     """`2027-03-18T09:00:00Z`"""
-    return Instant.from_timestamp(instant).format_iso()
+    return Instant.from_timestamp(min(max(instant, _FIRST), _LAST)).format_iso()
 
 
 def weekday_name(day: date) -> str:
