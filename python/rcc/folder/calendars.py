@@ -54,6 +54,8 @@ def list_calendars(store: Store, call: ListCalendars) -> Catalog:
             calendar, open_count=sum(each.kind == "reminder" and not each.completed for each in heads)
         )
 
+    for path, reason in store.layout.problems.items():
+        store.warn(path, reason)
     return Catalog(
         event_access="full",
         reminder_access="full",

@@ -20,7 +20,7 @@ from rcc.times.zones import Zone
 
 SHARDS = 32
 
-_FORMAT = 1
+_FORMAT = 2
 _ABANDONED_SECONDS = 60
 _SHARD = msgspec.msgpack.Decoder(dict[str, Summary])
 

@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Callable
-from contextlib import suppress
+import stat
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import quote
@@ -20,6 +21,7 @@ LOCAL = Source(id=".", title="Local", type="folder")
 HOLDS_FILE = ".rcc-holds"
 ACCOUNT_FILE = ".rcc-account"  # keeps an account with no collections from passing for a collection
 
+_MAX_TITLE = 1000
 _COLOR = re.compile(r"(#[0-9A-F]{6})(?:[0-9A-F]{2})?")
 
 T = TypeVar("T")
@@ -74,6 +76,7 @@ class Layout:
         self.root = root
         self.sources: dict[str, tuple[Source, Path]] = {}
         self.entries: dict[str, Entry] = {}
+        self.problems: dict[Path, str] = {}
         self._memory = memory
         self._known: dict[Path, tuple[disk.Stamp | None, Any]] = {}
 
@@ -86,9 +89,9 @@ class Layout:
                 f"The calendar folder {disk.shown(self.root)} cannot be read ({error.strerror}). "
                 "Create it, or set RCC_CALENDARS to another.",
             ) from None
-        self.sources, self.entries = {LOCAL.id: (LOCAL, self.root)}, {}
+        self.sources, self.entries, self.problems = {LOCAL.id: (LOCAL, self.root)}, {}, {}
         for name in names:
-            with suppress(OSError):  # removed meanwhile, or a link to nothing
+            with self._noting_failure(name):
                 self._add_top_level(name)
         for kind in KINDS:
             self._choose_default(kind)
@@ -100,6 +103,15 @@ class Layout:
             raise Refusal("not_found", "The folder has no such calendar or list.")
         return self.entries[calendar_id]
 
+    @contextmanager
+    def _noting_failure(self, relative: str) -> Iterator[None]:
+        """As with a link to a disk that is not mounted. What was only just removed is no loss."""
+        try:
+            yield
+        except OSError as error:
+            if not isinstance(error, FileNotFoundError) or os.path.lexists(self.root / relative):
+                self.problems[self.root / relative] = f"it cannot be opened ({error.strerror})"
+
     def _remembered(self, path: Path, look: Callable[[Path], T]) -> T:
         status = path.stat()
         if path not in self._known or self._known[path][0] != disk.stamp_of(status):
@@ -109,7 +121,7 @@ class Layout:
 
     def _add_top_level(self, name: str) -> None:
         path = self.root / name
-        if path.is_dir():
+        if stat.S_ISDIR(path.stat().st_mode):
             listing = self._remembered(path, _list)
             if listing.has_items or not listing.is_account:
                 self._add_collection(name, LOCAL)
@@ -117,7 +129,7 @@ class Layout:
                 source = Source(id=id_of(name), title=disk.shown(name), type="folder")
                 self.sources[source.id] = (source, path)
                 for subfolder in listing.subfolders:
-                    with suppress(OSError):
+                    with self._noting_failure(f"{name}/{subfolder}"):
                         self._add_collection(f"{name}/{subfolder}", source)
         elif disk.is_item_file(name):
             holds = self._remembered(path, _kinds_in_file)
@@ -134,7 +146,7 @@ class Layout:
         color = _COLOR.fullmatch(disk.read_setting(path / "color").strip().upper())
         calendar = Calendar(
             id=id_of(relative),
-            title=disk.read_setting(path / "displayname") or disk.shown(path.name),
+            title=disk.read_setting(path / "displayname")[:_MAX_TITLE] or disk.shown(path.name),
             source_id=source.id,
             holds=tuple(kind for kind in KINDS if kind in holds) or KINDS,
             color=color[1] if color else None,

@@ -7,6 +7,7 @@ from time import time
 
 from rcc.folder.failures import Unreadable
 from rcc.folder.ics.moments import Clock, utc_text
+from rcc.folder.ics.repeats import SlowRules
 from rcc.folder.ics.syntax import Component, parse, render
 from rcc.folder.ics.text import read_text, write_text
 from rcc.folder.ics.vtimezone import define_zone
@@ -89,6 +90,7 @@ class Document:
     def __init__(self, calendars: list[Component], local: Zone) -> None:
         self.calendars = calendars
         self.clock = Clock(calendars, local)
+        SlowRules.spent = 0.0
 
     @classmethod
     def parse(cls, data: bytes, local: Zone) -> "Document":

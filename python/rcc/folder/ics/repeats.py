@@ -21,7 +21,9 @@ END_OF_TIME = datetime(YEARS[-1], 12, 31, 23, 59, 59)
 
 # Processor seconds that an expansion may take: so much at the outset, and so much for each time it finds.
 _ALLOWANCE, _ALLOWANCE_PER_TIME = 0.3, 0.0003
-_MAX_COUNTED = 200_000
+# A file may spend so much on rules that each take more than a moment. After that it has only plain ones.
+_FILE_ALLOWANCE, _MOMENT = 3.0, 0.02
+_MAX_COUNTED, _QUICKLY_COUNTED = 200_000, 1000
 _SECONDS = {"SECONDLY": 1, "MINUTELY": 60, "HOURLY": 3600, "DAILY": 86400, "WEEKLY": 604800}
 _COUNT = re.compile(r"COUNT=(-?\d{1,18})")
 _IDLE_PART = re.compile(r"X-.*|RSCALE=GREGORIAN|SKIP=OMIT")
@@ -30,6 +32,12 @@ _IDLE_PART = re.compile(r"X-.*|RSCALE=GREGORIAN|SKIP=OMIT")
 class TooSlow(Unreadable):
     def __init__(self) -> None:
         super().__init__("its repeat rule never occurs, or takes too long to work out")
+
+
+class SlowRules:
+    """So that a file with many cannot keep its whole calendar from being read in time."""
+
+    spent = 0.0  # on the file that is being read
 
 
 def read_rule(text: str) -> Rule:
@@ -63,11 +71,19 @@ class Repeat(Struct, frozen=True):
     def bounded(cls, rule: Rule, first: datetime, until: datetime | None) -> "Repeat":
         """Settles COUNT once, so that no later expansion has to start from the beginning."""
         repeat = cls(rule, first, min(until or END_OF_TIME, END_OF_TIME))
-        if next(cls(rule, first).later(), None) is None or (rule.count or 0) > _MAX_COUNTED:
-            raise TooSlow
-        if rule.count:
-            return cls(rule, first, max(islice(repeat.later(), rule.count - 1), default=first))
-        return repeat
+        most = _MAX_COUNTED
+        if SlowRules.spent > _FILE_ALLOWANCE:
+            most = _QUICKLY_COUNTED if _by_arithmetic(rule, first) else -1
+        began = process_time()
+        try:
+            if (rule.count or 0) > most or next(cls(rule, first).later(), None) is None:
+                raise TooSlow
+            if rule.count:
+                return cls(rule, first, max(islice(repeat.later(), rule.count - 1), default=first))
+            return repeat
+        finally:
+            if (taken := process_time() - began) > _MOMENT:
+                SlowRules.spent += taken
 
     def later(self) -> Iterator[datetime]:
         return self.walls(self.first + timedelta(seconds=1))
@@ -80,7 +96,7 @@ class Repeat(Struct, frozen=True):
         rule, first = _skip_ahead(self.rule, self.first, since)
         if plain := _by_arithmetic(rule, first):
             return takewhile(self.last.__ge__, dropwhile(since.__gt__, plain))
-        return takewhile(self.last.__ge__, _within_allowance(dropwhile(since.__gt__, pattern(rule, first))))
+        return takewhile(self.last.__ge__, _within_allowance(rule, first, since))
 
     def gives(self, wall: datetime) -> bool:
         return next(self.walls(wall), None) == wall
@@ -126,17 +142,21 @@ def _interrupt(*_: object) -> None:
     raise TooSlow
 
 
-def _within_allowance(walls: Iterator[datetime]) -> Iterator[datetime]:
+def _within_allowance(rule: Rule, first: datetime, since: datetime) -> Iterator[datetime]:
     """dateutil seeks the next time up to the year 9999, and only a signal can stop it."""
     if signal.getsignal(signal.SIGVTALRM) is not _interrupt:
         signal.signal(signal.SIGVTALRM, _interrupt)
+    try:
+        walls = dropwhile(since.__gt__, pattern(rule, first))
+    except ValueError:  # dateutil's answer to parts that contradict each other, here and below
+        raise TooSlow from None
     allowance = _ALLOWANCE
     while allowance > 0:
         began = process_time()
         signal.setitimer(signal.ITIMER_VIRTUAL, allowance)
         try:
             wall = next(walls, None)
-        except (ValueError, IndexError):  # dateutil's answers to parts that contradict each other
+        except ValueError:
             raise TooSlow from None
         finally:
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)

@@ -123,6 +123,7 @@ class Series(Struct, dict=True):
 
     def _walls(self, since: datetime) -> Iterator[datetime]:
         opening = [self.first] if self.first >= since else []
+        since = max(since, self.first + timedelta(seconds=1))
         for wall, _ in groupby(merge(opening, *(repeat.walls(since) for repeat in self.repeats))):
             # Moved forward, a skipped time would land among a dense rule's other times.
             if not self.dense or wall == self.first or self.grid.zone.instants(wall):
@@ -130,7 +131,10 @@ class Series(Struct, dict=True):
 
     def _ruled(self, index: int, since: int, end: int) -> Iterator[Event]:
         stretch, following = self.stretches[index], self.stretches[index + 1 : index + 2]
-        for wall in self._walls(self._earliest_wall(since) - timedelta(seconds=stretch.shift)):
+        earliest = self._earliest_wall(since) - timedelta(seconds=stretch.shift)
+        if stretch.slot:
+            earliest = max(earliest, self._earliest_wall(self.grid.instant(stretch.slot)))
+        for wall in self._walls(earliest):
             slot = self.grid.slot(wall)
             if following and slot >= following[0].slot:
                 return
