@@ -1,14 +1,21 @@
 """The state database and `config.toml`."""
 
 import json
+import os
 import shutil
 import sqlite3
+import subprocess
 from contextlib import closing
 
 import pytest
 
+from rcc.items.context import Runtime
 from rcc.state import database
+from rcc.tools.dispatch import run_tool
+from tests.support.client import codes
+from tests.support.raw import RawServer
 from tests.support.samples import march, weekly_sync
+from tests.support.world import LAUNCH
 
 pytestmark = pytest.mark.helpers("folder")
 
@@ -52,6 +59,80 @@ def test_a_damaged_database_is_named_and_left_as_it_is(world):
     assert world.connect().data("list_reminders") == []
 
 
+def test_reads_outlast_a_database_damaged_under_a_running_server(world):
+    weekly_sync(world)
+    server = RawServer(world)
+    rows = server.call("list_events")["data"]
+    with closing(sqlite3.connect(world.home / "state.sqlite3")) as state:
+        state.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    with (world.home / "state.sqlite3").open("r+b") as file:
+        file.write(b"\xff" * 50_000)
+    for _ in range(3):
+        reply = server.call("list_events", calendars="Work")
+        assert (reply["data"], codes(reply)) == (rows, ["ids_not_saved"])
+    assert server.call("get_event", locator=rows[0]["locator"])["data"]["title"] == "Sync"
+    error = server.call("create_event", title="E", start="today")["error"]
+    assert (error["code"], "damaged" in error["message"]) == ("unsupported", True)
+    assert server.call("list_events")["data"] == rows
+
+
+def test_damage_to_any_page_is_named_and_never_shows_what_is_hidden(world):
+    weekly_sync(world)
+    world.store.put(world.event(world.store.add_calendar("Secret"), "Party", "2027-03-02"))
+    world.configure('hidden_calendars = ["Secret"]')
+    assert world.run("call", "create_event", '{"title": "E", "start": "today"}').returncode == 0
+    whole = (path := world.home / "state.sqlite3").read_bytes()
+    calls = [("list_events", {}), ("list_operations", {}), ("list_automations", {})]
+    calls += [("create_event", {"title": "F", "start": "today", "allow_duplicate": True}), ("undo", {})]
+    refused = 0
+    for start in range(0, len(whole), 4096):
+        path.write_bytes(whole[:start] + b"\xff" * 4096 + whole[start + 4096 :])
+        with Runtime("cli", clock=lambda: world.now) as runtime:
+            for tool, arguments in calls:
+                outcome = run_tool(runtime, tool, arguments)
+                assert outcome.error != "internal" and "Party" not in outcome.text(), (start, outcome)
+                refused += "It is damaged" in outcome.text()
+    assert refused > 10
+
+
+@pytest.mark.helpers("folder", "swift")
+@pytest.mark.parametrize("used_before", [False, True])
+def test_a_read_only_home_allows_reads_and_refuses_writes(world, used_before):
+    launch = LAUNCH
+    if os.geteuid() == 0:
+        if not shutil.which("setpriv"):
+            pytest.skip("root ignores modes")
+        launch = ["setpriv", "--bounding-set=-dac_override,-dac_read_search", *LAUNCH]
+
+    def call(*arguments):
+        done = subprocess.run([*launch, "call", *arguments], capture_output=True, timeout=60)
+        assert done.stderr == b""
+        return json.loads(done.stdout)
+
+    world.add_defaults()
+    if used_before:
+        call("create_reminder", '{"title": "R"}')
+    weekly_sync(world)
+    for path in (*world.home.rglob("*"), world.home):
+        path.chmod(0o500)
+    world.callback(subprocess.run, ["chmod", "-R", "u+w", world.home])
+    reply = call("list_events", '{"calendars": "Work"}')
+    assert ([row["title"] for row in reply["data"]], codes(reply)) == (["Sync"], ["ids_not_saved"])
+    error = call("create_event", '{"title": "E", "start": "today"}')["error"]
+    assert (error["code"], "RCC_HOME" in error["message"]) == ("read_only", True)
+    assert call("list_events")["data"] == reply["data"]
+
+
+def test_many_first_starts_at_once(world, monkeypatch):
+    monkeypatch.delenv("RCC_CALENDARS")
+    monkeypatch.setenv("RCC_HOME", str(world.directory / "new" / "home"))
+    commands = ([*LAUNCH, "call", "create_reminder", json.dumps({"title": f"r{n}"})] for n in range(8))
+    started = [subprocess.Popen(command, stdout=subprocess.PIPE) for command in commands]
+    replies = [json.loads(each.communicate(timeout=90)[0]) for each in started]
+    made = {reply["data"]["id"] for reply in replies}
+    assert ({row["id"] for row in world.connect().data("list_reminders")}, len(made)) == (made, 8)
+
+
 def test_a_locked_database_does_not_stop_reads(world):
     world.add_defaults()
     rcc = world.connect()
@@ -91,6 +172,19 @@ def test_a_bad_config_stops_everything_and_names_the_cause(world, text, named):
     assert named in error_of(world, "list_events")["message"]
     served = world.run("serve")
     assert (served.returncode, served.stdout, named in served.stderr) == (2, "", True)
+
+
+def test_a_config_that_is_a_broken_link_is_not_taken_for_none(world):
+    (path := world.home / "config.toml").unlink()
+    path.symlink_to("unmounted/config.toml")
+    assert "Cannot read" in error_of(world, "list_events")["message"]
+
+
+@pytest.mark.parametrize(("name", "value"), [("RCC_HOME", "~no-such-user/rcc"), ("TZ", "Mars/Olympus")])
+def test_a_bad_variable_is_named(world, monkeypatch, name, value):
+    monkeypatch.setenv(name, value)
+    done = world.run("call", "list_events")
+    assert (done.returncode, name in done.stdout + done.stderr) == (2, True)
 
 
 def test_a_config_as_people_save_it(world):

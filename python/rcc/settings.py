@@ -108,7 +108,10 @@ class Settings:
 
     def _path(self, variable: str) -> Path | None:
         value = self.environ.get(variable)
-        return Path(value).expanduser().absolute() if value else None
+        try:
+            return Path(value).expanduser().absolute() if value else None
+        except (RuntimeError, OSError):  # no such user, or no working directory
+            raise RccError("invalid_argument", f"{variable} leads nowhere. Set it to a full path.") from None
 
     @property
     def folder(self) -> Path | None:
@@ -121,10 +124,13 @@ class Settings:
         try:
             with self.config_path.open("rb") as file:
                 data = file.read(min(os.fstat(file.fileno()).st_size, MAX_CONFIG_BYTES) + 1)
-        except FileNotFoundError:
-            data = b""
         except OSError as error:
-            raise RccError("invalid_argument", f"Cannot read {self.config_path}: {error.strerror}.") from None
+            # Taking a broken link for no settings would show the hidden calendars.
+            if not isinstance(error, FileNotFoundError) or self.config_path.is_symlink():
+                raise RccError(
+                    "invalid_argument", f"Cannot read {self.config_path}: {error.strerror}."
+                ) from None
+            data = b""
         parsed = self._parsed
         if data != parsed[0]:
             parsed = self._parsed = (data, parse_config(data, self.config_path))

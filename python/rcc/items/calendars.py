@@ -204,7 +204,7 @@ class Calendars:
         return matching(name, candidates, lambda each: (each.title, self.full_name(each)))
 
     def _with_id(self, short: str) -> Calendar | None:
-        known = self._ids.identity(short)
+        known = self._ids.identity_if_known(short)
         if known is None or known.kind != "calendar":
             return None
         everything = self._catalog.calendars

@@ -1,7 +1,7 @@
 """Short ids for the store's long identifiers, the same in every process."""
 
 from base64 import b32encode
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from hashlib import blake2b
 from typing import Literal, NamedTuple
 
@@ -40,23 +40,43 @@ class Ids:
         self._database = database
         # Ids given out while the database could not be written. A read need not fail for that.
         self._unsaved: dict[str, Identity] = {}
+        self.fault: StateError | None = None  # why, while that lasts
 
     def handles(self, identities: Iterable[Identity]) -> dict[str, Handle]:
         """By native identifier, for things of one kind."""
         wanted = {identity.native: identity for identity in identities}
         if not wanted:
             return {}
-        found = self._known(wanted)
-        if len(found) < len(wanted):
-            self._issue([identity for native, identity in wanted.items() if native not in found], found)
+        found: dict[str, Handle] = {}
+        try:
+            found = self._known(wanted)
+            if len(found) < len(wanted):
+                with self._database.transaction(wait=1.0):
+                    self._issue(wanted, found, self.identity)
+                    saved = self._save_unsaved()
+                for short in saved:
+                    self._unsaved.pop(short, None)
+            self.fault = None
+        except StateError as error:
+            self.fault = error
+            self._issue(wanted, found, self.identity_if_known)
         return found
 
     def of(self, item: Item) -> Handle:
         return self.handles([identity_of(item)])[item.id]
 
     def identity(self, short: str) -> Identity | None:
+        if unsaved := self._unsaved.get(short):
+            return unsaved
         rows = self._database.query("SELECT kind, native, external, calendar FROM ids WHERE id = ?", (short,))
-        return Identity(*rows[0]) if rows else self._unsaved.get(short)
+        return Identity(*rows[0]) if rows else None
+
+    def identity_if_known(self, short: str) -> Identity | None:
+        """For text that may as well be a title, which needs no database."""
+        try:
+            return self.identity(short)
+        except StateError:
+            return None
 
     def first_id(self, kind: IdKind, native: str) -> str | None:
         """The id that was made from this identifier, even if it has been rebound since."""
@@ -70,11 +90,13 @@ class Ids:
         if old is None or old == identity:
             return
         with self._database.transaction() as connection:
-            self._save_unsaved()
+            saved = self._save_unsaved()
             connection.execute(
                 "UPDATE ids SET native = ?, external = ?, calendar = ? WHERE native = ? AND kind = ?",
                 (*identity[1:], old.native, old.kind),
             )
+        for each in saved:
+            self._unsaved.pop(each, None)
 
     def bump_revision(self, short: str) -> None:
         self._database.query("UPDATE ids SET revision = revision + 1 WHERE id = ?", (short,))
@@ -87,21 +109,19 @@ class Ids:
         )
         return {native: Handle(short, revision) for native, short, revision in rows}
 
-    def _issue(self, identities: list[Identity], found: dict[str, Handle]) -> None:
-        def choose() -> None:
-            for identity in identities:
-                short = self._free_id(identity)
-                self._unsaved[short] = identity
-                found[identity.native] = Handle(short)
-
-        try:
-            with self._database.transaction(wait=1.0):
-                choose()
-                saved = self._save_unsaved()
-            for short in saved:
-                self._unsaved.pop(short, None)
-        except StateError:
-            choose()
+    def _issue(
+        self,
+        wanted: dict[str, Identity],
+        found: dict[str, Handle],
+        holder_of: Callable[[str], Identity | None],
+    ) -> None:
+        for native, identity in wanted.items():
+            if native not in found:
+                digest, length = _digest(identity), ID_LENGTH
+                while (holder := holder_of(digest[:length])) and holder[:2] != identity[:2]:
+                    length += 1
+                self._unsaved[digest[:length]] = identity
+                found[native] = Handle(digest[:length])
 
     def _save_unsaved(self) -> list[str]:
         pending = self._unsaved.copy()
@@ -111,12 +131,6 @@ class Ids:
                 [(short, *identity) for short, identity in pending.items()],
             )
         return list(pending)
-
-    def _free_id(self, identity: Identity) -> str:
-        digest, length = _digest(identity), ID_LENGTH
-        while (holder := self.identity(digest[:length])) and holder[:2] != identity[:2]:
-            length += 1
-        return digest[:length]
 
 
 def _digest(identity: Identity) -> str:

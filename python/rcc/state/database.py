@@ -14,6 +14,9 @@ from rcc.errors import RccError
 MIGRATIONS = Path(__file__).with_name("migrations")
 BUSY_SECONDS = 5.0
 
+_OUT_OF_REACH = ("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_PERM", "SQLITE_FULL", "SQLITE_IOERR")
+_FAULTS = (sqlite3.Error, OSError, UnicodeDecodeError)
+
 
 class StateError(RccError):
     """The database is locked, full, damaged or out of reach."""
@@ -41,7 +44,7 @@ class Database:
         """Run one statement, in this thread's transaction if there is one."""
         try:
             return self._connection().execute(sql, values).fetchall()
-        except (sqlite3.Error, OSError) as error:
+        except _FAULTS as error:
             raise self._explain(error) from error
 
     @contextmanager
@@ -62,7 +65,7 @@ class Database:
                     yield connection
             finally:
                 connection.execute(f"PRAGMA busy_timeout = {int(BUSY_SECONDS * 1000)}")
-        except (sqlite3.Error, OSError) as error:
+        except _FAULTS as error:
             raise self._explain(error) from error
 
     def scrub(self) -> None:
@@ -120,17 +123,20 @@ class Database:
 
     def _explain(self, error: Exception) -> StateError:
         name = getattr(error, "sqlite_errorname", "")
+        if isinstance(error, sqlite3.ProgrammingError | sqlite3.IntegrityError):
+            return StateError("internal", f"rcc misused its state database: {error}.")
         if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
             return StateError(
                 "timeout", f"{self.path} is locked by another program. Close it, and try again."
             )
-        if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-            advice = "It is damaged. Move it aside to start afresh, without undo history or rules"
-        elif name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
-            advice = "Check that the disk is not full"
-        else:
-            advice = "Check that its folder is writable and the disk is not full, or set RCC_HOME"
-        return StateError("internal", f"Cannot use the state database {self.path}: {error}. {advice}.")
+        # SQLite's text can quote a damaged row, which may be an item's.
+        cause = error.strerror if isinstance(error, OSError) else name or "unreadable text"
+        failed = f"Cannot use the state database {self.path} ({cause})."
+        if isinstance(error, OSError) or name.startswith(_OUT_OF_REACH):
+            advice = "Check that its folder is writable and the disk is not full, or set RCC_HOME."
+            return StateError("read_only", f"{failed} {advice}")
+        advice = "Quit Claude and move it aside to start afresh, without undo history or rules."
+        return StateError("unsupported", f"{failed} It is damaged. {advice}")
 
 
 def _use_wal(connection: sqlite3.Connection) -> None:

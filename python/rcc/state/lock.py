@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from rcc.errors import RccError
-from rcc.state.database import open_private
+from rcc.state.database import StateError, open_private
 
 
 class WriteLock:
@@ -40,7 +40,7 @@ class WriteLock:
                 lock, queue = self.fileno(), self.fileno("queue.lock")
             except OSError as error:
                 message = f"Cannot write in {self._home}: {error.strerror}. Nothing was changed."
-                raise RccError("internal", f"{message} Make it writable, or set RCC_HOME.") from None
+                raise StateError("read_only", f"{message} Make it writable, or set RCC_HOME.") from None
             # A waiter holds the queue, so a batch cannot take the lock straight back.
             with _flocked(queue, deadline):
                 _take(lock, deadline)
