@@ -1,11 +1,17 @@
 """The `rcc` command."""
 
+import os
 import sys
 import time
 from collections.abc import Callable
 
 
 def main(clock: Callable[[], float] = time.time) -> None:
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:  # it is closed, and the next file opened would take its place
+            descriptor = os.open(os.devnull, os.O_RDWR)
+            os.set_inheritable(descriptor, True)
+            setattr(sys, name, os.fdopen(descriptor, "r+"))
     arguments = sys.argv[1:]
     if arguments[:2] == ["automations", "run"] and arguments[2:] in ([], ["--json"]):
         from rcc.automations.idle import answered_as_idle

@@ -52,8 +52,9 @@ def _json_object(argument: str) -> object:
             raise ValueError(f"it is larger than {MAX_ARGUMENT_BYTES >> 20} MB")
         if not isinstance(given := json.loads(text), dict):
             raise ValueError("it is another kind of value")
-    except (ValueError, RecursionError) as error:
-        raise RccError("invalid_argument", f"The arguments must be one JSON object: {error}.") from None
+    except (ValueError, RecursionError, MemoryError) as error:
+        reason = str(error) or "it does not fit in memory"
+        raise RccError("invalid_argument", f"The arguments must be one JSON object: {reason}.") from None
     return given
 
 

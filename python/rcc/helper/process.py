@@ -46,7 +46,7 @@ class HelperProcess:
             raise FrameError(self._ending())
         try:
             response = _decode_response(body)
-        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise FrameError(f"it sent a frame that cannot be read: {error}") from None
         if response.id != self._last_id:
             raise FrameError("it answered another request than the one sent")

@@ -16,12 +16,13 @@ from rcc.settings import Settings
 from rcc.state.database import Database
 from rcc.state.lock import WriteLock
 from rcc.times.zones import local_zone
-from rcc.wire.calls import Call, Greeting, ListCalendars
+from rcc.wire.calls import Call, Greeting, ListCalendars, Scan
 from rcc.wire.records import Calendar
 
 R = TypeVar("R")
 
 CALL_SECONDS = 55.0  # clients give up at 60
+UNNAMED_FAULT = "Part of the calendar store could not be read. The user can run `rcc doctor`."
 
 
 class Runtime:
@@ -103,17 +104,19 @@ class Context:
         """The only way to a store. `seconds` is for a request that waits on a person."""
         if call.writes:
             self.require_writable()
-        deadline = time.monotonic() + seconds if seconds else self._request_deadline()
-        result, warnings = self.runtime.helper.ask(call, self.zone.name, self.config.me, deadline)
+        deadline = time.monotonic() + seconds if seconds else self.deadline
+        result, warnings = self.runtime.helper.ask(
+            call, self.zone.name, self.config.me, deadline, seconds or self.config.helper_timeout
+        )
+        # Only a scan keeps to the calendars that it is given. Any other warning may name a hidden one.
+        unnamed = self.config.hidden_calendars and not isinstance(call, Scan)
         for notice in warnings:
-            self.warn(notice.code, notice.message)
+            self.warn(notice.code, UNNAMED_FAULT if unnamed else notice.message)
         return result
 
     def greeting(self) -> Greeting:
-        return self.runtime.helper.greeting(self.zone.name, self.config.me, self._request_deadline())
-
-    def _request_deadline(self) -> float:
-        return min(self.deadline, time.monotonic() + self.config.helper_timeout)
+        config = self.config
+        return self.runtime.helper.greeting(self.zone.name, config.me, self.deadline, config.helper_timeout)
 
     @cached_property
     def calendars(self) -> Calendars:

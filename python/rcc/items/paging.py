@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from rcc.errors import RccError
 from rcc.items.context import Context
 from rcc.items.rows import Row, Rows, slot_of
-from rcc.items.sizes import DATA_BYTES, fit_notes, size_of
+from rcc.items.sizes import DATA_BYTES, fit_notes, fitting, size_of
 from rcc.times.zones import Zone
 from rcc.wire.calls import Call, EventPage, Key, ReminderPage, ScanEvents, ScanReminders
 from rcc.wire.records import ALL_PARTS, Event, Item, Reminder
@@ -108,12 +108,7 @@ def _fitting(rows: list[Row]) -> list[Row]:
     if size_of(rows) <= DATA_BYTES:
         return rows
     fit_notes(rows[0], DATA_BYTES)
-    room = DATA_BYTES - size_of(rows[0])
-    for count, row in enumerate(rows[1:], 1):
-        room -= size_of(row) + 1
-        if room < 0:
-            return rows[:count]
-    return rows
+    return rows[:1] + fitting(rows[1:], DATA_BYTES - size_of(rows[0]))
 
 
 def _sort_time(item: Item) -> int | None:

@@ -8,16 +8,18 @@ from rcc.items.context import Context
 from rcc.items.ids import Handle, identity_of
 from rcc.items.meeting_links import meeting_link
 from rcc.items.shown import view_of
+from rcc.items.sizes import fitting, size_of
 from rcc.items.versions import locator, row_digest, version
 from rcc.times.rules import format_rule
 from rcc.times.slots import slot_iso
-from rcc.times.zones import DAY, Zone, stored_zone, utc_iso, weekday_name
+from rcc.times.zones import Zone, stored_zone, utc_iso, weekday_name
 from rcc.wire.records import Alarm, Event, Item, Person, Place, Reminder
 
 Row = dict[str, Any]
 
 MAX_LINE = 2_000  # characters of a title, location or URL in a row
-MAX_ATTENDEES = 100
+MAX_ATTENDEES, ATTENDEES_BYTES = 100, 20_000
+MAX_ALARMS = 50
 
 
 def is_overdue(reminder: Reminder, now: int, zone: Zone) -> bool:
@@ -25,7 +27,7 @@ def is_overdue(reminder: Reminder, now: int, zone: Zone) -> bool:
     due = reminder.due
     if due is None or reminder.completed:
         return False
-    return now >= zone.midnight(date.fromisoformat(due.day) + DAY) if due.day else now > due.at
+    return zone.day(now).isoformat() > due.day if due.day else now > due.at
 
 
 def priority_name(priority: int) -> str | None:
@@ -33,7 +35,11 @@ def priority_name(priority: int) -> str | None:
 
 
 def clipped(text: str, limit: int = MAX_LINE) -> str:
-    return text if len(text) <= limit else text[:limit] + "…"
+    """At most `limit` characters, and about twice as many bytes of JSON."""
+    kept = text[:limit]
+    while len(kept) > limit // 4 and size_of(kept) > 2 * limit + 2:
+        kept = kept[: len(kept) * 3 // 4]
+    return text if len(kept) == len(text) else kept + "…"
 
 
 def slot_of(item: Item) -> str | None:
@@ -122,14 +128,14 @@ class Rows:
             row["is_recurring"] = True
 
     def _details(self, item: Item) -> Row:
+        alarms = sorted(item.alarms, key=lambda alarm: (alarm.at or 0, alarm.offset or 0))
         details: Row = {
             "location": item.location and clipped(item.location),
             "notes": item.notes,
             "notes_truncated": item.notes_cut,
             "url": item.url and clipped(item.url),
-            "alarms": [
-                self._alarm(alarm) for alarm in sorted(item.alarms, key=lambda a: (a.at or 0, a.offset or 0))
-            ],
+            "alarms": [self._alarm(alarm) for alarm in alarms[:MAX_ALARMS]],
+            "alarms_omitted": len(alarms[MAX_ALARMS:]),
             "recurrence": item.rule and format_rule(item.rule),
         }
         if isinstance(item, Event):
@@ -142,10 +148,11 @@ class Rows:
 
     def _event_details(self, event: Event) -> Row:
         timing = event.timing
+        attendees = fitting([_person(person) for person in event.attendees[:MAX_ATTENDEES]], ATTENDEES_BYTES)
         details: Row = {
             "availability": event.availability,
-            "attendees": [_person(person) for person in event.attendees[:MAX_ATTENDEES]],
-            "attendees_omitted": max(0, len(event.attendees) - MAX_ATTENDEES),
+            "attendees": attendees,
+            "attendees_omitted": len(event.attendees) - len(attendees),
             "organizer": event.organizer and _person(event.organizer),
             "my_status": event.my_status,
             "meeting_url": meeting_link(event),
@@ -184,7 +191,7 @@ def _person(person: Person) -> Row:
 
 
 def _place(place: Place) -> Row:
-    row: Row = {"title": place.title, "trigger": place.proximity}
+    row: Row = {"title": clipped(place.title), "trigger": place.proximity}
     if geo := place.geo:
         row |= {"latitude": geo.latitude, "longitude": geo.longitude}
         if geo.radius:

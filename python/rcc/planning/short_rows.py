@@ -1,6 +1,6 @@
 """The short rows of an agenda, whose times are read against the day that they are under."""
 
-from datetime import date
+from datetime import date, datetime
 
 from rcc.items.context import Context
 from rcc.items.rows import Row, Rows, clipped, is_overdue, priority_name
@@ -17,7 +17,8 @@ CONFLICT_EVENTS = 10
 
 def clock(instant: int, day: date | None, zone: Zone) -> str:
     """`10:00`; with its date if that is another, and with its offset if the clock shows it twice."""
-    text, wall = zone.iso(instant), zone.wall(instant)
+    text = zone.iso(instant)
+    wall = datetime.fromisoformat(text[:19])
     shown = text[11:16] if wall.date() == day else text[:16]
     return shown + text[19:] if len(zone.instants(wall)) > 1 else shown
 

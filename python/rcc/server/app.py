@@ -3,15 +3,19 @@
 import asyncio
 import threading
 import time
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from typing import Any
 
-from mcp import types
+from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 
 from rcc import NAME, __version__
+from rcc.errors import RccError
 from rcc.items.context import CALL_SECONDS, Runtime
 from rcc.server.prompts import filled_prompt, offered_prompts
+from rcc.settings import Config
 from rcc.times.zones import local_zone
 from rcc.tools.catalog import offered_tools
 from rcc.tools.declaration import Tool
@@ -76,10 +80,12 @@ class Calls:
 
 
 def build_server(runtime: Runtime, calls: Calls) -> Server[Any]:
+    def config() -> Config:
+        with _explained():
+            return runtime.settings.config()
+
     async def list_tools(ctx: ServerRequestContext[Any], params: Any) -> types.ListToolsResult:
-        return types.ListToolsResult(
-            tools=[_listed(tool) for tool in offered_tools(runtime.settings.config())]
-        )
+        return types.ListToolsResult(tools=[_listed(tool) for tool in offered_tools(config())])
 
     async def call_tool(
         ctx: ServerRequestContext[Any], params: types.CallToolRequestParams
@@ -89,12 +95,15 @@ def build_server(runtime: Runtime, calls: Calls) -> Server[Any]:
         return types.CallToolResult(content=[content], is_error=outcome.error is not None)
 
     async def list_prompts(ctx: ServerRequestContext[Any], params: Any) -> types.ListPromptsResult:
-        return types.ListPromptsResult(prompts=offered_prompts(runtime.settings.config()))
+        return types.ListPromptsResult(prompts=offered_prompts(config()))
 
     async def get_prompt(
         ctx: ServerRequestContext[Any], params: types.GetPromptRequestParams
     ) -> types.GetPromptResult:
-        return filled_prompt(params.name, local_zone().day(int(runtime.clock())), runtime.settings.config())
+        with _explained():
+            return filled_prompt(
+                params.name, local_zone().day(int(runtime.clock())), runtime.settings.config()
+            )
 
     return Server(
         NAME,
@@ -105,6 +114,15 @@ def build_server(runtime: Runtime, calls: Calls) -> Server[Any]:
         on_list_prompts=list_prompts,
         on_get_prompt=get_prompt,
     )
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    """The SDK hides the message of any error but its own."""
+    try:
+        yield
+    except RccError as error:
+        raise MCPError(types.INVALID_REQUEST, error.message) from None
 
 
 def _listed(tool: Tool) -> types.Tool:

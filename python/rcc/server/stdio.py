@@ -11,6 +11,7 @@ import re
 import select
 import stat
 import threading
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -24,7 +25,8 @@ from pydantic import ValidationError
 MAX_LINE_BYTES = 16 * 1024 * 1024
 LAST_ANSWERS_SECONDS = 3.0  # for requests already sent when stdin closes
 
-_ID = re.compile(rb'"id"\s*:\s*(-?\d{1,18}|"[\w.:-]{0,100}")')
+_MAX_ID, _MAX_ERROR = 200, 500  # characters
+_ID = re.compile(rb'"id"\s*:\s*(0|-?[1-9]\d{0,17}|"[\w.:-]{0,100}")')
 
 
 class Stdio:
@@ -36,7 +38,7 @@ class Stdio:
         self._output = os.fdopen(os.dup(1), "wb")
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
-        self._awaited: set[Any] = set()
+        self._awaited: Counter[Any] = Counter()  # a client may use an id twice
         self._answered = threading.Condition()
 
     async def serve(self, server: Server[Any]) -> None:
@@ -50,39 +52,48 @@ class Stdio:
                 self._send(each.message)
 
     def _read(self, loop: asyncio.AbstractEventLoop) -> None:
-        with suppress(OSError):
+        try:
             while line := self._input.readline(MAX_LINE_BYTES + 1):
                 parsed = _parse(line) if len(line) <= MAX_LINE_BYTES else self._skip(line)
                 if isinstance(parsed, _Refusal):
+                    self._count(parsed.message.id, +1)
                     loop.call_soon_threadsafe(self._send, parsed.message)
                 elif parsed is not None:
                     self._track(parsed)
                     loop.call_soon_threadsafe(self._requests.send_nowait, SessionMessage(parsed))
-        asyncio.run_coroutine_threadsafe(asyncio.sleep(0), loop).result()
-        with self._answered:
-            self._answered.wait_for(lambda: not self._awaited, LAST_ANSWERS_SECONDS)
-        self._on_gone()
+        except OSError:
+            pass
+        finally:  # without waiting on the loop, which a client that does not read has blocked
+            with self._answered:
+                self._answered.wait_for(lambda: not self._awaited, LAST_ANSWERS_SECONDS)
+            self._on_gone()
 
     def _skip(self, start: bytes) -> "_Refusal":
         end = rest = start
         while rest and not rest.endswith(b"\n"):
             rest = self._input.readline(1 << 20)
             end = end[-200:] + rest
-        # Clients put the id before the parameters or last of all.
-        found = _ID.search(start[:200].partition(b'"params"')[0]) or _ID.search(
-            end[-200:].rpartition(b"},")[2]
-        )
-        reason = f"A request has at most {MAX_LINE_BYTES >> 20} MB. Send less in one call."
-        return _Refusal(json.loads(found[1]) if found else None, types.INVALID_REQUEST, reason)
+        return _too_large(start, end, f"A request has at most {MAX_LINE_BYTES >> 20} MB.")
 
     def _track(self, message: types.JSONRPCMessage) -> None:
         if isinstance(message, types.JSONRPCRequest):
-            self._awaited.add(message.id)
+            self._count(message.id, +1)
         elif isinstance(message, types.JSONRPCNotification) and message.method == "notifications/cancelled":
             with suppress(TypeError):
-                self._awaited.discard((message.params or {}).get("requestId"))
+                self._count((message.params or {}).get("requestId"), -1)
+
+    def _count(self, request_id: Any, change: int) -> None:
+        with self._answered:
+            self._awaited[request_id] += change
+            if self._awaited[request_id] <= 0:
+                del self._awaited[request_id]
+            self._answered.notify()
 
     def _send(self, message: types.JSONRPCMessage) -> None:
+        if isinstance(message, types.JSONRPCError):  # the SDK's errors repeat the request, however long
+            message.error.message = message.error.message[:_MAX_ERROR]
+            if len(str(message.error.data)) > _MAX_ERROR:
+                message.error.data = None
         try:
             line = message.model_dump_json(by_alias=True, exclude_unset=True)
         except ValueError:  # it repeats a lone surrogate from the request
@@ -93,9 +104,7 @@ class Stdio:
         except OSError:
             self._on_gone()
         if isinstance(message, types.JSONRPCResponse | types.JSONRPCError):
-            with self._answered:
-                self._awaited.discard(message.id)
-                self._answered.notify()
+            self._count(message.id, -1)
 
     def _watch_output(self) -> None:
         mode = os.fstat(self._output.fileno()).st_mode
@@ -114,6 +123,13 @@ class _Refusal:
         )
 
 
+def _too_large(start: bytes, end: bytes, reason: str) -> _Refusal:
+    # Clients put the id before the parameters or last of all.
+    found = _ID.search(start[:200].partition(b'"params"')[0]) or _ID.search(end[-200:].rpartition(b"},")[2])
+    request_id = json.loads(found[1]) if found else None
+    return _Refusal(request_id, types.INVALID_REQUEST, f"{reason} Send less in one call.")
+
+
 def _parse(line: bytes) -> types.JSONRPCMessage | _Refusal | None:
     if line.isspace():
         return None
@@ -122,7 +138,11 @@ def _parse(line: bytes) -> types.JSONRPCMessage | _Refusal | None:
         decoded = json.loads(line.decode("utf-8-sig", "surrogateescape"))
     except (ValueError, RecursionError):
         return _Refusal(None, types.PARSE_ERROR, "Each line must be one JSON-RPC message.")
+    except MemoryError:
+        return _too_large(line, line, "This request does not fit in memory.")
     request_id = decoded.get("id") if isinstance(decoded, dict) else None
+    if isinstance(request_id, str) and len(request_id) > _MAX_ID:
+        return _Refusal(None, types.INVALID_REQUEST, f"An id has at most {_MAX_ID} characters.")
     try:
         message = types.jsonrpc_message_adapter.validate_python(decoded, by_name=False)
     except ValidationError:

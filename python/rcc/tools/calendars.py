@@ -3,6 +3,8 @@
 from rcc.errors import RccError
 from rcc.items.calendars import NOUN
 from rcc.items.context import Context
+from rcc.items.rows import Row
+from rcc.items.sizes import DATA_BYTES, fitting
 from rcc.tools.arguments import Arguments
 from rcc.tools.declaration import Reply, tool
 from rcc.wire.records import Calendar, Kind
@@ -12,31 +14,40 @@ from rcc.wire.records import Calendar, Kind
 def list_sources(ctx: Context, args: Arguments) -> Reply:
     """List the accounts that hold calendars and reminder lists."""
     held: dict[Kind, list[Calendar]] = {}
-    refusals = []
+    calendars, refusals = ctx.calendars, []
     for kind in NOUN:
         try:
-            held[kind] = ctx.calendars.visible(kind)
+            held[kind] = calendars.visible(kind)
         except RccError as error:
             refusals.append(error)
             ctx.warn(error.code, error.message)
     if not held:
         raise refusals[0]
     rows = []
-    for source in sorted(ctx.calendars.sources(), key=lambda source: (source.title, source.id)):
+    for source in sorted(calendars.sources(), key=lambda source: (source.title, source.id)):
         counts = {f"{NOUN[kind]}s": sum(each.source_id == source.id for each in held[kind]) for kind in held}
-        row = {"id": ctx.calendars.source_id(source), "title": source.title, "type": source.type}
+        row = {"id": calendars.source_id(source), "title": source.title, "type": source.type}
         rows.append(row | {name: count for name, count in counts.items() if count})
-    return Reply(rows)
+    return _listed(ctx, rows)
 
 
 @tool("reads")
 def list_calendars(ctx: Context, args: Arguments) -> Reply:
     """List event calendars. Other tools take their titles directly."""
-    return Reply(ctx.calendars.rows("event", ctx.calendars.visible("event")))
+    return _listed(ctx, ctx.calendars.rows("event", ctx.calendars.visible("event")))
 
 
 @tool("reads")
 def list_reminder_lists(ctx: Context, args: Arguments) -> Reply:
     """List reminder lists, with their counts of open reminders."""
     calendars = ctx.read_calendars(count_open=True)
-    return Reply(calendars.rows("reminder", calendars.visible("reminder")))
+    return _listed(ctx, calendars.rows("reminder", calendars.visible("reminder")))
+
+
+def _listed(ctx: Context, rows: list[Row]) -> Reply:
+    kept = fitting(rows, DATA_BYTES)
+    if len(kept) < len(rows):
+        ctx.warn(
+            "truncated", f"Only {len(kept)} of {len(rows)} fit in 60 KB. The others still work by title."
+        )
+    return Reply(kept)

@@ -2,15 +2,17 @@
 
 import logging
 import traceback
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import msgspec
 
-from rcc.errors import Code, RccError
+from rcc.errors import Code, Notice, RccError
 from rcc.items.context import Context, Runtime
-from rcc.items.sizes import DATA_BYTES, fit_notes
+from rcc.items.rows import clipped
+from rcc.items.sizes import DATA_BYTES, REPLY_BYTES, fit_notes, fitting, size_of
 from rcc.tools.catalog import find_tool
 from rcc.tools.declaration import Reply
 
@@ -55,25 +57,43 @@ def run(runtime: Runtime, work: Callable[[Context], Reply], **options: Any) -> O
 
 
 def failure(error: RccError) -> Outcome:
-    if isinstance(current := error.details.get("current"), dict):
-        fit_notes(current, DATA_BYTES)
-    return Outcome({"error": error.as_dict()}, error.code)
+    shown = error.as_dict()
+    shown["message"] = clipped(error.message, 4000)
+    room = DATA_BYTES - size_of(shown["message"])
+    if isinstance(shown.get("current"), dict):
+        fit_notes(shown["current"], room)
+    if "candidates" in shown:
+        shown["candidates"] = fitting(shown["candidates"], room)
+    return Outcome({"error": shown}, error.code)
 
 
 def _answer(ctx: Context, reply: Reply) -> Outcome:
-    warnings: list[Any] = msgspec.to_builtins(ctx.warnings)
-    if len(warnings) > MAX_WARNINGS:
-        codes = ", ".join(sorted({each["code"] for each in warnings[MAX_WARNINGS:]}))
-        warnings[MAX_WARNINGS:] = [
-            {"code": "truncated", "message": f"{len(warnings) - MAX_WARNINGS} more warnings: {codes}."}
-        ]
+    if fault := ctx.ids.fault:
+        ctx.warn("ids_not_saved", f"Other rcc processes may not know these ids. {fault.message}")
     envelope = {
         "data": reply.data,
-        "warnings": warnings,
+        "warnings": [],
         "as_of": ctx.zone.iso(ctx.now),
         "time_zone": ctx.zone.name,
     }
     envelope |= reply.extra
     if reply.error:
-        return Outcome({"error": reply.error.as_dict(), **envelope}, reply.error.code)
-    return Outcome(envelope)
+        envelope = {"error": reply.error.as_dict(), **envelope}
+    if ctx.warnings:
+        envelope["warnings"] = msgspec.to_builtins(_warnings(ctx.warnings, REPLY_BYTES - size_of(envelope)))
+    return Outcome(envelope, reply.error.code if reply.error else None)
+
+
+def _warnings(notices: list[Notice], room: int) -> list[Notice]:
+    if len(notices) <= MAX_WARNINGS and size_of(notices) <= room:
+        return notices
+    # Many of one kind must not crowd out the only one of another.
+    counts = Counter(each.code for each in notices)
+    ranked = sorted(notices, key=lambda each: counts[each.code])
+    kept = fitting(
+        [Notice(each.code, clipped(each.message, 600)) for each in ranked[:MAX_WARNINGS]], room - 400
+    )
+    if rest := ranked[len(kept) :]:
+        codes = ", ".join(sorted({each.code for each in rest}))
+        kept.append(Notice("truncated", f"{len(rest)} more warnings: {codes}."))
+    return kept

@@ -1,10 +1,11 @@
 """Arguments and steps that several reading tools have in common."""
 
+import unicodedata
 from typing import Annotated
 
 from pydantic import Field
 
-from rcc.errors import RccError
+from rcc.errors import RccError, quoted
 from rcc.items.context import Context
 from rcc.items.rows import Row
 from rcc.items.sizes import DATA_BYTES, fit_notes
@@ -39,9 +40,11 @@ def zone_or_local(ctx: Context, name: str | None) -> Zone:
 
 
 def search_words(text: str) -> tuple[str, ...]:
-    if not (words := tuple(text.split())):
-        raise RccError("invalid_argument", "text is blank. Give the words to look for.")
-    return words
+    # Searches ignore accents, so accents alone would match everything.
+    plain = unicodedata.normalize("NFKD", text)
+    if all(each.isspace() or unicodedata.category(each) in ("Mn", "Me", "Cf") for each in plain):
+        raise RccError("invalid_argument", f"{quoted(text)} is blank. Give the words to look for.")
+    return tuple(text.split())
 
 
 def with_notes_from(ctx: Context, row: Row, start: int) -> Row:
