@@ -17,6 +17,7 @@ Toolset = Literal["calendar", "reminders", "automations", "notes", "messages", "
 DayName = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 
 MAX_CONFIG_BYTES = 1_000_000
+MAX_CONFIG_DOTS = 3000  # tomllib's memory grows with the square of a dotted key's length
 
 _HOURS = r"\s*([01]?\d|2[0-3]):([0-5]\d)\s*[-–]\s*([01]?\d|2[0-3]|24(?=:00)):([0-5]\d)\s*"
 _DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
@@ -76,6 +77,8 @@ def parse_config(data: bytes, path: Path) -> Config:
     try:
         if len(data) > MAX_CONFIG_BYTES:
             raise ValueError(f"it is larger than {MAX_CONFIG_BYTES:,} bytes")
+        if data.count(b".") > MAX_CONFIG_DOTS:
+            raise ValueError(f"it has more than {MAX_CONFIG_DOTS:,} dots")
         table = tomllib.loads(data.decode("utf-8-sig"))
         for key in ("toolsets", "hidden_calendars", "me", "working_days"):
             if isinstance(table.get(key), str):

@@ -5,6 +5,7 @@ import os
 import re
 import resource
 import subprocess
+import sys
 from functools import partial
 
 import pytest
@@ -17,12 +18,17 @@ from tests.support.raw import RawServer, envelope_of, is_running, wait_until
 from tests.support.samples import march, weekly_sync
 
 one_helper = pytest.mark.helpers("folder")
+memory_is_capped = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the limit")
 
 START = "DTSTART;TZID=Europe/Berlin:20270301T100000"
 
 
 def save(world, calendar, *components, name="odd.ics"):
     (world.store.path / calendar / name).write_text(ics(*components))
+
+
+def cap_memory():
+    resource.setrlimit(resource.RLIMIT_DATA, (350 << 20, 350 << 20))
 
 
 def small(client, tool, **arguments):
@@ -89,10 +95,10 @@ def test_a_command_started_without_one_of_its_streams(world, closed, status):
 
 
 @one_helper
+@memory_is_capped
 def test_huge_requests_under_a_memory_cap_get_short_answers(world):
     world.add_defaults()
-    cap = partial(resource.setrlimit, resource.RLIMIT_DATA, (350 << 20, 350 << 20))
-    server = RawServer(world, preexec_fn=cap, stderr=subprocess.PIPE)
+    server = RawServer(world, preexec_fn=cap_memory, stderr=subprocess.PIPE)
     long = "x" * 1_000_000
     for line in (
         b'{"jsonrpc":"2.0","id":007,"params":"' + b"x" * (17 << 20) + b'"}',
@@ -315,6 +321,25 @@ def test_a_calendar_that_cannot_be_reached_is_named(world):
     (world.store.path / "shared").symlink_to("/nowhere/shared")
     messages = " ".join(each["message"] for each in world.connect().reply("list_events")["warnings"])
     assert "Team.ics" in messages and "shared" in messages
+
+
+@one_helper
+def test_an_item_that_cannot_be_read_does_not_pass_for_deleted(world):
+    save(world, world.tasks, component("SUMMARY:Rent", name="VTODO"))
+    rcc = world.connect()
+    (row,) = rcc.data("list_reminders")
+    save(world, world.tasks, component("SUMMARY:Rent", "DUE:soon", name="VTODO"))
+    for name in ("Rent", row["id"]):
+        assert "odd.ics" in rcc.error("not_found", "get_reminder", id=name)["message"]
+
+
+@one_helper
+@memory_is_capped
+def test_a_file_that_does_not_fit_in_memory_costs_only_itself(world):
+    weekly_sync(world)
+    save(world, world.work, component(START, "A:\n" * 10_000_000))
+    reply = json.loads(world.run("call", "list_events", preexec_fn=cap_memory).stdout)
+    assert (len(reply["data"]), "odd.ics" in reply["warnings"][0]["message"]) == (1, True)
 
 
 @one_helper

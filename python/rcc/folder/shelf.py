@@ -154,6 +154,11 @@ class Shelf:
                 return None
             reason = f"it cannot be opened ({error.strerror})" if isinstance(error, OSError) else str(error)
             return old if old and old.problems == (reason,) else Summary(None, b"", problems=(reason,))
-        summary = old if old and old.digest == digest(data).digest() else summarize(key, data, self._local)
+        try:
+            summary = (
+                old if old and old.digest == digest(data).digest() else summarize(key, data, self._local)
+            )
+        except MemoryError:
+            summary = Summary(None, b"", problems=("it does not fit in memory. Split it",))
         summary.stamp = stamp
         return summary

@@ -26,6 +26,14 @@ class MoveRefused(RccError):
     """The store will not move this reminder to that list."""
 
 
+class Missing(RccError):
+    """The store has no such thing, unless it is in what `warnings` say could not be read."""
+
+    def __init__(self, message: str, warnings: tuple[Notice, ...]) -> None:
+        super().__init__("not_found", message)
+        self.warnings = warnings
+
+
 class Helper:
     """Thread-safe: requests take turns."""
 
@@ -143,7 +151,7 @@ class Helper:
             response = process.receive(deadline)
             self._note_changes(response)
             if response.error:
-                raise _refusal(response.error)
+                raise _refusal(response.error, response.warnings)
             return msgspec.json.decode(response.result, type=call.result if call else dict), response.warnings
         except TimeoutError:
             self._stop()
@@ -174,8 +182,10 @@ def _broken(error: Exception) -> str:
     return f"The helper failed ({error}). Try again; if it persists, run `rcc doctor`."
 
 
-def _refusal(failure: Failure) -> RccError:
+def _refusal(failure: Failure, warnings: tuple[Notice, ...]) -> RccError:
     message = failure.message + (f" ({failure.domain} {failure.number})" if failure.domain else "")
+    if failure.code == "not_found":
+        return Missing(message, warnings)
     if failure.code == "move_refused":
         return MoveRefused("unsupported", message)
     return (Unanswered if failure.code in ("timeout", "internal") else RccError)(failure.code, message)

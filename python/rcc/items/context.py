@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Self, TypeVar
 
 from rcc.errors import Notice, RccError
-from rcc.helper.supervisor import Helper
+from rcc.helper.supervisor import Helper, Missing
 from rcc.items.calendars import Calendars
 from rcc.items.ids import Ids
 from rcc.items.shown import Shown
@@ -105,14 +105,21 @@ class Context:
         if call.writes:
             self.require_writable()
         deadline = time.monotonic() + seconds if seconds else self.deadline
-        result, warnings = self.runtime.helper.ask(
-            call, self.zone.name, self.config.me, deadline, seconds or self.config.helper_timeout
-        )
+        try:
+            result, warnings = self.runtime.helper.ask(
+                call, self.zone.name, self.config.me, deadline, seconds or self.config.helper_timeout
+            )
+        except Missing as error:
+            self._pass_on(call, error.warnings)
+            raise
+        self._pass_on(call, warnings)
+        return result
+
+    def _pass_on(self, call: Call[R], warnings: Iterable[Notice]) -> None:
         # Only a scan keeps to the calendars that it is given. Any other warning may name a hidden one.
         unnamed = self.config.hidden_calendars and not isinstance(call, Scan)
         for notice in warnings:
             self.warn(notice.code, UNNAMED_FAULT if unnamed else notice.message)
-        return result
 
     def greeting(self) -> Greeting:
         config = self.config

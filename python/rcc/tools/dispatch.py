@@ -44,7 +44,7 @@ def run(runtime: Runtime, work: Callable[[Context], Reply], **options: Any) -> O
     """Work that is no tool, such as a command's own, in the same envelope."""
     try:
         ctx = Context(runtime, **options)
-        return _answer(ctx, work(ctx))
+        return _answer(ctx, _done(ctx, work))
     except RccError as error:
         return failure(error)
     except Exception as error:
@@ -54,6 +54,17 @@ def run(runtime: Runtime, work: Callable[[Context], Reply], **options: Any) -> O
         return failure(
             RccError("internal", f"rcc failed with {type(error).__name__}. Its stderr says where.")
         )
+
+
+def _done(ctx: Context, work: Callable[[Context], Reply]) -> Reply:
+    try:
+        return work(ctx)
+    except RccError as error:
+        # A failure carries no warnings, and what could not be read must not pass for deleted.
+        gaps = [each.message for each in ctx.warnings if each.code == "unreadable"]
+        if error.code == "not_found" and gaps:
+            error.message += f" Or it could not be read. {' '.join(gaps[:3])}"
+        raise
 
 
 def failure(error: RccError) -> Outcome:
