@@ -1,6 +1,8 @@
 import pytest
 
-from rcc.wire.records import Alarm
+from rcc.items.context import Context
+from rcc.items.lookup import fetch_reminder
+from rcc.wire.records import Alarm, Due
 from tests.support.client import codes
 from tests.support.samples import STAMPS, seen, without
 
@@ -260,3 +262,51 @@ def test_lists_are_created_once_renamed_and_deleted(world, rcc):
 def test_a_list_that_holds_events_too_is_not_deleted(world, rcc):
     world.store.add_calendar("Both", account="Local", holds=("event", "reminder"))
     rcc.error("unsupported", "delete_reminder_list", list="Both", delete_items=True)
+
+
+def test_a_retry_is_known_after_an_edit_but_not_once_the_reminder_is_put_back(world, rcc):
+    pills = world.reminder(world.tasks, "Pills", "2027-03-01", rule="FREQ=DAILY")
+    world.store.put(pills)
+    rcc.reply("complete_reminder", id="Pills")
+    rcc.reply("update_reminder", id="Pills", notes="n")
+    assert codes(rcc.reply("complete_reminder", id="Pills")) == ["replayed"]
+    world.store.put(pills)
+    assert codes(world.connect().reply("complete_reminder", id="Pills")) == []
+    assert [row["due"] for row in rcc.data("list_reminders")] == ["2027-03-02"]
+
+
+def test_a_dry_run_of_a_completion_shows_the_next_as_it_will_be(world, rcc):
+    alarms = (Alarm(at=world.at("2027-02-01T09:00")),)
+    world.store.put(world.reminder(world.tasks, "R", "2027-02-01T09:00", rule="FREQ=WEEKLY", alarms=alarms))
+    preview = rcc.data("complete_reminder", id="R", dry_run=True)["next"]
+    assert without(rcc.data("complete_reminder", id="R")["next"], *STAMPS) == without(preview, *STAMPS)
+
+
+def test_a_zone_alone_keeps_the_instant_and_is_stored(world, rcc):
+    world.store.put(world.reminder(world.tasks, "R", "2027-03-10T16:00", rule="FREQ=WEEKLY"))
+    assert rcc.data("update_reminder", id="R", time_zone="America/New_York")["due"][11:16] == "16:00"
+    assert rcc.data("complete_reminder", id="R")["next"]["due"] == "2027-03-17T15:00:00+01:00"
+
+
+def test_a_start_date_of_its_own_outlives_changes_of_the_due(world):
+    start = Due(at=world.at("2027-03-03"), day="2027-03-03")
+    world.store.put(world.reminder(world.tasks, "R", start=start))
+    rcc, ctx = world.connect(), Context(world.runtime())
+    for change in ({"due": "2027-03-10"}, {"due": "2027-03-12"}, {"clear": ["due"]}):
+        assert fetch_reminder(ctx, rcc.data("update_reminder", id="R", **change)["id"]).start == start
+    assert (
+        fetch_reminder(ctx, rcc.data("update_reminder", id="R", due="2027-03-02")["id"]).start.day
+        == "2027-03-02"
+    )
+
+
+def test_an_alarm_that_stays_behind_is_pointed_out(world, rcc):
+    alarms = (Alarm(at=world.at("2027-03-10T09:00")),)
+    world.store.put(
+        world.reminder(world.tasks, "R", "2027-03-10", alarms=alarms),
+        world.event(world.work, "E", "2027-03-10T10:00", alarms=alarms),
+    )
+    assert codes(rcc.reply("update_reminder", id="R", due="2027-03-12")) == ["alarms_kept"]
+    assert codes(rcc.reply("update_event", id="E", on="2027-03-10", start="2027-03-12T10:00")) == [
+        "alarms_kept"
+    ]

@@ -192,3 +192,87 @@ def test_from_the_first_occurrence_left_is_the_whole_series(rcc, sync):
 def test_a_later_part_can_be_given_the_count_that_the_whole_had(rcc, sync):
     update(rcc, 22, "this_and_future", recurrence="FREQ=WEEKLY;COUNT=5")
     assert len(march(rcc)) == 8
+
+
+def test_the_start_of_a_moved_occurrence_is_no_start_for_its_series(rcc, with_exceptions):
+    edit = {"locator": on(rcc, 22), "recurrence_scope": "all", "start": "2027-03-22T14:00"}
+    assert "moved on its own" in rcc.error("invalid_argument", "update_event", **edit)["message"]
+    update(rcc, 8, "this_occurrence", start="2027-03-08")
+    rcc.error(
+        "invalid_argument", "update_event", locator=on(rcc, 8), recurrence_scope="all", end="2027-03-09"
+    )
+    assert starts(rcc) == ["03-01 10:00", "03-08", "03-22 14:00", "03-29 10:00"]
+
+
+def test_a_cancellation_is_not_dropped_by_a_shift_into_another_month(world, rcc):
+    world.store.put(world.event(world.work, "Rent", "2027-01-25", rule="FREQ=MONTHLY;COUNT=6", id="rent"))
+    world.store.cancel("rent", "20270425")
+    edit = {"start": "2027-04-02", "recurrence": "FREQ=MONTHLY;COUNT=6", "recurrence_scope": "all"}
+    assert "2027-04-25" in rcc.error("unsupported", "update_event", locator=on(rcc, 25), **edit)["message"]
+
+
+def test_the_last_occurrence_must_fit_the_rule_too(world, rcc):
+    world.store.put(world.event(world.work, "Sync", "2027-03-01T10:00", rule="FREQ=WEEKLY;BYDAY=MO;COUNT=2"))
+    edit = {"recurrence_scope": "this_and_future", "start": "2027-03-09T10:00"}
+    rcc.error("invalid_argument", "update_event", locator=on(rcc, 8), **edit)
+
+
+def test_a_split_at_a_moved_occurrence_keeps_a_series_free(world, rcc):
+    weekly_sync(world, availability="free")
+    update(rcc, 15, "this_occurrence", start="2027-03-15T14:00")
+    update(rcc, 15, "this_and_future", title="Later")
+    assert [row["availability"] for row in seen(rcc)] == ["free"] * 5
+
+
+def test_a_split_never_drops_the_guests_of_one_occurrence(world, rcc, sync):
+    moved = {"slot": "20270315T090000Z", "detached": True, "attendees": (ME, *GUESTS), "organizer": ME}
+    world.store.put(world.event(world.work, "Sync", "2027-03-15T14:00", id="sync", **moved))
+    edit = {"recurrence_scope": "this_and_future", "title": "Later", "notify_guests": True}
+    assert ("error" in rcc.envelope("update_event", locator=on(rcc, 15), **edit)) == world.on_eventkit
+    assert [len(row.get("attendees", ())) for row in seen(rcc)] == [0, 0, 3, 0, 0]
+
+
+def test_an_invitation_to_one_occurrence_protects_it_from_edits_of_the_series(world, rcc, sync):
+    moved = {"slot": "20270315T090000Z", "detached": True, "attendees": (ME,), "organizer": GUESTS[0]}
+    world.store.put(world.event(world.work, "Sync", "2027-03-15T14:00", id="sync", **moved))
+    for day, scope in ((15, "this_occurrence"), (8, "this_and_future"), (22, "all")):
+        rcc.error("unsupported", "delete_event", locator=on(rcc, day), recurrence_scope=scope)
+    delete(rcc, 22, "this_and_future")
+    assert starts(rcc) == at("10:00", "10:00", "14:00", None, None)
+
+
+@pytest.mark.parametrize(
+    ("start", "rule", "second"),
+    [("2027-03-31", "FREQ=MONTHLY", "2027-05-31"), ("2028-02-29", "FREQ=YEARLY", "2032-02-29")],
+)
+def test_a_month_without_the_day_is_skipped(world, rcc, start, rule, second):
+    world.add_defaults()
+    made = rcc.reply("create_event", title="E", start=start, recurrence=rule)
+    assert (made["data"]["next_occurrences"][:2], codes(made)) == ([start, second], [])
+    assert codes(rcc.reply("create_reminder", title="R", due=start, recurrence=rule)) == []
+    assert rcc.data("complete_reminder", id="R")["next"]["due"] == second
+
+
+def test_a_series_cannot_start_in_the_second_of_two_repeated_hours(world, rcc):
+    world.add_defaults()
+    series = {"title": "E", "recurrence": "FREQ=DAILY;COUNT=2"}
+    rcc.error("invalid_datetime", "create_event", start="2027-10-31T02:30+01:00", **series)
+    assert codes(rcc.reply("create_event", start="2027-10-31T02:30+02:00", **series)) == []
+
+
+def test_one_part_of_a_split_series_ends_without_the_other(rcc, sync):
+    update(rcc, 22, "this_and_future", title="Later")
+    delete(rcc, 8, "this_and_future")
+    assert starts(rcc) == at("10:00", None, None, "10:00", "10:00")
+
+
+def test_a_batch_takes_the_versions_of_several_occurrences_of_one_series(rcc, with_exceptions):
+    rows = march(rcc)
+    items = [
+        {"locator": row["locator"], "if_match": row["version"], "recurrence_scope": "this_occurrence"}
+        for row in (rows[2], rows[1], rows[3])
+    ]
+    stale = items[0] | {"locator": rows[0]["locator"]}
+    results = rcc.data("delete_events", items=[*items, stale])
+    assert [each.get("error", {}).get("code") for each in results] == [None, None, None, "conflict"]
+    assert starts(rcc) == ["03-01 10:00"]

@@ -7,6 +7,7 @@ import os
 import signal
 import sqlite3
 import sys
+import time
 from itertools import count
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from rcc.writes.journal import Journal
 sys.path.append(str(Path(__file__).parents[2]))
 from tests.support.launch import launch
 
-WHEN, KIND = os.environ["TEST_FAULT"].split(":")
+WHEN = KIND = None
 steps, helpers, broken = count(), [], []
 
 
@@ -72,10 +73,26 @@ def connection(database, original=Database._connection):
     return opened
 
 
-if __name__ == "__main__":
+def main():
+    global WHEN, KIND
+    WHEN, KIND = os.environ["TEST_FAULT"].split(":")
     sys.modules["rcc.state.database"].BUSY_SECONDS = 0.02
     Database.transaction.__wrapped__.__kwdefaults__["wait"] = 0.02
     for method in ("open", "note_step", "close"):
         between_steps(Journal, method)
     HelperProcess.send, HelperProcess.receive, Database._connection = send, receive, connection
     launch()
+
+
+def main_in_fork(arguments, environ, output):
+    """For a child of a process that has already imported rcc, which is most of a command's time."""
+    os.environ.clear()
+    os.environ.update(environ)
+    time.tzset()
+    os.dup2(os.open(output, os.O_WRONLY | os.O_CREAT), 1)
+    sys.argv[1:] = arguments
+    main()
+
+
+if __name__ == "__main__":
+    main()

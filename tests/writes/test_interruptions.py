@@ -1,21 +1,26 @@
 """A write is cut short at each of its steps, and then repeated with its key."""
 
 import json
+import multiprocessing
 import os
 import resource
 import signal
 import subprocess
-import sys
+import time
 from itertools import count
-from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
 
+from rcc.items.shown import Shown
+from rcc.tools.dispatch import run_tool
+from tests.support.client import Client
+from tests.support.dying import main_in_fork
 from tests.support.samples import seen, weekly_sync
 from tests.support.world import LAUNCH, World
 
-DYING = [sys.executable, "-P", str(Path(__file__).parents[1] / "support" / "dying.py")]
+FORKS = multiprocessing.get_context("forkserver")
+FORKS.set_forkserver_preload(["tests.support.warm"])
 SYNC = {"id": "Sync", "on": "2027-03-08"}
 ONCE = {"id": "Once", "on": "2027-03-02"}
 # The last call of each is the one that is cut short.
@@ -48,11 +53,23 @@ WRITES = {
 SEVERAL_SAVES = ["split series", "move reminder", "batch"]
 
 
+class Reader(Client):
+    """It shares the writer's helper, and leaves the writer no view that could go stale."""
+
+    def __init__(self, runtime):
+        self.runtime = runtime
+
+    def envelope(self, tool, /, **arguments):
+        envelope = run_tool(
+            self.runtime, tool, {name.rstrip("_"): each for name, each in arguments.items()}
+        ).envelope
+        self.runtime.shown = Shown()
+        return envelope
+
+
 @pytest.fixture
 def fresh(executable, tmp_path, monkeypatch):
     """A new world each time, in which all but a write's last call have been made."""
-    from rcc.tools.dispatch import run_tool
-
     serial = count()
 
     def make(name):
@@ -81,10 +98,10 @@ def fresh(executable, tmp_path, monkeypatch):
             world.store.set_readings(series_exceptions="dropped", split_exceptions="left_behind")
         runtime = world.runtime("cli")
         world.call = lambda tool, arguments: run_tool(runtime, tool, arguments).envelope
-        client = world.connect()
+        reader = Reader(runtime)
         world.look = lambda: (
-            seen(client, "id", "locator", "completed_at"),
-            [row["title"] for row in client.data("list_reminder_lists")],
+            seen(reader, "id", "locator", "completed_at"),
+            [row["title"] for row in reader.data("list_reminder_lists")],
         )
         for call in WRITES[name][:-1]:
             assert "error" not in world.call(*call)
@@ -97,6 +114,21 @@ def succeeded(reply):
     return "error" not in reply and not any(each["code"] == "partial_failure" for each in reply["warnings"])
 
 
+def cut_short(world, tool, arguments, fault):
+    """Run `rcc call` with a fault. Whether its step was reached, and the reply if there was one."""
+    fired, output = world.directory / "fired", world.directory / "output"
+    environ = os.environ | {"TEST_FAULT": fault, "TEST_FAULT_FIRED": str(fired)}
+    process = FORKS.Process(
+        target=main_in_fork, args=(["call", tool, json.dumps(arguments)], environ, output)
+    )
+    process.start()
+    process.join(60)
+    if process.is_alive():
+        process.kill()
+        pytest.fail("the command hung")
+    return fired.exists(), json.loads(output.read_bytes() or "null")
+
+
 def interrupt_at_each_step(fresh, name, fault):
     tool, arguments = WRITES[name][-1]
     arguments = arguments | {"idempotency_key": "k"}
@@ -106,17 +138,13 @@ def interrupt_at_each_step(fresh, name, fault):
         after = world.look()
     for step in count():
         with fresh(name) as world:
-            fired = world.directory / "fired"
-            environ = os.environ | {"TEST_FAULT": f"{step}:{fault}", "TEST_FAULT_FIRED": str(fired)}
-            first = subprocess.run(
-                [*DYING, "call", tool, json.dumps(arguments)], env=environ, capture_output=True, timeout=60
-            )
-            if not fired.exists():
-                assert step >= 6, first
+            fired, reply = cut_short(world, tool, arguments, f"{step}:{fault}")
+            if not fired:
+                assert step >= 6, reply
                 return
-            if first.stdout and succeeded(reply := json.loads(first.stdout)):
+            if reply and succeeded(reply):
                 assert world.look() == after, (step, reply)
-            elif first.stdout and "data" not in reply and reply["error"]["code"] != "outcome_unknown":
+            elif reply and "data" not in reply and reply["error"]["code"] != "outcome_unknown":
                 assert world.look() == before, (step, reply)
             again = world.call(tool, arguments)
             assert succeeded(again), (step, again)
@@ -168,12 +196,13 @@ def test_nor_does_a_full_disk(fresh):
 
 
 @pytest.mark.parametrize("name", ["split by copy", "undo list"])
-def test_a_write_left_half_done_can_be_undone_instead(fresh, name):
+def test_a_write_left_half_done_can_be_undone_instead(fresh, name, helper_name):
+    if (name, helper_name) == ("split by copy", "folder"):
+        pytest.skip("the folder splits there in one save")
     tool, arguments = WRITES[name][-1]
     with fresh(name) as world:
         before = world.look()
-        environ = os.environ | {"TEST_FAULT": "3:server", "TEST_FAULT_FIRED": str(world.directory / "fired")}
-        subprocess.run([*DYING, "call", tool, json.dumps(arguments)], env=environ, timeout=60)
+        cut_short(world, tool, arguments, "3:server")
         assert world.look() != before
         latest = world.call("list_operations", {})["data"][0]
         assert latest["status"] == "partial"
@@ -186,11 +215,28 @@ def test_a_write_is_not_judged_while_its_store_cannot_be_read(fresh):
     tool, arguments = WRITES["create event"][0]
     arguments = arguments | {"idempotency_key": "k"}
     with fresh("create event") as world:
-        environ = os.environ | {"TEST_FAULT": "3:server", "TEST_FAULT_FIRED": str(world.directory / "fired")}
-        subprocess.run([*DYING, "call", tool, json.dumps(arguments)], env=environ, timeout=60)
+        cut_short(world, tool, arguments, "3:server")
         after = world.look()
         world.store.set_access(event="denied")
         assert world.call("list_operations", {})["data"][0]["status"] == "unknown"
         world.store.set_access(event="full")
         assert succeeded(world.call(tool, arguments))
         assert world.look() == after
+
+
+def test_a_lookalike_made_by_hand_long_after_is_not_taken_for_the_write(fresh):
+    with fresh("create event") as world:
+        cut_short(world, "create_event", {"title": "New", "start": "2027-03-03"}, "1:server")
+        world.store.put(world.event(world.work, "New", "2027-03-03", created=time.time() + 3600))
+        before = world.look()
+        assert world.call("undo", {})["error"]["code"] == "outcome_unknown"
+        assert world.look() == before
+
+
+def test_the_last_occurrence_of_a_series_comes_back_after_a_kill(fresh):
+    with fresh("create event") as world:
+        world.store.put(world.event(world.work, "Last", "2027-03-03", rule="FREQ=DAILY;COUNT=1"))
+        target = {"id": "Last", "on": "2027-03-03", "recurrence_scope": "this_occurrence"}
+        cut_short(world, "delete_event", target, "3:server")
+        assert succeeded(world.call("undo", {}))
+        assert [row["title"] for row in world.look()[0]].count("Last") == 1

@@ -1,5 +1,6 @@
 """Repeats, stale views and races."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -185,3 +186,30 @@ def test_of_two_racing_with_one_version_exactly_one_wins(world):
             loser, winner = sorted((call.result() for call in calls), key=lambda reply: "data" in reply)
             assert loser["error"]["code"] == "conflict"
             assert servers[1].data("get_reminder", id="R")["notes"] == winner["data"]["notes"]
+
+
+def test_awkward_batches_fit_a_reply(world, rcc):
+    def size(tool, **arguments):
+        (block,) = rcc.result(tool, arguments).content
+        return len(block.text.encode())
+
+    long = [
+        world.reminder(world.tasks, f"{n}" + '"' * 900, "2027-03-01T09:00", rule="FREQ=DAILY")
+        for n in range(100)
+    ]
+    world.store.put(world.reminder(world.tasks, "R", notes="n" * 50_000), *long)
+    assert size("update_reminders", items=[{"id": "R", "title": "S", "if_match": "old"}]) <= 60_000
+    assert size("create_reminders", items=[{"title": "x", "\\" * 80: 1, "due": "\\" * 80}] * 100) <= 60_000
+    done = rcc.data("complete_reminders", ids=[each.title for each in long])
+    assert {each["item"]["next"]["due"] for each in done} == {"2027-03-02T09:00:00+01:00"}
+    assert len(json.dumps(done, separators=(",", ":"))) <= 57_000
+
+
+def test_an_open_entry_that_cannot_be_read_stops_no_write(world, rcc):
+    world.add_defaults()
+    rcc.reply("create_reminder", title="a")
+    database = world.runtime().database
+    database.query("UPDATE entries SET status = 'open'")
+    database.query("""UPDATE changes SET body = CAST('{"type": "FromAnotherRelease"}' AS BLOB)""")
+    rcc.reply("create_reminder", title="b")
+    assert [row["status"] for row in rcc.data("list_operations")] == ["done", "unknown"]

@@ -75,11 +75,12 @@ def series_with_exceptions(world):
     world.store.put(replace(sync, rule=None, slot="20270322T090000Z", detached=True, timing=moved))
 
 
-def edit_and_undo(rcc, name, *, strays_are_left=False):
+def edit_and_undo(world, rcc, name, *, strays_are_left=False):
     tool, day, scope, fields = SERIES_EDITS[name]
     before, unmoved = seen(rcc, "recurrence"), starts(rcc)
     reply = rcc.reply(tool, locator=on(rcc, day), recurrence_scope=scope, **fields)
-    assert codes(reply) == (["copied"] if name in ("split at the moved", "stop repeating") else [])
+    copies = world.on_eventkit and name in ("split at the moved", "stop repeating")
+    assert codes(reply) == (["copied"] if copies else [])
     assert starts(rcc) == EXPECTED.get(name, unmoved), name
     assert seen(rcc, "recurrence") != before
     warnings = rcc.reply("undo")["warnings"]
@@ -94,7 +95,7 @@ def edit_and_undo(rcc, name, *, strays_are_left=False):
 def test_a_series_edit_is_undone_with_its_exceptions(world, rcc, name):
     series_with_exceptions(world)
     before = seen(rcc)
-    edit_and_undo(rcc, name)
+    edit_and_undo(world, rcc, name)
     assert seen(rcc) == before
 
 
@@ -104,7 +105,7 @@ def test_a_series_edit_is_undone_with_its_exceptions(world, rcc, name):
 def test_under_every_reading_of_eventkit(world, rcc, reading, value, name):
     series_with_exceptions(world)
     world.store.set_readings(**{reading: value})
-    edit_and_undo(rcc, name, strays_are_left=value in ("old_slots", "left_behind"))
+    edit_and_undo(world, rcc, name, strays_are_left=value in ("old_slots", "left_behind"))
 
 
 @pytest.mark.helpers("swift")
@@ -310,3 +311,103 @@ def test_prior_states_are_erased_after_seven_days_and_the_trail_stays(world, rcc
     assert all(
         not path.stat().st_mode & 0o077 for path in world.home.rglob("*") if path.name != "config.toml"
     )
+
+
+def test_a_batch_that_touches_one_item_twice_is_undone_and_redone_in_order(world, rcc):
+    world.store.put(world.reminder(world.tasks, "R", notes="a"))
+    reply = rcc.reply("update_reminders", items=[{"id": "R", "notes": notes} for notes in "bc"])
+    for notes in "aca":
+        reply = rcc.reply("undo", operation_id=reply["operation_id"])
+        assert (seen(rcc)[0]["notes"], codes(reply)) == (notes, [])
+    assert [row["status"] for row in rcc.data("list_operations")] == ["done", "undone", "done", "undone"]
+
+
+def test_a_retry_that_writes_is_the_latest_write(world, rcc):
+    world.add_defaults()
+    call = {"items": [{"title": "a"}, {"title": "b", "list": "Later"}], "idempotency_key": "k"}
+    world.connect().reply("create_reminders", **call)
+    rcc.reply("create_reminder_list", title="Later")
+    rcc.reply("create_reminders", **call)
+    assert (rcc.data("undo")["tool"], seen(rcc)) == ("create_reminders", [])
+
+
+def test_a_list_that_must_stay_keeps_its_restored_reminders(world, rcc):
+    world.store.put(world.reminder(world.store.add_calendar("Trips", holds=("reminder",)), "Pack"))
+    world.add_defaults()
+    rcc.reply("delete_reminder_list", list="Trips", delete_items=True)
+    restored = rcc.reply("undo")["operation_id"]
+    rcc.reply("create_reminder", title="Book", list="Trips")
+    for dry_run in (True, False):
+        assert "not empty" in rcc.error("conflict", "undo", operation_id=restored, dry_run=dry_run)["message"]
+    assert [row["title"] for row in seen(rcc)] == ["Book", "Pack"]
+
+
+def test_a_deleted_lists_reminders_go_to_the_list_made_again_by_hand(world, rcc):
+    world.store.put(
+        world.reminder(world.store.add_calendar("Trips", holds=("reminder",), color="#112233"), "Pack")
+    )
+    world.add_defaults()
+    rcc.reply("delete_reminder_list", list="Trips", delete_items=True)
+    world.store.add_calendar("Trips", holds=("reminder",), color="#445566")
+    restored = rcc.reply("undo")["operation_id"]
+    assert [row["title"] for row in rcc.data("list_reminders", lists="Trips")] == ["Pack"]
+    rcc.reply("undo", operation_id=restored)
+    assert ([row["title"] for row in rcc.data("list_reminder_lists")], seen(rcc)) == (["Tasks", "Trips"], [])
+
+
+def test_undoing_a_reopening_does_not_move_a_reminder_on(world, rcc):
+    done = {"completed": True, "completed_at": world.now}
+    world.store.put(world.reminder(world.tasks, "R", "2027-03-01", rule="FREQ=DAILY", **done))
+    rcc.reply("complete_reminder", id="R", completed=False)
+    assert codes(rcc.reply("undo")) == ["not_restored"]
+    assert [(row["due"], row["completed"]) for row in seen(rcc)] == [("2027-03-01", True)]
+
+
+def put_file(world, calendar, kind, *lines):
+    body = ["BEGIN:VCALENDAR", "VERSION:2.0", f"BEGIN:{kind}", "UID:u", "SUMMARY:S", *lines, f"END:{kind}"]
+    path = world.store.path / calendar / "u.ics"
+    path.write_text("\r\n".join([*body, "END:VCALENDAR", ""]))
+    return path
+
+
+@pytest.mark.helpers("folder")
+def test_a_reminder_that_the_store_did_not_move_on_is_not_taken_for_its_own_copy(world, rcc):
+    lines = ["DUE;VALUE=DATE:20270301", "RRULE:FREQ=DAILY;COUNT=2", "EXDATE;VALUE=DATE:20270302"]
+    put_file(world, world.tasks, "VTODO", *lines)
+    before = seen(rcc)
+    assert rcc.data("complete_reminder", id="S")["completed"]
+    rcc.reply("undo")
+    assert seen(rcc) == before
+
+
+@pytest.mark.helpers("folder")
+def test_dates_outside_a_rule_are_never_lost(world, rcc):
+    lines = ["DTSTART:20270308T090000Z", "DURATION:PT1H", "RRULE:FREQ=WEEKLY;COUNT=2"]
+    put_file(world, world.work, "VEVENT", *lines, "RDATE:20270302T090000Z,20270325T090000Z")
+    before = starts(rcc)
+    rcc.error("unsupported", "delete_event", locator=on(rcc, 8), recurrence_scope="this_and_future")
+    rcc.reply("delete_event", locator=on(rcc, 15), recurrence_scope="this_and_future")
+    assert starts(rcc) == before[:2]
+    assert rcc.reply("undo")["warnings"][0]["message"].endswith("single event: 2027-03-25.")
+    assert starts(rcc) == before
+
+
+@pytest.mark.helpers("swift")
+def test_a_series_whose_weeks_start_on_sunday_comes_back_on_its_days(world, rcc):
+    rule = "FREQ=WEEKLY;INTERVAL=2;BYDAY=SU,TU;WKST=SU"
+    world.store.put(world.event(world.work, "S", "2027-03-02T10:00", rule=rule, id="s"))
+    world.store.cancel("s", "20270314T090000Z")
+    before = starts(rcc)
+    rcc.reply("delete_event", locator=on(rcc, 16), recurrence_scope="all")
+    assert ("two series" in json.dumps(rcc.reply("undo")["warnings"]), starts(rcc)) == (True, before)
+
+
+@pytest.mark.helpers("swift")
+def test_a_cancelled_start_that_the_store_does_not_show_stays_cancelled(world, rcc):
+    world.store.put(
+        world.event(world.work, "S", "2027-03-01T10:00", rule="FREQ=WEEKLY;UNTIL=20270316", id="s")
+    )
+    world.store.cancel("s", "20270301T090000Z")
+    world.store.set_readings(cancelled_first="first_remaining", series_exceptions="dropped")
+    assert codes(rcc.reply("update_event", locator=on(rcc, 8), recurrence_scope="all", title="T")) == []
+    assert starts(rcc) == ["03-08 10:00", "03-15 10:00"]

@@ -35,7 +35,7 @@ def operation_for(ctx: Context, tool: str, args: Write, *, undoes: str | None = 
 
 def write_one(ctx: Context, tool: str, args: Write, planner: Callable[[Request], Plan]) -> Reply:
     operation = operation_for(ctx, tool, args)
-    result = _step(ctx, operation, 0, args, planner, dry_run=args.dry_run)
+    result = _step(operation, 0, Request(ctx, _values(args)), planner, dry_run=args.dry_run)
     ctx.warnings += [notice for notice in result.warnings if notice not in ctx.warnings]
     return Reply(result.data, _extra(args, result.operation or operation.id))
 
@@ -50,12 +50,14 @@ def write_many(
 ) -> Reply:
     """Each item is checked on its own, so that one bad item costs only itself."""
     operation = operation_for(ctx, tool, args)
+    series_stamps: dict[str, tuple[float | None, int]] = {}
 
     def step(position: int) -> Result:
         item = model.parse(items[position])
         if item.idempotency_key:
             raise RccError("invalid_argument", "Give idempotency_key once, for the whole batch.")
-        return _step(ctx, operation, position, item, planner, dry_run=args.dry_run or item.dry_run)
+        request = Request(ctx, _values(item), series_stamps)
+        return _step(operation, position, request, planner, dry_run=args.dry_run or item.dry_run)
 
     return batch_reply(ctx, args, operation, [partial(step, position) for position in range(len(items))])
 
@@ -68,16 +70,19 @@ def batch_reply(
 
 
 def _step(
-    ctx: Context,
     operation: Operation,
     position: int,
-    args: Write,
+    request: Request,
     planner: Callable[[Request], Plan],
     *,
     dry_run: bool,
 ) -> Result:
-    plan = partial(planner, Request(ctx, args.model_dump(exclude_unset=True, by_alias=True, warnings=False)))
+    plan = partial(planner, request)
     return operation.preview(plan) if dry_run else operation.write(position, plan)
+
+
+def _values(args: Write) -> dict[str, Any]:
+    return args.model_dump(exclude_unset=True, by_alias=True, warnings=False)
 
 
 def _extra(args: Write, operation_id: str | None) -> dict[str, Any]:

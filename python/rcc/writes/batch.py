@@ -53,7 +53,8 @@ def run_batch(
         if len(steps) > 1 and not untried:
             ctx.progress(number + 1, len(steps))
     _summarize_warnings(ctx, results)
-    _fit(results)
+    # The error of a lone item is in the reply twice.
+    _fit(results, (DATA_BYTES - size_of(ctx.warnings)) // (2 if errors and len(steps) == 1 else 1))
     if len(errors) == len(steps):
         if len(steps) == 1:
             return results, errors[0]
@@ -94,9 +95,8 @@ def _summarize_warnings(ctx: Context, results: list[dict[str, Any]]) -> None:
         )
 
 
-def _fit(results: list[dict[str, Any]]) -> None:
+def _fit(results: list[dict[str, Any]], room: int) -> None:
     """Every item keeps its result, so it is the results that get shorter: notes first, then details."""
-    room = DATA_BYTES - 3000
     if size_of(results) <= room:
         return
     share = room // len(results) - 12
@@ -113,10 +113,25 @@ def _fit(results: list[dict[str, Any]]) -> None:
         if size_of(result) <= share:
             continue
         if error := result.get("error"):
-            result["error"] = {
-                "code": error["code"],
-                "message": error["message"].encode()[: share - 80].decode(errors="ignore"),
-            }
+            result["error"] = {"code": error["code"], "message": _cut(error["message"], share - 60)}
         else:
-            brief = {name: value for name, value in result["item"].items() if name in _BRIEF}
-            result["item"] = brief | ({"title": brief["title"][:50]} if "title" in brief else {})
+            result["item"] = _brief(result["item"])
+
+
+def _brief(row: dict[str, Any]) -> dict[str, Any]:
+    brief = {name: value for name, value in row.items() if name in _BRIEF}
+    if "title" in row:
+        brief["title"] = _cut(row["title"], 100)
+    if "next" in row:
+        brief["next"] = {
+            name: value for name, value in row["next"].items() if name in ("id", "version", "due")
+        }
+    return brief
+
+
+def _cut(text: str, room: int) -> str:
+    """To `room` bytes of JSON, in which a character takes up to six."""
+    text = text[:room]
+    while (excess := size_of(text) - room) > 0:
+        text = text[: -1 - excess // 6]
+    return text

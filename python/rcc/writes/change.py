@@ -6,11 +6,12 @@ from typing import Any, ClassVar, Generic, Protocol, TypeVar
 from msgspec import Struct
 
 from rcc.errors import RccError
-from rcc.items.context import Context
+from rcc.items.context import CALL_SECONDS, Context
 from rcc.items.ids import IdKind, identity_of
 from rcc.times.zones import Zone
 from rcc.wire.calls import Call
 from rcc.wire.records import Item, Kind
+from rcc.writes.content import relocated
 
 S = TypeVar("S")
 R = TypeVar("R")
@@ -48,6 +49,13 @@ class Change(Struct, Generic[S], kw_only=True, omit_defaults=True, tag=True):
     def recover(self, ctx: Context) -> None:
         """Find the id of what an unanswered save created or moved, if it did."""
 
+    def find_outcome(self, ctx: Context) -> None:
+        """Set `found` by looking, for saves that went unanswered."""
+        self.found = self.look(ctx)
+        if self.found is None and self.after is not None and self.started is not None:
+            self.recover(ctx)
+            self.found = self.look(ctx)
+
     def apply(self, ctx: Context, save: Save, current: S | None) -> S | None:
         """Make the saves that bring it from `current` to `after`, and give what was read back."""
         raise NotImplementedError
@@ -69,6 +77,15 @@ class Change(Struct, Generic[S], kw_only=True, omit_defaults=True, tag=True):
 
     def relocate(self, then: Zone, now: Zone) -> None:
         """The local zone has changed since this was journaled."""
+        self.before, self.after, self.found = (
+            state and self.relocated(state, then, now) for state in (self.before, self.after, self.found)
+        )
+
+    def relocated(self, state: S, then: Zone, now: Zone) -> S:
+        return relocated(state, then, now) if isinstance(state, Item) else state
+
+    def takes_several_saves(self) -> bool:
+        return False
 
     def needs_access(self) -> tuple[Kind, ...]:
         return ("event",) if self.kind == "event" else ("reminder",)
@@ -94,6 +111,11 @@ class Change(Struct, Generic[S], kw_only=True, omit_defaults=True, tag=True):
     def reached(self, ctx: Context, current: S | None) -> bool:
         return not set(self.pending(ctx, current)) - set(self.lenient)
 
+    def overshot(self, ctx: Context, current: S | None) -> bool:
+        """It was changed in more than this change names."""
+        others = set(self.differences(ctx, current, self.after)) - set(self.lenient)
+        return self.before is not None and bool(others)
+
     def untouched(self, ctx: Context, current: S | None) -> bool:
         return {*self.named(ctx), "existence"}.isdisjoint(self.differences(ctx, current, self.before))
 
@@ -113,20 +135,25 @@ class Change(Struct, Generic[S], kw_only=True, omit_defaults=True, tag=True):
         ours = {
             item.id: item
             for item in candidates
-            if item.id not in self.lookalikes and self._could_be_ours(item)
+            if item.id not in self.lookalikes
+            and (self._was_ours(item) or item.created is None or self.is_since_start(item.created))
         }
         if len(ours) > 1:
             raise RccError("outcome_unknown", "Several items match it.")
         for item in ours.values():
+            if not self._was_ours(item) and (item.created or 0) > (self.started or 0) + 2 * CALL_SECONDS:
+                raise RccError(
+                    "outcome_unknown", "The item that matches it may have been made by hand since."
+                )
             self.adopt(ctx, item)
 
-    def _could_be_ours(self, item: Item) -> bool:
+    def _was_ours(self, item: Item) -> bool:
+        """What is moved, split off or put back may keep its stamp or its external id."""
         wanted = self.after and self.item(self.after)
-        if wanted and wanted.id:  # moved, split off or put back: it may have kept its stamp or external id
-            kept = (item.created, wanted.created), (item.external_id, wanted.external_id)
-            if any(its is not None and its == ours for its, ours in kept):
-                return True
-        return item.created is None or self.is_since_start(item.created)
+        if not (wanted and wanted.id):
+            return False
+        kept = (item.created, wanted.created), (item.external_id, wanted.external_id)
+        return any(its is not None and its == ours for its, ours in kept)
 
     def is_since_start(self, stamp: float) -> bool:
         return stamp >= (self.started or 0) - _STAMP_SLACK

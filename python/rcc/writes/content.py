@@ -78,6 +78,10 @@ def when(timing: Timing) -> object:
     return (timing.first_day, timing.last_day) if timing.first_day else timing
 
 
+def same_times(one: Event, other: Event) -> bool:
+    return when(replace(one.timing, zone=None)) == when(replace(other.timing, zone=None))
+
+
 def same_pattern(one: Rule, other: Rule) -> bool:
     """Whatever their ends, and the order of their values."""
 
@@ -117,6 +121,16 @@ def _values(ctx: Context, item: Item, names: Iterable[str]) -> dict[str, Any]:
     }
 
 
+def _naming_its_day(rule: Rule, grid: Grid) -> Rule:
+    """The helper spells out a start after the 28th, or EventKit would take in short months."""
+    named = rule.by_day or rule.by_month_day or rule.by_month or rule.by_week or rule.by_year_day
+    if named or grid.first.day <= 28:
+        return rule
+    if rule.frequency == "MONTHLY":
+        return replace(rule, by_month_day=(grid.first.day,))
+    return replace(rule, by_month=(2,)) if (rule.frequency, grid.first.month) == ("YEARLY", 2) else rule
+
+
 def _value(ctx: Context, item: Item, name: str) -> object:
     value = getattr(item, name)
     if name == "calendar_id":
@@ -137,7 +151,9 @@ def _same_rule(one: Item, other: Item, local: Zone) -> bool:
     if one.rule == other.rule:
         return True
     grid = grid_of(one, local)
-    if not (one.rule and other.rule and grid and same_pattern(one.rule, other.rule)):
+    if not (one.rule and other.rule and grid):
+        return False
+    if not same_pattern(_naming_its_day(one.rule, grid), _naming_its_day(other.rule, grid)):
         return False
     if bool(one.rule.count or one.rule.until) != bool(other.rule.count or other.rule.until):
         return False

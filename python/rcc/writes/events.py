@@ -9,9 +9,12 @@ from rcc.items.lookup import fetch_event, find_event
 from rcc.items.names import exact_key
 from rcc.times.slots import Grid
 from rcc.wire.records import Event
-from rcc.writes.event_changes import EventChange, OccurrenceChange, events_like, same_times
+from rcc.writes.content import same_times
+from rcc.writes.event_changes import EventChange, events_like
 from rcc.writes.event_timing import in_named_zone, new_timing, warn_of_timing
-from rcc.writes.guards import duplicate, require_fresh, require_own_meeting, unchanged
+from rcc.writes.guards import duplicate, require_fresh, unchanged, warn_of_fixed_alarms
+from rcc.writes.guests import require_own_meeting
+from rcc.writes.occurrence_changes import OccurrenceChange
 from rcc.writes.plan import Plan
 from rcc.writes.request import Request
 from rcc.writes.series import Series, horizon, span_of
@@ -83,6 +86,8 @@ def plan_update(request: Request) -> Plan:
         return unchanged(ctx, change, event)
     if "timing" in named:
         warn_of_timing(ctx, wanted, own_id=event.id)
+    if wanted.timing.start != event.timing.start:
+        warn_of_fixed_alarms(request, event, wanted)
     return Plan.of(ctx, "update", change)
 
 
@@ -129,6 +134,9 @@ def _with_rule(request: Request, event: Event) -> Event:
         return event
     timing = in_named_zone(request.ctx, event.timing)
     grid = Grid.of_event(timing, request.ctx.zone)
+    if grid.zone.instant(grid.first) != timing.start:
+        message = "start is in the hour that the clocks repeat, and a series takes the first of the two."
+        raise RccError("invalid_datetime", f"{message} Give that one, or start on another day.")
     return replace(
         event, timing=timing, rule=request.rule(grid, start_name="start"), slot=grid.slot(grid.first)
     )

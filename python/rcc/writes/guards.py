@@ -1,17 +1,18 @@
 """Reasons not to write, checked against the item as just read."""
 
-from collections.abc import Iterable
 from typing import Any
 
-from rcc.errors import RccError, quoted
+from msgspec.structs import replace
+
+from rcc.errors import RccError
 from rcc.items.context import Context
+from rcc.items.lookup import fetch_event
 from rcc.items.rows import show, slot_of
 from rcc.items.shown import view_of
 from rcc.items.sizes import DATA_BYTES, fit_notes
 from rcc.items.versions import row_digest, version
 from rcc.wire.records import Event, Item
 from rcc.writes.change import Change
-from rcc.writes.event_changes import guests
 from rcc.writes.plan import Plan, Result
 from rcc.writes.request import Request
 
@@ -22,11 +23,26 @@ def current_version(ctx: Context, item: Item) -> str:
     return version(item, ctx.calendars.label(item.calendar_id), ctx.ids.of(item).revision)
 
 
+def _version_before_batch(request: Request, item: Item) -> str | None:
+    """Occurrences share their series' stamp, so a batch's write to one changes the versions of the rest."""
+    ctx, stamps = request.ctx, request.series_stamps
+    if stamps is None or not (isinstance(item, Event) and item.slot):
+        return None
+    short, revision = ctx.ids.of(item)
+    if short not in stamps:
+        series = (item.detached and fetch_event(ctx, short)) or item
+        stamps[short] = series.modified, revision
+    modified, revision = stamps[short]
+    then = item if item.detached else replace(item, modified=modified)
+    return version(then, ctx.calendars.label(item.calendar_id), revision)
+
+
 def require_fresh(request: Request, item: Item) -> None:
     """The caller must have seen the item as it is, by `if_match` or by what this process last showed."""
     ctx = request.ctx
+    versions = {current_version(ctx, item), _version_before_batch(request, item)}
     if request["if_match"] is not None:
-        stale = request["if_match"].strip() != current_version(ctx, item)
+        stale = request["if_match"].strip() not in versions
     elif seen := ctx.runtime.shown.recall(ctx.ids.of(item).id, slot_of(item)):
         now = view_of(item, row_digest(item), ctx.calendars.label(item.calendar_id), details=True)
         unseen = _NOT_IN_ROWS if isinstance(item, Event) else (*_NOT_IN_ROWS, "location")
@@ -44,22 +60,14 @@ def require_fresh(request: Request, item: Item) -> None:
         raise RccError("conflict", message, current=show(ctx, item))
 
 
-def require_own_meeting(request: Request, events: Iterable[Event]) -> None:
-    for event in events:
-        organizer = event.organizer
-        if organizer and not organizer.is_me:
-            raise RccError(
-                "unsupported",
-                "This is an invitation from "
-                f"{quoted(organizer.name or organizer.email or 'someone else')}, and "
-                "changing it could send them a reply. The user can answer or remove it in Calendar.",
-            )
-        if event.attendee_count and not request["notify_guests"]:
-            raise RccError(
-                "invalid_argument",
-                f"This can notify its guests ({guests(event)}), and undo cannot invite them again. "
-                "If the user agrees, repeat with notify_guests: true.",
-            )
+def warn_of_fixed_alarms(request: Request, old: Item, moved: Item) -> None:
+    ctx = request.ctx
+    fixed = [ctx.zone.iso(alarm.at) for alarm in moved.alarms if alarm.at and alarm in old.alarms]
+    if fixed and not request.names(("alarms",)):
+        ctx.warn(
+            "alarms_kept",
+            f"Alarms at fixed times did not move: {', '.join(fixed[:5])}. Give alarms to set others.",
+        )
 
 
 def nothing_to_do(ctx: Context, change: Change[Any], item: Item, code: str, message: str) -> Plan:

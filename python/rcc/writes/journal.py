@@ -11,6 +11,7 @@ KEY_SECONDS = 30 * 86_400
 
 # `partial`: some of its saves happened. `unknown`: looking at the store could not tell.
 Status = Literal["open", "done", "failed", "partial", "unknown"]
+_UNSETTLED = "status IN ('open', 'partial', 'unknown')"  # SQLite uses a partial index only for its own words
 
 
 class OperationRow(NamedTuple):
@@ -51,10 +52,7 @@ class Journal:
         return next(iter(self._operations("WHERE key = ?", key)), None)
 
     def interrupted_undo_of(self, operation: str) -> OperationRow | None:
-        partial = (
-            "SELECT operation FROM entries WHERE status IN ('open', 'partial', 'unknown') AND status = "
-            "'partial'"
-        )
+        partial = f"SELECT operation FROM entries WHERE {_UNSETTLED} AND status = 'partial'"
         return next(iter(self._operations(f"WHERE id IN ({partial}) AND undoes = ?", operation)), None)
 
     def latest_operations(
@@ -73,16 +71,18 @@ class Journal:
             before = rows[-1].id
 
     def entries(self, operation: str) -> list[EntryRow]:
-        return self._entries("WHERE operation = ? ORDER BY position", operation)
+        """In the order in which they were written. An undo writes its positions backwards."""
+        return self._entries("WHERE operation = ? ORDER BY rowid", operation)
 
     def entry(self, operation: str, position: int) -> EntryRow | None:
         return next(iter(self._entries("WHERE operation = ? AND position = ?", operation, position)), None)
 
     def open_entries(self) -> list[EntryRow]:
-        return self._entries("WHERE status IN ('open', 'partial', 'unknown') AND status = 'open'")
+        return self._entries(f"WHERE {_UNSETTLED} AND status = 'open'")
 
-    def latest_entry_for(self, item: str) -> EntryRow | None:
-        where = "WHERE item = ? AND status != 'failed' AND action != 'none' ORDER BY rowid DESC LIMIT 1"
+    def latest_completion_of(self, item: str) -> EntryRow | None:
+        completion = "status != 'failed' AND action IN ('complete', 'advance')"
+        where = f"WHERE item = ? AND {completion} ORDER BY rowid DESC LIMIT 1"
         return next(iter(self._entries(where, item)), None)
 
     def changes(self, entry: EntryRow) -> list[bytes]:
@@ -117,16 +117,22 @@ class Journal:
             )
             self._put_changes(entry, enumerate(changes))
             if undoes and entry.status == "done":
-                connection.execute(
-                    "UPDATE entries SET undone_by = ? WHERE operation = ? AND position = ?",
-                    (entry.operation, *undoes),
-                )
-                # Undoing an undo puts the first write back in force.
-                connection.execute(
-                    "UPDATE entries SET undone_by = NULL WHERE undone_by = ?1 AND position = ?2 "
-                    "AND operation = (SELECT undoes FROM operations WHERE id = ?1)",
-                    undoes,
-                )
+                self._mark_undone(*undoes, by=entry.operation)
+
+    def _mark_undone(self, operation: str, position: int, *, by: str | None) -> None:
+        """Undoing an undo puts its target back in force, and so on down the line."""
+        sql = "UPDATE entries SET undone_by = ? WHERE operation = ? AND position = ?"
+        row = self.operation(operation)
+        while row:
+            self._database.query(sql, (by, row.id, position))
+            by, row = None if by else row.id, self.operation(row.undoes) if row.undoes else None
+
+    def bring_forward(self, operation: str, origin: str, at: int) -> None:
+        self._database.query(
+            "UPDATE operations SET rowid = (SELECT max(rowid) + 1 FROM operations), origin = ?, at = ? "
+            "WHERE id = ?",
+            (origin, at, operation),
+        )
 
     def release_key(self, operation: str) -> None:
         self._database.query("UPDATE operations SET key = NULL, request = NULL WHERE id = ?", (operation,))
@@ -149,8 +155,7 @@ class Journal:
 def unsettled(database: Database) -> list[str]:
     """Operations, still within reach of undo, that were cut short and that nobody has finished or undone."""
     sql = (
-        "SELECT DISTINCT operation FROM entries WHERE status IN ('open', 'partial', 'unknown') "
-        "AND undone_by IS NULL AND intent IS NOT NULL"
+        f"SELECT DISTINCT operation FROM entries WHERE {_UNSETTLED} AND undone_by IS NULL AND intent NOT NULL"
     )
     return [operation for (operation,) in database.query(sql)]
 

@@ -3,26 +3,21 @@
 import os
 import time
 from collections.abc import Callable
-from contextlib import suppress
-from functools import partial
 from hashlib import blake2b
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
 from rcc.errors import Notice, RccError
-from rcc.helper.supervisor import MoveRefused, Unanswered
+from rcc.helper.supervisor import MoveRefused
 from rcc.items.context import Context
-from rcc.state.database import StateError
-from rcc.wire.calls import Call
+from rcc.writes.attempt import Attempt, unknown_outcome
 from rcc.writes.journal import EntryRow, Journal, OperationRow, erase_expired
 from rcc.writes.plan import Plan, Result, load_plan, load_result
 from rcc.writes.reminder_changes import UNSEEN
 from rcc.writes.results import previewed_row
-from rcc.writes.settling import calendars_of, close, encode, result_of, settle, settle_left_open
-
-R = TypeVar("R")
+from rcc.writes.settling import calendars_of, encode, settle_left_open
 
 Planner = Callable[[], Plan]
 
@@ -32,8 +27,7 @@ _REPLAYED = Notice(
 )
 _COPY_INSTEAD = (
     "Nothing was changed. update_reminder with copy_and_delete: true copies it there and deletes the "
-    "original; "
-    f"a copy has a new id, and loses any {UNSEEN}."
+    f"original; a copy has a new id, and loses any {UNSEEN}."
 )
 
 
@@ -60,7 +54,7 @@ class Operation:
         self._row = OperationRow(
             f"op{os.urandom(4).hex()}", ctx.now, ctx.runtime.origin, tool, key, request, undoes
         )
-        self._journaled = False
+        self._journaled = self._taken_over = False
 
     @property
     def id(self) -> str | None:
@@ -68,7 +62,8 @@ class Operation:
         return self._row.id if self._journaled else None
 
     def continue_as(self, earlier: OperationRow) -> None:
-        self._row, self._journaled = earlier, True
+        if earlier.id != self._row.id:
+            self._row, self._journaled, self._taken_over = earlier, True, True
 
     def preview(self, planner: Planner) -> Result:
         with self._ctx.own_warnings() as warnings:
@@ -124,7 +119,7 @@ class Operation:
             return replace(result, warnings=(*result.warnings, _REPLAYED, *undone))
         plan = load_plan(ctx, entry) if entry.status == "partial" and not entry.undone_by else None
         if plan is None:
-            raise _unknown(entry.operation, "An earlier attempt was cut short")
+            raise unknown_outcome(entry.operation, "An earlier attempt was cut short")
         for change in plan.changes:
             if not change.done and change.differences(ctx, change.look(ctx), change.found):
                 message = (
@@ -132,7 +127,14 @@ class Operation:
                     "Read it, and write what is left."
                 )
                 raise RccError("conflict", message, operation_id=entry.operation)
-        return _Attempt(ctx, entry, plan, resumed=True).run()
+        self._bring_forward()
+        return Attempt(ctx, entry, plan, resumed=True).run()
+
+    def _bring_forward(self) -> None:
+        """A retry that writes is this caller's latest write, and so the one that undo takes."""
+        if self._taken_over:
+            self._journal.bring_forward(self._row.id, self._ctx.runtime.origin, self._ctx.now)
+            self._taken_over = False
 
     def _begin(self, position: int, plan: Plan, warnings: list[Notice]) -> Result:
         ctx, first = self._ctx, plan.changes[0]
@@ -155,88 +157,7 @@ class Operation:
         for change in plan.changes:
             if change.by_store:
                 change.started = first.started
+        self._bring_forward()
         self._journal.open(self._row, entry, [] if result else map(encode, plan.changes))
         self._journaled = True
-        return result or _Attempt(ctx, entry, plan, resumed=False).run()
-
-
-def _unknown(operation: str, what: str) -> RccError:
-    message = f"{what}, and rcc cannot tell whether it was saved. Read the item before you write it again."
-    return RccError("outcome_unknown", message, operation_id=operation)
-
-
-class _Attempt:
-    """The saves of one open entry."""
-
-    def __init__(self, ctx: Context, entry: EntryRow, plan: Plan, *, resumed: bool) -> None:
-        self._ctx, self._entry, self._plan, self._resumed = ctx, entry, plan, resumed
-        self._unjournaled: set[int] = set()
-        self._sent = 0
-        self._saved = 0
-
-    def run(self) -> Result:
-        ctx, plan = self._ctx, self._plan
-        try:
-            with ctx.own_warnings():
-                for number, change in enumerate(plan.changes):
-                    if not change.done:
-                        current = change.found if self._resumed else change.before
-                        change.found = change.apply(ctx, partial(self._save, number), current)
-                        change.done = True
-                        self._unjournaled.add(number)
-                        if follow_ups := change.follow_ups(ctx):
-                            plan.changes[number + 1 : number + 1] = follow_ups
-                            self._unjournaled.update(range(number, len(plan.changes)))
-            result = result_of(ctx, plan)
-        except RccError as error:
-            return self._interrupted(error)
-        try:
-            close(ctx, self._entry, plan, "done", result)
-        except StateError as error:
-            notice = Notice(
-                "not_journaled", f"It was saved, but the journal could not note that yet. {error.message}"
-            )
-            return replace(result, warnings=(*result.warnings, notice))
-        return result
-
-    def _save(self, number: int, call: Call[R]) -> R:
-        changes = self._plan.changes
-        if self._sent or number or self._resumed:  # the first was journaled with the plan
-            changes[number].started = changes[number].started or time.time()
-            steps = [(each, encode(changes[each])) for each in sorted({*self._unjournaled, number})]
-            Journal(self._ctx.database).note_step(self._entry, steps)
-            self._unjournaled.clear()
-        self._sent += 1
-        answer = self._ctx.ask(call)
-        self._saved += 1
-        return answer
-
-    def _interrupted(self, error: RccError) -> Result:
-        ctx = self._ctx
-        unanswered = self._sent if isinstance(error, Unanswered) else error.code == "outcome_unknown"
-        if not (self._saved or self._resumed or unanswered):
-            with suppress(StateError):
-                close(ctx, self._entry, self._plan, "failed")
-            raise error
-        try:
-            with ctx.own_warnings():
-                status, result = settle(ctx, self._entry, self._plan)
-        except RccError:
-            status, result = "unknown", None
-        if result:
-            return result
-        if status == "failed":
-            raise RccError(error.code, f"Nothing was changed. {error.message}")
-        if status == "unknown":
-            raise _unknown(self._entry.operation, f"The write was cut short ({error.message})")
-        again = (
-            "Call undo again"
-            if self._plan.intent.action == "undo"
-            else "If it had an idempotency_key, repeat it"
-        )
-        raise RccError(
-            "outcome_unknown",
-            f"Only part of this write was saved, and nothing is lost. {error.message} "
-            f"{again} to finish it; or undo this operation_id to go back.",
-            operation_id=self._entry.operation,
-        )
+        return result or Attempt(ctx, entry, plan, resumed=False).run()

@@ -11,9 +11,10 @@ from rcc.items.context import Context
 from rcc.times.zones import stored_zone
 from rcc.writes.calendar_changes import CalendarChange
 from rcc.writes.change import Change
-from rcc.writes.event_changes import EventChange, OccurrenceChange
+from rcc.writes.event_changes import EventChange
 from rcc.writes.flag_changes import FlagChange
 from rcc.writes.journal import EntryRow, Journal
+from rcc.writes.occurrence_changes import OccurrenceChange
 from rcc.writes.reminder_changes import ReminderChange
 
 # `advance` completes one occurrence of a repeating reminder; `none` finds nothing to change.

@@ -1,5 +1,6 @@
 """The saves that bring a reminder to the state wanted."""
 
+from itertools import islice
 from typing import Any
 
 from msgspec.structs import replace
@@ -8,7 +9,8 @@ from rcc.errors import RccError, quoted
 from rcc.items.context import Context
 from rcc.items.lookup import fetch_reminder
 from rcc.items.names import exact_key
-from rcc.times.zones import Zone
+from rcc.times.expansion import occurrences
+from rcc.times.slots import Grid
 from rcc.wire.calls import CreateReminder, DeleteReminder, ReminderFields, ScanReminders, UpdateReminder
 from rcc.wire.records import Due, Reminder
 from rcc.writes.change import Change, Save
@@ -17,7 +19,6 @@ from rcc.writes.content import (
     differences,
     filled,
     home_of,
-    relocated,
     reminder_fields,
     with_rule_end,
 )
@@ -31,6 +32,21 @@ def reminders_like(ctx: Context, reminder: Reminder) -> list[Reminder]:
     scan = ScanReminders(calendar_ids=(home_of(ctx, reminder),), completed=reminder.completed, words=words)
     wanted = (exact_key(reminder.title), _moment(reminder.due))
     return [each for each in ctx.ask(scan).items if (exact_key(each.title), _moment(each.due)) == wanted]
+
+
+def next_occurrence(ctx: Context, reminder: Reminder) -> Reminder | None:
+    """What a repeating reminder should advance to. The store has the last word."""
+    if not (reminder.rule and reminder.due):
+        return None
+    grid = Grid.of_reminder(reminder.due, ctx.zone)
+    wall = next(islice(occurrences(reminder.rule, grid), 1, None), None)
+    if wall is None:
+        return None
+    due = replace(reminder.due, at=grid.zone.instant(wall), day=reminder.due.day and wall.date().isoformat())
+    rule = replace(reminder.rule, count=reminder.rule.count and reminder.rule.count - 1)
+    step = due.at - reminder.due.at
+    alarms = tuple(replace(alarm, at=alarm.at and alarm.at + step) for alarm in reminder.alarms)
+    return replace(reminder, due=due, rule=rule, alarms=alarms)
 
 
 def _moment(due: Due | None) -> object:
@@ -48,7 +64,7 @@ class ReminderChange(Change[Reminder], kw_only=True):
     def recover(self, ctx: Context) -> None:
         if self.after is None or ctx.calendars.get(home_of(ctx, self.after)) is None:
             return
-        alike = reminders_like(ctx, self.after)
+        alike = [each for each in reminders_like(ctx, self.after) if each.id not in self.lookalikes]
         if not self.by_store:
             self.adopt_one_of(ctx, alike)
         elif fresh := [each for each in alike if self.is_since_start(each.completed_at or 0)]:
@@ -62,10 +78,8 @@ class ReminderChange(Change[Reminder], kw_only=True):
             return current.completed or current.due.at > self.before.due.at
         return (self.by_store and self.before is None) or super().reached(ctx, current)
 
-    def relocate(self, then: Zone, now: Zone) -> None:
-        self.before, self.after, self.found = (
-            each and relocated(each, then, now) for each in (self.before, self.after, self.found)
-        )
+    def overshot(self, ctx: Context, current: Reminder | None) -> bool:
+        return not self.advances and super().overshot(ctx, current)
 
     def apply(self, ctx: Context, save: Save, current: Reminder | None) -> Reminder | None:
         if self.by_store:
@@ -88,20 +102,17 @@ class ReminderChange(Change[Reminder], kw_only=True):
         return self.adopt(ctx, save(UpdateReminder(id=current.id, fields=fields, expect=current.fingerprint)))
 
     def inverse(self, ctx: Context, current: Reminder | None) -> list[Change[Any]]:
-        if current is None and self.before and not self.before.original:
-            ctx.warn(
-                "not_restored",
-                f"EventKit cannot see a reminder's {UNSEEN}, so any that there were did not come back.",
-            )
-        if (
-            self.before
-            and self.before.completed
-            and self.before.rule
-            and not self.before.original
-            and current is None
-        ):
-            ctx.warn(
-                "not_restored", f"{quoted(self.before.title)} is back as completed, without its repeat rule."
-            )
-            return [ReminderChange(id=self.id, after=replace(self.before, rule=None, repeats=False))]
-        return [ReminderChange(id=self.id, before=current, after=self.before)]
+        before = self.before
+        if before and not (current is None and before.original):
+            if current is None:
+                ctx.warn(
+                    "not_restored",
+                    f"EventKit cannot see a reminder's {UNSEEN}, so any that there were did not come back.",
+                )
+            # Saved as completed with its rule, it would move on to its next occurrence instead.
+            if before.completed and not (current and current.completed) and next_occurrence(ctx, before):
+                ctx.warn(
+                    "not_restored", f"{quoted(before.title)} is back as completed, without its repeat rule."
+                )
+                before = replace(before, rule=None, repeats=False)
+        return [ReminderChange(id=self.id, before=current, after=before)]

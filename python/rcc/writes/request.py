@@ -27,6 +27,8 @@ class Request:
 
     ctx: Context
     values: Mapping[str, Any]
+    # Shared by a batch's items: each series' stamp and revision before the batch first wrote to it.
+    series_stamps: dict[str, tuple[float | None, int]] | None = None
 
     def __post_init__(self) -> None:
         if both := [name for name in self.cleared if self[name] is not None]:

@@ -17,8 +17,9 @@ from rcc.times.slots import slot_iso
 from rcc.wire.records import Calendar, Item
 from rcc.writes.change import Change
 from rcc.writes.content import public_names
-from rcc.writes.event_changes import EventChange, OccurrenceChange
+from rcc.writes.event_changes import EventChange
 from rcc.writes.flag_changes import FlagChange
+from rcc.writes.occurrence_changes import OccurrenceChange
 from rcc.writes.plan import Plan
 from rcc.writes.series import Series, occurrence_of
 

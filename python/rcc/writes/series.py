@@ -1,5 +1,6 @@
 """An event with its exceptions. EventKit cannot list those, so they are found by comparison."""
 
+from collections.abc import Callable
 from datetime import date, datetime
 from itertools import islice, takewhile
 
@@ -7,15 +8,19 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from rcc.items.context import Context
+from rcc.items.lookup import fetch_event
 from rcc.times.expansion import occurrences
+from rcc.times.parse import YEARS
+from rcc.times.rules import MAX_COUNT
 from rcc.times.slots import Grid
-from rcc.times.zones import DAY, Zone
+from rcc.times.zones import DAY, UTC, Zone
 from rcc.wire.calls import FindExceptions
 from rcc.wire.records import Event, Timing
 from rcc.writes.content import differences, relocated
 
 HORIZON_YEARS = 4  # past now, or past the series' start or the occurrence named if that is later
-MAX_SLOTS = 20_000
+MAX_SLOTS = MAX_COUNT + 1
+_EARLIEST = UTC.midnight(date(YEARS[0], 1, 1))
 _WIDEST_ZONE_CHANGE = 26 * 3600
 
 Span = tuple[int, int]
@@ -27,15 +32,28 @@ class Series(Struct, frozen=True, omit_defaults=True):
     event: Event
     cancelled: tuple[str, ...] = ()
     detached: tuple[Event, ...] = ()
-    extra: tuple[str, ...] = ()
+    extra: tuple[Event, ...] = ()  # plain occurrences that the rule does not give, as from an RDATE
 
     @property
     def has_exceptions(self) -> bool:
         return bool(self.cancelled or self.detached or self.extra)
 
     def relocated(self, then: Zone, now: Zone) -> "Series":
-        detached = tuple(relocated(each, then, now) for each in self.detached)
-        return replace(self, event=relocated(self.event, then, now), detached=detached)
+        detached, extra = (
+            tuple(relocated(each, then, now) for each in events) for events in (self.detached, self.extra)
+        )
+        return Series(relocated(self.event, then, now), self.cancelled, detached, extra)
+
+    def part(self, event: Event, keeps: Callable[[str], bool]) -> "Series":
+        """`event`, with the exceptions whose slots it keeps."""
+        detached, extra = (
+            tuple(each for each in events if keeps(each.slot or "")) for events in (self.detached, self.extra)
+        )
+        return Series(event, tuple(filter(keeps, self.cancelled)), detached, extra)
+
+
+def by_slot(events: tuple[Event, ...]) -> dict[str, Event]:
+    return {each.slot: each for each in events if each.slot}
 
 
 def slots_of(ctx: Context, event: Event, end: int) -> dict[str, datetime]:
@@ -51,10 +69,19 @@ def horizon(ctx: Context, *instants: int) -> int:
     return max(ctx.now, *instants) + HORIZON_YEARS * 365 * 86_400
 
 
+def keeps_series_whole(ctx: Context) -> bool:
+    """Whether the store lists a series' exceptions, splits it anywhere, and can take an exception back."""
+    return ctx.greeting().restores_occurrences
+
+
 def span_of(ctx: Context, end: int, *events: Event) -> Span | None:
     """The least stretch of time, up to `end`, that holds every slot of these series."""
+    if any(event.slot for event in events) and keeps_series_whole(ctx):
+        return _EARLIEST, end  # it costs no more, and finds dates outside the rule's own stretch
     starts, ends = [], []
     for event in events:
+        if event.rule and event.rule.count:  # a store may not count a start that does not fit the rule
+            event = replace(event, rule=replace(event.rule, count=event.rule.count + 1))
         if slots := slots_of(ctx, event, end):
             starts.append(event.timing.start)
             last = Grid.of_event(event.timing, ctx.zone).instant(next(reversed(slots)))
@@ -72,7 +99,8 @@ def read_series(ctx: Context, event: Event, span: Span | None) -> Series:
     found = ctx.ask(FindExceptions(id=event.id, start=start, end=max(end, start + 1), slots=slots))
     detached = tuple(sorted(found.detached, key=lambda each: each.slot or ""))
     # A single event can still have strays, left from when it was a series.
-    extra = tuple(sorted(found.extra)) if event.slot else ()
+    added = (fetch_event(ctx, ctx.ids.of(event).id, slot) for slot in sorted(found.extra) if event.slot)
+    extra = tuple(replace(each, rule=None) for each in added if each)
     return Series(event, tuple(sorted(found.cancelled)), detached, extra)
 
 
@@ -98,7 +126,7 @@ def plain_occurrence(ctx: Context, event: Event, slot: str) -> Event:
 
 def occurrence_of(ctx: Context, series: Series, slot: str) -> Event:
     plain = replace(plain_occurrence(ctx, series.event, slot), rule=series.event.rule)
-    return next((each for each in series.detached if each.slot == slot), plain)
+    return by_slot(series.detached + series.extra).get(slot, plain)
 
 
 def alone(event: Event) -> Event:
@@ -109,18 +137,17 @@ def alone(event: Event) -> Event:
 def edited_occurrences(ctx: Context, series: Series) -> dict[str, Event]:
     """The detached ones that differ from what the series would put in their slots."""
     return {
-        each.slot: each
-        for each in series.detached
-        if each.slot and differences(ctx, each, plain_occurrence(ctx, series.event, each.slot))
+        slot: each
+        for slot, each in by_slot(series.detached).items()
+        if differences(ctx, each, plain_occurrence(ctx, series.event, slot))
     }
 
 
 def same_exceptions(ctx: Context, one: Series, other: Series) -> bool:
     first, second = edited_occurrences(ctx, one), edited_occurrences(ctx, other)
-    if (set(one.cancelled), set(one.extra), set(first)) != (
-        set(other.cancelled),
-        set(other.extra),
-        set(second),
-    ):
-        return False
-    return not any(differences(ctx, first[slot], second[slot]) for slot in first)
+    return (
+        set(one.cancelled) == set(other.cancelled)
+        and by_slot(one.extra).keys() == by_slot(other.extra).keys()
+        and first.keys() == second.keys()
+        and not any(differences(ctx, first[slot], second[slot]) for slot in first)
+    )

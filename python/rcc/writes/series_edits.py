@@ -8,20 +8,24 @@ from msgspec.structs import replace
 
 from rcc.errors import RccError
 from rcc.items.lookup import fetch_event
-from rcc.times.expansion import occurrences
+from rcc.times.expansion import occurrences, pattern
 from rcc.times.parse import exact_instant
-from rcc.times.rules import anchored, format_rule
+from rcc.times.rules import anchored, format_rule, week_start_matters
 from rcc.times.slots import Grid
 from rcc.wire.records import Event, Rule, Timing
 from rcc.writes.content import differences, same_pattern
-from rcc.writes.event_changes import EventChange, events_like, guests
+from rcc.writes.event_changes import EventChange, events_like
 from rcc.writes.event_timing import in_named_zone, new_timing, warn_of_timing
-from rcc.writes.guards import require_own_meeting, unchanged
+from rcc.writes.guards import unchanged
+from rcc.writes.guests import first_with_guests, guests, require_own_meeting
 from rcc.writes.plan import Plan
 from rcc.writes.request import Request
 from rcc.writes.series import (
+    MAX_SLOTS,
     Series,
+    by_slot,
     horizon,
+    keeps_series_whole,
     plain_occurrence,
     read_series,
     slots_of,
@@ -44,9 +48,16 @@ class SeriesEdit:
         self._grid = Grid.of_event(master.timing, ctx.zone)
         self._end = horizon(ctx, master.timing.start, self._grid.instant(self._slot))
         self._walls = slots_of(ctx, master, self._end)
-        self._series = read_series(ctx, master, span_of(ctx, self._end, master))
-        self._whole = whole or self._slot <= (master.slot or "")
-        if not self._whole and (self._slot not in self._walls or master.rule is None):
+        if len(self._walls) == MAX_SLOTS and not (whole and keeps_series_whole(ctx)):
+            message = f"This series has over {MAX_SLOTS - 1} occurrences, too many to check for exceptions."
+            raise RccError("unsupported", f"{message} Use the scope this_occurrence, or edit it in Calendar.")
+        self._span = span_of(ctx, self._end, master)
+        self._series = series = read_series(ctx, master, self._span)
+        self._whole = whole or self._slot <= min(
+            [master.slot or "", *by_slot(series.detached + series.extra)]
+        )
+        splits = master.rule and self._slot in self._walls and self._slot != master.slot
+        if not (self._whole or splits):
             message = "The series' rule does not give this occurrence, so it cannot be split here."
             raise RccError("unsupported", f"{message} Use the scope this_occurrence or all.")
         self._earlier, self._part = self._divided()
@@ -59,6 +70,8 @@ class SeriesEdit:
 
     def plan_update(self, fields: dict[str, Any], *, retimed: bool) -> Plan:
         ctx, old = self._ctx, self._part.event
+        if fields.get("location", old.location) != old.location:
+            fields = fields | {"geo": None}
         timing, shift = self._retiming() if retimed else (None, timedelta(0))
         if "recurrence" in self._request.cleared:
             wanted, focus = self._as_single(fields), None
@@ -89,43 +102,43 @@ class SeriesEdit:
         ended = replace(rule, count=len(before)) if rule.count else replace(rule, until=before[-1])
         rest = replace(rule, count=rule.count - len(before)) if rule.count else rule
         later = replace(plain_occurrence(self._ctx, master, cut), rule=rest)
-
-        def part(event: Event, *, early: bool) -> Series:
-            return Series(
-                event,
-                tuple(slot for slot in series.cancelled if (slot < cut) == early),
-                tuple(each for each in series.detached if ((each.slot or "") < cut) == early),
-                tuple(slot for slot in series.extra if (slot < cut) == early),
-            )
-
-        earlier = part(replace(master, rule=ended, original=None), early=True)
-        occurs = len(earlier.cancelled) < len(before) or earlier.extra
-        return earlier if occurs else None, part(later, early=False)
+        earlier = series.part(replace(master, rule=ended, original=None), lambda slot: slot < cut)
+        occurs = set(before) - set(earlier.cancelled) or earlier.detached or earlier.extra
+        return earlier if occurs else None, series.part(later, lambda slot: slot >= cut)
 
     def _shortening(self) -> EventChange:
-        span = span_of(self._ctx, self._end, self._series.event)
         cut = None if self._whole else self._slot
-        return EventChange(id=self._id, before=self._series, after=self._earlier, span=span, cut=cut)
+        return EventChange(id=self._id, before=self._series, after=self._earlier, span=self._span, cut=cut)
 
     def _split(self, later: EventChange, wanted: Series) -> tuple[EventChange, EventChange]:
         native = self._can_split_natively(wanted.event)
-        if not native and self._series.event.attendee_count:
-            raise RccError(
-                "unsupported",
-                "That needs a copy of the series, and a copy cannot have its guests "
-                f"({guests(self._series.event)}). "
-                "Start from an occurrence that has not been edited, or use another scope.",
-            )
         if not native:
+            self._require_copyable(wanted.event)
             self._ctx.warn("copied", "The later part is a copy, without any travel time or attachments.")
         lookalikes = tuple(each.id for each in events_like(self._ctx, wanted.event))
         later = replace(later, id=None, before=None, parent=self._id, cut=self._slot)
         later.splits_natively, later.lookalikes = native, lookalikes
         return later, replace(self._shortening(), by_store=native)
 
+    def _require_copyable(self, wanted: Event) -> None:
+        if meeting := first_with_guests([self._part.event, *self._part.detached]):
+            lacks = f"have its guests ({guests(meeting)})"
+        elif wanted.rule and week_start_matters(wanted.rule):
+            lacks = "start its weeks on another day than Monday"
+        else:
+            return
+        advice = (
+            "Start from an occurrence that has not been edited, or use another scope."
+            if wanted.rule
+            else "To end it, delete from the next occurrence with the scope this_and_future."
+        )
+        raise RccError("unsupported", f"That needs a copy of the series, and a copy cannot {lacks}. {advice}")
+
     def _can_split_natively(self, wanted: Event) -> bool:
         """EventKit's split is not to be trusted from a moved occurrence, to a single event, or with
         nothing before it. Nor does it split if it sees no change."""
+        if keeps_series_whole(self._ctx):
+            return True
         if self._target.detached or wanted.rule is None or self._earlier is None:
             return False
         return bool(differences(self._ctx, self._target, wanted))
@@ -137,6 +150,14 @@ class SeriesEdit:
         asked = new_timing(request, target.timing)
         if (asked.start, asked.first_day) != (target.timing.start, target.timing.first_day):
             timing = new_timing(request, plain)
+        elif (request["start"] and asked.start != plain.start) or (
+            request["end"] and bool(asked.first_day) != bool(plain.first_day)
+        ):
+            raise RccError(
+                "invalid_argument",
+                "This occurrence was moved on its own, so it is unclear whether the series should follow. To "
+                "move the series, use the locator of one that was not moved. Or leave out start and end.",
+            )
         else:  # its start stays, even if it was moved away from its slot
             zone = asked.zone if request["time_zone"] and not plain.first_day else plain.zone
             wall = Grid.of_event(replace(plain, zone=zone), ctx.zone).first
@@ -153,7 +174,7 @@ class SeriesEdit:
     def _new_master(self, event: Event, timing: Timing | None, shift: timedelta) -> Event:
         ctx, old_rule = self._ctx, event.rule
         old_first = self._wall(event.slot or self._slot)
-        timing = timing_at(timing or event.timing, old_first + shift, ctx.zone)
+        timing = timing_at(timing, old_first + shift, ctx.zone) if timing else event.timing
         grid = Grid.of_event(timing, ctx.zone)
         if grid.first != old_first + shift:  # the clocks skip it, and every occurrence would move with it
             exact_instant(old_first + shift, grid.zone, name="The series' first occurrence")
@@ -171,7 +192,8 @@ class SeriesEdit:
         until = anchored(rule, old).until
         shifted = replace(rule, until=until and new.slot(old.wall(until) + shift))
         pairs = islice(zip_longest(occurrences(rule, old), occurrences(shifted, new)), _CHECKED_OCCURRENCES)
-        if any(was is None or was + shift != now for was, now in pairs):
+        fitted, fits = (next(pattern(rule, grid.first), None) == grid.first for grid in (old, new))
+        if (fitted and not fits) or any(was is None or was + shift != now for was, now in pairs):
             raise RccError(
                 "invalid_argument",
                 f"Shifted by that much, the series no longer fits its rule ({format_rule(rule)}). "
@@ -194,12 +216,14 @@ class SeriesEdit:
 
         cancelled = {slot: new_slot(slot) for slot in part.cancelled}
         detached = {each.slot or "": new_slot(each.slot or "") for each in part.detached}
-        only_shorter = bool(event.rule and part.event.rule and same_pattern(event.rule, part.event.rule))
+        last = next(reversed(slots.values()), grid.first)
+        same_days = bool(event.rule and part.event.rule and same_pattern(event.rule, part.event.rule))
         lost = [slot for slot, new in detached.items() if new is None]
-        lost += [slot for slot, new in cancelled.items() if new is None and not only_shorter]
+        past_the_end = {slot for slot in cancelled if same_days and (self._wall(slot) + shift) > last}
+        lost += [slot for slot, new in cancelled.items() if new is None and slot not in past_the_end]
         if regridded:
-            lost += part.extra
-        if regridded and not ctx.greeting().restores_occurrences:
+            lost += by_slot(part.extra)
+        if regridded and not keeps_series_whole(ctx):
             # If the store left a cancellation where it was, nothing could bring that occurrence back.
             lost += [slot for slot in part.cancelled if slot in slots and slot not in cancelled.values()]
         self._require_consent_to_lose(lost)
@@ -209,7 +233,14 @@ class SeriesEdit:
             if (slot := detached[each.slot or ""])
         )
         kept = tuple(slot for slot in cancelled.values() if slot)
-        return Series(event, kept, carried, () if regridded else part.extra), new_slot(self._slot)
+        extra = tuple(
+            replace(
+                self._carried(each, plain_occurrence(ctx, event, slot), fields, retimed=retimed),
+                detached=False,
+            )
+            for slot, each in by_slot(() if regridded else part.extra).items()
+        )
+        return Series(event, kept, carried, extra), new_slot(self._slot)
 
     def _carried(self, occurrence: Event, plain: Event, fields: dict[str, Any], *, retimed: bool) -> Event:
         """An edited occurrence keeps what was its own, and follows the series in the rest."""
@@ -218,6 +249,7 @@ class SeriesEdit:
             differences(ctx, occurrence, plain_occurrence(ctx, self._series.event, occurrence.slot or ""))
         )
         own -= {"calendar_id", "rule"}
+        own |= {"geo"} if "location" in own else set()
         if occurrence.slot == self._slot:  # the caller is looking at this one
             own -= set(fields)
             if retimed:

@@ -9,7 +9,6 @@ import msgspec
 from rcc.errors import RccError
 from rcc.items.context import Context
 from rcc.writes.change import Change
-from rcc.writes.event_changes import EventChange
 from rcc.writes.journal import EntryRow, Journal, Status
 from rcc.writes.plan import Plan, Result, load_plan
 from rcc.writes.results import saved_row
@@ -58,9 +57,9 @@ def settle(ctx: Context, entry: EntryRow, plan: Plan) -> tuple[Status, Result | 
 def settle_left_open(ctx: Context) -> None:
     """With the write lock held, an entry can be open only because its process died or lost the store."""
     for entry in Journal(ctx.database).open_entries():
-        if plan := load_plan(ctx, entry):
-            # One that cannot be judged yet must not stop other writes.
-            with suppress(RccError), ctx.own_warnings():
+        # One that cannot be judged yet, or that another release journaled, must not stop other writes.
+        with suppress(RccError, msgspec.DecodeError), ctx.own_warnings():
+            if plan := load_plan(ctx, entry):
                 settle(ctx, entry, plan)
 
 
@@ -73,10 +72,7 @@ def settle_open_entries(ctx: Context) -> None:
 def _judge(ctx: Context, changes: list[Change[Any]]) -> Status:
     unfinished = [change for change in changes if not change.done]
     for change in unfinished:
-        change.found = change.look(ctx)
-        if change.found is None and change.after is not None and change.started is not None:
-            change.recover(ctx)
-            change.found = change.look(ctx)
+        change.find_outcome(ctx)
     first = unfinished[0] if unfinished else None
     if first is changes[0] and first.untouched(ctx, first.found) and not first.reached(ctx, first.found):
         side_effects = (change for change in changes if change.by_store and change.before is not None)
@@ -84,11 +80,8 @@ def _judge(ctx: Context, changes: list[Change[Any]]) -> Status:
         return "failed" if intact else "unknown"
     for change in unfinished:
         change.done = change.reached(ctx, change.found)
-        if change.done and change.before is not None and not getattr(change, "advances", False):
-            change.disturbed = bool(
-                set(change.differences(ctx, change.found, change.after)) - set(change.lenient)
-            )
+        change.disturbed = change.done and change.overshot(ctx, change.found)
     if all(change.done for change in changes):
         return "done"
-    several_saves = len(changes) > 1 or (isinstance(first, EventChange) and first.span is not None)
+    several_saves = len(changes) > 1 or changes[0].takes_several_saves()
     return "partial" if several_saves or changes[0].is_half_way(ctx, changes[0].found) else "unknown"

@@ -4,6 +4,7 @@ from typing import Any
 
 from rcc.errors import RccError, quoted
 from rcc.items.context import Context
+from rcc.wire.calls import ScanReminders
 from rcc.writes.change import Change
 from rcc.writes.content import home_of, public_names
 from rcc.writes.journal import EntryRow, Journal, OperationRow
@@ -84,6 +85,8 @@ def plan_undo(ctx: Context, operation: str, position: int) -> Plan:
         current = change.look(ctx)
         if not change.differences(ctx, current, change.before) and (len(done.changes) > 1 or current is None):
             continue
+        if change.kind == "calendar" and change.found is None and current:
+            continue  # made again by hand: it takes the reminders
         changed = change.differences(ctx, current, change.found)
         if changed or change.disturbed:
             how = "been deleted or put back" if "existence" in changed else "changed"
@@ -94,6 +97,7 @@ def plan_undo(ctx: Context, operation: str, position: int) -> Plan:
         raise RccError("conflict", f"{title} is already as it was before that write.")
     changes.sort(key=_order)
     _require_homes(ctx, changes, title)
+    _require_emptied(ctx, changes, title)
     plan = Plan.of(ctx, "undo", *changes)
     plan.intent.undoes = (operation, position)
     return plan
@@ -105,6 +109,15 @@ def _order(change: Change[Any]) -> int:
     if change.before is None:
         return 0 if is_calendar else 1
     return 2 if change.after is not None else 4 if is_calendar else 3
+
+
+def _require_emptied(ctx: Context, changes: list[Change[Any]], title: str) -> None:
+    """A list that must stay keeps the reminders that would have gone with it."""
+    last = changes[-1]
+    if last.kind == "calendar" and last.before and last.after is None and "reminder" in last.before.holds:
+        held = ctx.ask(ScanReminders(calendar_ids=(last.before.id,), limit=len(changes))).items
+        if len(held) == len(changes):
+            raise RccError("conflict", f"{title} is not empty, so it was left alone. Look at what it holds.")
 
 
 def _require_homes(ctx: Context, changes: list[Change[Any]], title: str) -> None:

@@ -1,0 +1,68 @@
+"""Putting a series' exceptions right.
+
+What EventKit does to them when the series is saved is not documented. So nothing is assumed: after that
+save they are read again, and whichever is not as wanted is mended.
+"""
+
+from rcc.items.context import Context
+from rcc.items.lookup import fetch_event
+from rcc.times.slots import Grid
+from rcc.wire.calls import DeleteEvent, RestoreOccurrence, UpdateEvent
+from rcc.wire.records import Event
+from rcc.writes.change import Save
+from rcc.writes.content import EVENT_FIELDS, differences, event_fields
+from rcc.writes.series import Series, by_slot, keeps_series_whole, plain_occurrence, slots_of
+
+
+def mend_exceptions(ctx: Context, save: Save, found: Series, wanted: Series, end: int) -> bool:
+    """Whether anything had to be saved."""
+    event, short, saved = found.event, ctx.ids.of(found.event).id, False
+    slots = slots_of(ctx, event, end).keys()
+    have, want = by_slot(found.detached + found.extra), by_slot(wanted.detached + wanted.extra)
+    gone = (have.keys() - slots - want.keys()) | (set(wanted.cancelled) - set(found.cancelled))
+    if (
+        first := wanted.event.slot
+    ) and first in slots:  # cancelled ones at its start may not have shown until now
+        gone |= {slot for slot in slots if slot < first} - set(found.cancelled) - want.keys()
+    mendable = {*have, *found.cancelled, *(want.keys() & slots)} - set(wanted.cancelled) - gone
+    for slot in sorted(mendable):
+        target = want.get(slot) or plain_occurrence(ctx, event, slot)
+        current = have.get(slot) or (None if slot in found.cancelled else fetch_event(ctx, short, slot))
+        saved |= mend_occurrence(ctx, save, event.id, current, target) is not current
+    for slot in sorted(gone):
+        if occurrence := fetch_event(ctx, short, slot):
+            save(DeleteEvent(id=event.id, slot=slot, span="this", expect=occurrence.fingerprint))
+            saved = True
+    return saved
+
+
+def stranded_slots(ctx: Context, found: Series, wanted: Series, end: int) -> tuple[str, ...]:
+    """Those that should occur and that no save can bring back: cancelled ones, and any outside the rule."""
+    slots = slots_of(ctx, wanted.event, end).keys()
+    cancelled = (set(found.cancelled) & slots) - set(wanted.cancelled)
+    missing = by_slot(wanted.detached + wanted.extra).keys() - by_slot(found.detached + found.extra).keys()
+    grid = Grid.of_event(wanted.event.timing, ctx.zone)
+    return tuple(sorted(cancelled | {slot for slot in missing - slots if grid.instant(slot) < end}))
+
+
+def mend_occurrence(
+    ctx: Context, save: Save, native: str, current: Event | None, wanted: Event
+) -> Event | None:
+    """Gives `current` itself if nothing was saved, or if it is cancelled and cannot be restored."""
+    assert wanted.slot
+    needs_restoring = current is None or (current.detached and not wanted.detached)
+    if needs_restoring and keeps_series_whole(ctx):
+        current = save(RestoreOccurrence(id=native, slot=wanted.slot))
+    if current is None:
+        return None
+    names = [
+        name
+        for name in differences(ctx, current, wanted)
+        if name in EVENT_FIELDS and name not in ("rule", "calendar_id")
+    ]
+    if not names:
+        return current
+    fields = event_fields(ctx, wanted, names)
+    return save(
+        UpdateEvent(id=native, slot=wanted.slot, span="this", fields=fields, expect=current.fingerprint)
+    )
