@@ -2,6 +2,7 @@
 
 import fcntl
 import json
+import os
 import plistlib
 import random
 import subprocess
@@ -330,6 +331,19 @@ def test_only_the_grants_named_are_asked_for(world, helper):
     assert helper(c.RequestAccess(grants=("reminder",))).reminder == "denied"
 
 
+@pytest.mark.parametrize("before", ["not_determined", "write_only"])
+def test_a_grant_counts_while_the_status_lags_and_until_it_is_withdrawn(world, helper, before):
+    weekly(world, helper)
+    world.store.set_access(event=before)
+    assert helper(c.RequestAccess(grants=("event",))).event == "full"
+    assert helper(c.RequestAccess()).event == "full"
+    assert len(helper(scan(world)).items) == 5
+    world.store.set_access(event="denied")
+    assert helper.refusal(scan(world)) == "permission_denied"
+    world.store.set_access(event=before)
+    assert helper(c.RequestAccess()).event == before
+
+
 # Calendars
 
 
@@ -460,6 +474,25 @@ def test_a_moved_occurrence_is_found_cheaply_by_its_slot(world, counted, first, 
     assert world.store.stats()["occurrences"] <= 10
 
 
+@pytest.mark.parametrize("zone", ["America/Los_Angeles", "Pacific/Auckland"])
+@pytest.mark.parametrize("occurrence_date", READINGS["occurrence_date"])
+def test_a_moved_occurrence_keeps_its_slot_whatever_date_it_reports(world, start, zone, occurrence_date):
+    world.store.set_readings(occurrence_date=occurrence_date)
+    helper = start(env={**os.environ, "TZ": zone})
+    timed = world.timing("2027-03-02T10:00")
+    for timing in (timed, replace(timed, zone=None), world.timing("2027-03-02")):
+        id = helper(new_event(world, timing=timing, rule=Rule(frequency="WEEKLY", count=3))).id
+        slots = [row.slot for row in helper(scan(world)).items]
+        # Onto the time of the next one, so that the two must not be taken for each other.
+        onto = helper(c.GetEvent(id=id, slot=slots[2])).timing
+        assert helper(update(id, slots[1], "this", title="Moved", timing=onto)).slot == slots[1]
+        rows = helper(scan(world)).items
+        assert [(row.slot, row.detached) for row in rows] == [(slot, slot == slots[1]) for slot in slots]
+        helper(c.DeleteEvent(id=id, slot=slots[2], span="this"))
+        assert titles(helper(scan(world))) == ["", "Moved"]
+        helper(c.DeleteEvent(id=id, span="future"))
+
+
 def test_a_floating_slot_that_a_clock_change_skips(world, helper):
     series = world.event(world.work, "Night", "2027-03-27T02:30", id="sync", rule="FREQ=DAILY;COUNT=3")
     world.store.put(replace(series, timing=replace(series.timing, zone=None)))
@@ -514,13 +547,40 @@ def test_a_series_through_each_kind_of_write(world, helper, reading):
         (later.id, "20270329T090000Z"),
     ]
     helper(c.DeleteEvent(id=later.id, slot="20270329T090000Z", span="future"))
-    helper(c.DeleteEvent(id=id, span="future"))
-    assert [event.slot for event in helper(scan(world, end="2028-01-01")).items] == ["20270322T100000Z"]
+    assert [event.slot for event in helper(scan(world, end="2028-01-01")).items][2:] == ["20270322T100000Z"]
 
     home = world.store.add_calendar("Home", account="Google")
     elsewhere = helper(update(later.id, calendar_id=home))
     assert elsewhere == helper(c.GetEvent(id=elsewhere.id))
     assert elsewhere.calendar_id == home
+    helper(c.DeleteEvent(id=elsewhere.id, span="future"))
+    helper(c.DeleteEvent(id=id, span="future"))
+    assert helper(scan(world)).items == ()
+
+
+def test_a_series_moves_to_another_day_whole_and_with_its_rule(world, helper):
+    rule = parse_rule("FREQ=WEEKLY;BYDAY=MO,WE;COUNT=4")
+    id = helper(new_event(world, rule=rule)).id
+    assert helper(update(id, timing=world.timing("2027-03-08T10:00"))).rule == rule
+    rows = helper(scan(world)).items
+    assert [row.slot for row in rows] == [f"202703{day:02}T090000Z" for day in (8, 10, 15, 17)]
+    assert not any(row.detached for row in rows)
+
+
+def test_the_later_part_of_a_split_series_is_never_deleted_unasked(world, helper):
+    world.store.set_readings(split_parts="linked")
+    id = weekly(world, helper)
+    later = helper(update(id, MONDAYS[3], title="Later"))
+    for slot in (None, MONDAYS[1]):
+        assert helper.refusal(c.DeleteEvent(id=id, slot=slot, span="future")) == "unsupported"
+        assert "2027-03-22" in helper.last.error.message
+    helper(update(id, notes="Agenda"))
+    assert [notice.code for notice in helper.last.warnings] == ["later_part"]
+    helper(c.DeleteEvent(id=id, slot=MONDAYS[1], span="this"))
+    assert titles(helper(scan(world))) == ["Sync", "Sync", "Later", "Later"]
+    helper(c.DeleteEvent(id=later.id, span="future"))
+    helper(c.DeleteEvent(id=id, span="future"))
+    assert helper(scan(world)).items == ()
 
 
 def test_a_write_changes_only_what_it_names(world, helper, reading):

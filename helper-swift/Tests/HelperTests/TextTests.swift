@@ -35,6 +35,15 @@ func onlyATrailingMarkIsCutFromAnIdentifier(identifier: String, series: String) 
   #expect(Occurrence.withoutDetachedMark(identifier) == series)
 }
 
+@Test func aMarkGivesItsSlotOrNothing() {
+  #expect(Occurrence.slot(markedIn: "A:B/RID=86400") == 978_393_600)
+  #expect(Occurrence.slot(markedIn: "A:B/RID=-86400") == 978_220_800)
+  #expect(Occurrence.slot(markedIn: "A:B/RID=18446744073709465216") == 978_220_800)
+  for identifier in ["A:B", "123", "A/RID=", "A/RID=1-2", "A/RID=\(Int.max)", "A/RID=999999999999999"] {
+    #expect(Occurrence.slot(markedIn: identifier) == nil)
+  }
+}
+
 @Test func keysAreOrderedByBytesWithUndatedLast() {
   let keys = [
     ScanKey(at: -1, id: "z"), ScanKey(at: 0, id: "Z"), ScanKey(at: 0, id: "a"),

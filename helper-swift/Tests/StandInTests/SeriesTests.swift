@@ -36,10 +36,35 @@ struct SeriesTests {
     let suffix = "/RID=\(Int(at("03-08 10:00").timeIntervalSinceReferenceDate))"
     #expect(moved.eventIdentifier == series.eventIdentifier + suffix)
     #expect(moved.calendarItemExternalIdentifier == series.calendarItemExternalIdentifier + suffix)
-    #expect(moved.isDetached && !moved.hasRecurrenceRules && moved.occurrenceDate == at("03-08 10:00"))
+    #expect(moved.isDetached && !moved.hasRecurrenceRules && moved.occurrenceDate == moved.startDate)
     #expect(mac.store.event(withIdentifier: moved.eventIdentifier)?.startDate == at("2031-01-01 14:00"))
     #expect(mac.events("2031-01-01", "2031-01-02").count == 1)
     #expect(mac.starts == dates("03-01 10:00", "03-15 10:00", "03-22 10:00", "03-29 10:00"))
+  }
+
+  @Test func aSeriesMovedAgainstItsOwnRuleMovesOneOccurrence() throws {
+    let mac = try Fixture()
+    let mondays = EKRecurrenceRule(
+      recurrenceWith: .weekly, interval: 1, daysOfTheWeek: [EKRecurrenceDayOfWeek(.monday)],
+      daysOfTheMonth: nil, monthsOfTheYear: nil, weeksOfTheYear: nil, daysOfTheYear: nil, setPositions: nil,
+      end: EKRecurrenceEnd(occurrenceCount: 2))
+    try mac.add { $0.addRecurrenceRule(mondays) }
+    #expect(try mac.move("03-01 10:00", to: "03-15 10:00", span: .futureEvents).isDetached)
+    #expect(mac.starts == dates("03-08 10:00", "03-15 10:00"))
+  }
+
+  @Test func aPlainMonthlyRuleFallsOnTheLastDayOfAShortMonth() throws {
+    let mac = try Fixture()
+    try mac.add("01-30 10:00") { $0.addRecurrenceRule(rule(.monthly, count: 3)) }
+    #expect(mac.starts == dates("01-30 10:00", "02-28 10:00", "03-30 10:00"))
+  }
+
+  @Test func removingTheFutureTakesThePartsSplitFromIt() throws {
+    let mac = try Fixture { $0.readings.splitParts = .linked }
+    try mac.addSeries()
+    try mac.move("03-22 10:00", to: "03-22 11:00", span: .futureEvents)
+    try mac.store.remove(mac.occurrence("03-08 10:00"), span: .futureEvents)
+    #expect(mac.starts == dates("03-01 10:00"))
   }
 
   @Test func aFloatingSeriesPutsWallTimeInItsSuffix() throws {

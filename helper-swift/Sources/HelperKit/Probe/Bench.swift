@@ -46,10 +46,11 @@ struct Bench {
 
   /// Five days running.
   @discardableResult
-  func addSeries() throws -> String {
+  func addSeries(_ change: (EKEvent) -> Void = { _ in }) throws -> String {
     let end = EKRecurrenceEnd(occurrenceCount: 5)
     return try addEvent {
       $0.addRecurrenceRule(EKRecurrenceRule(recurrenceWith: .daily, interval: 1, end: end))
+      change($0)
     }
   }
 

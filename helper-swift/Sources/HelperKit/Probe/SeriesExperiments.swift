@@ -20,6 +20,16 @@ private func identifierExperiments() -> [Experiment] {
       let own = try bench.event(day: 2).calendarItemExternalIdentifier ?? ""
       return own == externalId ? "plain" : own.hasPrefix(externalId) ? "suffixed" : "unrelated"
     },
+    Experiment("occurrence_date", assumed: "current_start", "as_stored", "slot") { bench in
+      try bench.addSeries { $0.timeZone = nil }
+      try bench.detach(day: 2)
+      let moved = try bench.event(day: 2)
+      let slot = bench.time(day: 2).instant
+      guard Occurrence(moved)?.slot(in: .floating).instant == slot else { return "slot_misread" }
+      let reported = try bench.present(moved.occurrenceDate).instant
+      if reported == slot { return "slot" }
+      return reported == localZone.wallTime(at: slot).seconds ? "as_stored" : "current_start"
+    },
     Experiment("detached_first", assumed: "series_itself") { bench in
       let id = try bench.addSeries()
       try bench.detach(day: 0)
@@ -49,7 +59,8 @@ private func wholeSeriesExperiments() -> [Experiment] {
       guard let moved = try bench.events().first(where: { $0.isDetached }) else {
         return "dropped_if_retimed"
       }
-      return moved.occurrenceDate == bench.time(day: 2) ? "old_slots" : "shifted"
+      let slot = try bench.present(Occurrence(moved)).slot(in: .zoned)
+      return slot.instant == bench.time(day: 2).instant ? "old_slots" : "shifted"
     },
     Experiment("detached_fields", assumed: "kept", "follow") { bench in
       let id = try bench.addSeries()
@@ -93,6 +104,15 @@ private func splitExperiments() -> [Experiment] {
       if end.endDate != nil { return "end_date" }
       return [3: "divided", 5: "restarted"][end.occurrenceCount] ?? "count of \(end.occurrenceCount)"
     },
+    Experiment("split_parts", assumed: "independent", "linked") { bench in
+      let id = try bench.addSeries()
+      _ = try split(bench)
+      bench.store.reset()
+      let isForeseen = try bench.store.series(id).laterPartStart != nil
+      try bench.eventKit.remove(bench.lookUp(id), span: .futureEvents, commit: true)
+      guard try bench.events().isEmpty else { return "independent" }
+      return isForeseen ? "linked" : "linked_unseen"
+    },
     Experiment("rule_cleared_midway", assumed: "collapses_series") { bench in
       try bench.addSeries()
       try bench.edit(bench.event(day: 2), .futureEvents) { $0.recurrenceRules = nil }
@@ -121,6 +141,20 @@ private func ruleExperiments() -> [Experiment] {
     Experiment("yearly_month_days", assumed: "honoured", "ignored") { bench in
       try bench.addEvent { $0.addRecurrenceRule(twice(.yearly, monthDays: [4, 6])) }
       return try bench.events().last?.startDate == bench.time(day: 2) ? "honoured" : "ignored"
+    },
+    Experiment("all_day_until", assumed: "as_written") { bench in
+      let until = Slot(form: .allDay, instant: bench.localMidnight(day: 2).instant).text
+      let rule = try Rule(frequency: "DAILY", until: until).makeRule()
+      let id = try bench.addEvent {
+        $0.timeZone = nil
+        $0.isAllDay = true
+        $0.startDate = bench.localMidnight(day: 0)
+        $0.endDate = bench.localMidnight(day: 1).addingTimeInterval(-1)
+        $0.addRecurrenceRule(rule)
+      }
+      let days = try bench.events().count
+      let read = try Rule(bench.present(bench.lookUp(id).recurrenceRules?.first), form: .allDay).until
+      return days == 3 && read == until ? "as_written" : "\(days) days, until \(read ?? "never")"
     },
     Experiment("rule_end_changed_in_place", assumed: "saved") { bench in
       try bench.edit(bench.lookUp(bench.addSeries()), .futureEvents) { event in

@@ -15,11 +15,30 @@ import Foundation
     participant.value(forKey: "URL") as? URL
   }
 
-  /// iCloud gives most guests a principal's path for a URL, and their address only here. The
-  /// property is undocumented, and asking for a key that is gone raises an exception.
+  /// iCloud gives most guests a principal's path for a URL, and their address only here.
   func unlistedEmail(of participant: EKParticipant) -> String? {
-    guard participant.responds(to: NSSelectorFromString("emailAddress")) else { return nil }
-    return participant.value(forKey: "emailAddress") as? String
+    undocumented("emailAddress", of: participant) as? String
+  }
+
+  /// A detached occurrence's slot as it is stored. Unlike the one in its identifier, this follows
+  /// a series that is retimed.
+  func storedSlot(of event: EKEvent) -> Date? {
+    undocumented("originalStartDate", of: event) as? Date
+  }
+
+  /// The other parts of a series that has been split.
+  func splitParts(of event: EKEvent, in store: EKEventStore) -> [EKEvent] {
+    let selector = NSSelectorFromString("eventsWithSameRecurrenceSetAsEvent:")
+    guard store.responds(to: selector), let parts = store.perform(selector, with: event) else {
+      return []
+    }
+    return (parts.takeUnretainedValue() as? [EKEvent]) ?? []
+  }
+
+  /// Asking for a key that is gone raises an exception.
+  private func undocumented(_ key: String, of object: NSObject) -> Any? {
+    guard object.responds(to: NSSelectorFromString(key)) else { return nil }
+    return object.value(forKey: key)
   }
 
   /// Replaces this process with itself, disclaimed, so that macOS holds the helper to the privacy
@@ -69,6 +88,12 @@ import Foundation
   func address(of participant: EKParticipant) -> URL? { participant.url }
 
   func unlistedEmail(of participant: EKParticipant) -> String? { nil }
+
+  func storedSlot(of event: EKEvent) -> Date? { nil }
+
+  func splitParts(of event: EKEvent, in store: EKEventStore) -> [EKEvent] {
+    store.events(withSameRecurrenceSetAs: event)
+  }
 
   func becomeSelfResponsible() {}
 

@@ -3,7 +3,7 @@ import Foundation
 
 extension ListContacts {
   func answer(_ store: Store) throws -> [Contact] {
-    try Access(to: .contact).require(for: "Contacts")
+    try store.currentAccess(to: .contact).require(for: "Contacts")
     // Reading a property that was not fetched raises an exception.
     let keys = [
       CNContactGivenNameKey, CNContactFamilyNameKey, CNContactNicknameKey,

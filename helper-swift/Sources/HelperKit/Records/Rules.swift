@@ -40,6 +40,10 @@ extension Rule {
     if let name = weekdayName(rule.firstDayOfTheWeek), name != "MO" { weekStart = name }
   }
 
+  var namesDays: Bool {
+    !byDay.isEmpty || [byMonthDay, byMonth, byWeek, byYearDay, byPosition].contains { !$0.isEmpty }
+  }
+
   /// Equal but for their ends, and for the week start, which cannot be written.
   func hasSamePattern(as other: Rule) -> Bool {
     func pattern(of rule: Rule) -> Rule {

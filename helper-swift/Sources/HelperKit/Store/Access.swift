@@ -49,15 +49,18 @@ extension RequestAccess {
 
   func answer(_ store: Store) -> Grants {
     let deadline = Date(timeIntervalSinceNow: Self.patience)
-    for grant in grants where [.notDetermined, .writeOnly].contains(Access(to: grant)) {
+    for grant in grants where [.notDetermined, .writeOnly].contains(store.currentAccess(to: grant)) {
       guard deadline.timeIntervalSinceNow > 0 else { break }
       Self.comeToForeground()
-      Self.prompt(for: grant, waiting: deadline.timeIntervalSinceNow)
+      let before = Access(to: grant)
+      if Self.prompt(for: grant, waiting: deadline.timeIntervalSinceNow) {
+        store.noteGrant(grant, statusBefore: before)
+      }
     }
     store.noteAccess()
     return Grants(
       event: store.access(to: .event), reminder: store.access(to: .reminder),
-      contact: Access(to: .contact))
+      contact: store.currentAccess(to: .contact))
   }
 
   /// macOS shows no prompt for a process that is not an application.
@@ -71,15 +74,16 @@ extension RequestAccess {
     }
   }
 
-  /// Asks from the main thread, whose run loop goes on turning while this one waits.
-  private static func prompt(for grant: Grant, waiting seconds: Double) {
-    let answered = Handoff<Void>()
+  /// Asks from the main thread, whose run loop goes on turning while this one waits. True if
+  /// access was granted.
+  private static func prompt(for grant: Grant, waiting seconds: Double) -> Bool {
+    let answered = Handoff<Bool>()
     let asker = Locked<AnyObject?>(nil)
     DispatchQueue.main.async {
-      let store = ask(for: grant) { _, _ in answered.give(()) }
+      let store = ask(for: grant) { isGranted, _ in answered.give(isGranted) }
       asker.update { $0 = store }
     }
-    withExtendedLifetime(asker) { _ = answered.take(within: seconds) }
+    return withExtendedLifetime(asker) { answered.take(within: seconds) ?? false }
   }
 
   /// Gives the store that asked, which must live until the answer comes.

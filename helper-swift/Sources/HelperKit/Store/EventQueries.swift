@@ -16,7 +16,7 @@ extension Store {
       end: Date(instant: window.upperBound), calendars: calendars)
     return eventKit.events(matching: predicate).compactMap { event in
       guard let occurrence = Occurrence(event) else {
-        warnOfUnreadableItem()
+        warn("unreadable", "An item could not be read and is left out.")
         return nil
       }
       return occurrence.overlaps(window) ? occurrence : nil

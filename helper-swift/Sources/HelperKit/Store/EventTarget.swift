@@ -15,6 +15,15 @@ enum EventTarget {
     }
   }
 
+  /// Where the next part of a series that was split begins. EventKit keeps the parts linked, and a
+  /// save or a removal of the future reaches them all.
+  var dayOfLaterPart: Day? {
+    switch self {
+    case .whole(let series), .one(_, _, let series?): series.laterPartStart.map { localZone.day(at: $0) }
+    case .one: nil
+    }
+  }
+
   func record() throws -> Event {
     switch self {
     case .whole(let series): try series.record()

@@ -22,6 +22,11 @@ struct Series {
   var form: Slot.Form { plain.form }
   var firstSlot: Slot? { first.isInSeries ? first.slot(in: form) : nil }
 
+  var laterPartStart: Int? {
+    let parts = splitParts(of: plain.event, in: store.eventKit).compactMap { Occurrence($0) }
+    return parts.filter { !owns($0) && !$0.isDetached && $0.start > first.start }.map { $0.start }.min()
+  }
+
   func owns(_ occurrence: Occurrence) -> Bool { occurrence.id == first.id }
 
   /// The series itself, at its first slot.

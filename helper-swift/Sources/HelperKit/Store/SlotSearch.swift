@@ -124,8 +124,7 @@ extension Slot {
   fileprivate var detachedMarks: [String] {
     let wall = wallTime.seconds
     let skipped = form != .zoned && localZone.instant(of: WallTime(seconds: wall - 3600)) == instant
-    let candidates = [wall, instant] + (skipped ? [wall - 3600] : [])
-    let epoch = Int(Date.timeIntervalBetween1970AndReferenceDate)
-    return distinct(candidates, by: { $0 }).map { Occurrence.detachedMark + String($0 - epoch) }
+    let candidates: [Int] = [wall, instant] + (skipped ? [wall - 3600] : [])
+    return distinct(candidates, by: { $0 }).map { "\(Occurrence.detachedMark)\($0 - Occurrence.markEpoch)" }
   }
 }

@@ -10,6 +10,7 @@ final class Store {
 
   private var opened: EKEventStore?
   private var knownAccess: [Kind: Access] = [:]
+  private var statusBeforeGrant: [Grant: Access] = [:]
   private var countAtReset = 0
 
   /// Opened on first need: a greeting must not wait for the calendar daemon.
@@ -40,8 +41,8 @@ final class Store {
     opened?.reset()
   }
 
-  func warnOfUnreadableItem() {
-    let notice = Notice(code: "unreadable", message: "An item could not be read and is left out.")
+  func warn(_ code: String, _ message: String) {
+    let notice = Notice(code: code, message: message)
     if !warnings.contains(notice) { warnings.append(notice) }
   }
 
@@ -49,9 +50,22 @@ final class Store {
     knownAccess[kind] ?? .notDetermined
   }
 
+  /// macOS can go on reporting the status from before a prompt for minutes, so a grant stands
+  /// until that status changes.
+  func currentAccess(to grant: Grant) -> Access {
+    let reported = Access(to: grant)
+    if statusBeforeGrant[grant] == reported { return .full }
+    statusBeforeGrant[grant] = nil
+    return reported
+  }
+
+  func noteGrant(_ grant: Grant, statusBefore: Access) {
+    statusBeforeGrant[grant] = statusBefore
+  }
+
   /// A store opened before a grant goes on seeing no calendars, so a change of access replaces it.
   func noteAccess() {
-    let current = [Kind.event: Access(to: .event), Kind.reminder: Access(to: .reminder)]
+    let current = [Kind.event: currentAccess(to: .event), Kind.reminder: currentAccess(to: .reminder)]
     if current == knownAccess { return }
     if !knownAccess.isEmpty { changes.noteChange() }
     knownAccess = current

@@ -28,13 +28,20 @@ extension UpdateEvent {
     }
 
     let isOneEvent = wasInSeries ? span == .this : !event.hasRecurrenceRules
+    if wasInSeries && !isOneEvent {
+      try event.keepRuleIfMoved(fromDayOf: occurrence.start)
+      if let day = target.dayOfLaterPart {
+        store.warn(
+          "later_part", "This series goes on from \(day.text) under another id, which may change too.")
+      }
+    }
     let saved = try store.save(event, span: isOneEvent ? .thisEvent : .futureEvents)
     return try store.readBack {
       guard case .one(_, let slot, _) = target else { return try store.series(saved.id).record() }
       if span == .this { return try store.target(id: saved.id, slot: slot, hint: saved.start).record() }
       let series = try store.series(saved.id)
       guard saved.id == id, series.first.isInSeries else { return try series.record() }
-      let newSlot = Slot(form: series.form, instant: saved.slotInstant)
+      let newSlot = saved.origin.slot(in: series.form)
       return try store.target(id: id, slot: newSlot, hint: saved.start).record()
     }
   }
@@ -66,6 +73,12 @@ extension DeleteEvent {
     let target = try store.eventToChange(id: id, slot: slot, span: span, expect: expect)
     let occurrence = target.occurrence
     let isOneEvent = !occurrence.isInSeries || span == .this
+    if !isOneEvent, let day = target.dayOfLaterPart {
+      throw Failure(
+        .unsupported,
+        "This series goes on from \(day.text) under another id, and macOS would delete that part too. "
+          + "Delete that part first, or end this one by changing its recurrence.")
+    }
     try store.save {
       try $0.remove(occurrence.event, span: isOneEvent ? .thisEvent : .futureEvents, commit: true)
     }
@@ -86,7 +99,7 @@ extension RestoreOccurrence {
 private struct SavedEvent {
   let id: String
   let start: Int
-  let slotInstant: Int
+  let origin: Occurrence.Origin
 }
 
 extension Store {
@@ -111,12 +124,22 @@ extension Store {
       guard let saved = Occurrence(event) else {
         throw Failure(.internalError, "The event was saved, but has no start.")
       }
-      return SavedEvent(id: saved.id, start: saved.start, slotInstant: saved.slot(in: .zoned).instant)
+      return SavedEvent(id: saved.id, start: saved.start, origin: saved.origin)
     }
   }
 }
 
 extension EKEvent {
+  /// When a series moves to another day, EventKit rewrites a rule that names days, or gives up and
+  /// moves one occurrence alone. It does neither to a rule that is new.
+  fileprivate func keepRuleIfMoved(fromDayOf oldStart: Int) throws {
+    guard let moved = Occurrence(self), localZone.day(at: moved.start) != localZone.day(at: oldStart),
+      let stored = recurrenceRules?.first
+    else { return }
+    let rule = Rule(stored, form: moved.form)
+    if rule.namesDays { recurrenceRules = [try rule.makeRule()] }
+  }
+
   fileprivate func apply(_ fields: EventFields, in store: Store) throws {
     let own = fields.own
     if let timing = own.timing.newValue, isNew || !timing.describes(self) { try timing.apply(to: self) }

@@ -120,6 +120,7 @@ open class EKCalendarItem: EKObject {
   }
 
   var alarmsWereSet: Bool { alarmObjects != nil }
+  var hasNewRule: Bool { ruleObjects?.contains { !$0.isFromStore } ?? false }
 
   var editedDetails: Details {
     var edited = details

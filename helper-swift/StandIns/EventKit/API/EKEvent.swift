@@ -77,8 +77,12 @@ open class EKEvent: EKCalendarItem {
   }
 
   open var occurrenceDate: Date! {
-    guard let fetched else { return startDate }
-    return Date(seconds: fetched.event.timing.frame.instant(fetched.slot, local: view.local))
+    guard let fetched, fetched.isDetached else { return startDate }
+    switch view.readings.occurrenceDate {
+    case .currentStart: return startDate
+    case .asStored: return Date(seconds: fetched.slot)
+    case .slot: return Date(seconds: fetched.event.timing.frame.instant(fetched.slot, local: view.local))
+    }
   }
 
   open var organizer: EKParticipant? {

@@ -17,12 +17,14 @@ extension EKEventStore {
       let calendar = try writableCalendar(event.calendar?.stored.key, .event, transaction.settings)
       let timing = try event.changedTiming()
       let details = detailsToSave(event, in: calendar)
+      func changedRules(for timing: Timing) -> [StoredRule]? {
+        event.changedRules(zone: timing.zone)?.map { $0.pinned(toStart: timing.frame.wall(timing.start)) }
+      }
       guard let fetched = event.fetched else {
         guard let timing else { throw EKError(.noStartDate) }
         let new = StoredEvent(
           key: event.key, externalId: UUID().uuidString, calendar: calendar.key, timing: timing,
-          details: details,
-          rules: event.changedRules(zone: timing.zone) ?? [])
+          details: details, rules: changedRules(for: timing) ?? [])
         transaction.put(new)
         return Occurrence(new, at: timing.start)
       }
@@ -30,8 +32,10 @@ extension EKEventStore {
       var current = transaction.item(event.key)?.event ?? fetched.event
       let edit = EventEdit(
         fetched: fetched, details: details, timing: timing,
-        rules: event.changedRules(zone: (timing ?? current.timing).zone), readings: view.readings,
-        local: view.local)
+        rules: changedRules(for: timing ?? fetched.timing), readings: view.readings, local: view.local)
+      // EventKit tries to refit such a rule to the new day, and failing that saves one occurrence.
+      let isStuck = edit.changesDay && edit.rules == nil && !event.hasNewRule
+      let span = isStuck && current.rules.contains(where: \.namesDays) ? .thisEvent : span
       let isMove = calendar.key != event.savedCalendar
       if isMove {
         _ = try writableCalendar(current.calendar, .event, transaction.settings)
@@ -46,7 +50,10 @@ extension EKEventStore {
           saved.isDetached
           ? current.detachedOccurrence(at: saved.slot) ?? saved : Occurrence(current, at: saved.slot)
       }
-      if let earlierPart { transaction.put(earlierPart) }
+      if var earlierPart {
+        earlierPart.laterParts = (earlierPart.laterParts ?? []) + [saved.event.key]
+        transaction.put(earlierPart)
+      }
       transaction.put(saved.event)
       return saved
     }
@@ -60,6 +67,11 @@ extension EKEventStore {
       let settings = transaction.settings
       guard let current = transaction.item(event.key)?.event else { return }
       _ = try writableCalendar(current.calendar, .event, settings)
+      if span == .futureEvents {
+        for part in current.linkedParts(settings.readings, find: transaction.item) {
+          transaction.remove(part.key)
+        }
+      }
       if let rest = current.removing(fetched.slot, span: span, settings.readings) {
         transaction.put(rest)
       } else {
@@ -86,6 +98,7 @@ extension EKEventStore {
       saved.details.apply(changesFrom: reminder.savedDetails, to: details)
       if saved.start != current.start || saved.due != current.due { try saved.settleDates(local: local) }
       saved.rules = reminder.changedRules(zone: saved.due?.zone) ?? saved.rules
+      if let due = saved.due { saved.rules = saved.rules.map { $0.pinned(toStart: due.wall) } }
       guard (0...9).contains(saved.priority) else { throw EKError(.priorityIsInvalid) }
       guard saved.rules.isEmpty || saved.due != nil else { throw EKError(.recurringReminderRequiresDueDate) }
       if !reminder.isNew && list.key != reminder.savedCalendar {

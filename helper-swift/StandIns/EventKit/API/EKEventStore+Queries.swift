@@ -75,6 +75,15 @@ extension EKEventStore {
     }
   }
 
+  /// Stands for the undocumented `eventsWithSameRecurrenceSetAsEvent:`, less the earlier parts.
+  public func events(withSameRecurrenceSetAs event: EKEvent) -> [EKEvent] {
+    let (view, revision) = snapshot
+    let parts = database.read { index in
+      event.fetched?.event.linkedParts(view.readings) { index.item($0, at: revision) } ?? []
+    }
+    return parts.map { EKEvent($0.firstOccurrence(view.readings), view: view, store: self) }
+  }
+
   private func lookUp(_ identifier: Identifier) -> EKCalendarItem? {
     database.statistics.measure { () -> [EKCalendarItem] in
       let (view, revision) = snapshot

@@ -29,7 +29,8 @@ open class EKEventStore: NSObject {
   // MARK: Access
 
   open class func authorizationStatus(for entityType: EKEntityType) -> EKAuthorizationStatus {
-    switch Database.shared.settings.permissions[Kind(entityType)] {
+    let (kind, database) = (Kind(entityType), Database.shared)
+    return switch database.laggingStatus.reported(for: kind, database.settings.permissions[kind]) {
     case .full: .fullAccess
     case .denied: .denied
     case .restricted: .restricted
@@ -39,21 +40,22 @@ open class EKEventStore: NSObject {
   }
 
   open func requestFullAccessToEvents(completion: @escaping @Sendable (Bool, (any Error)?) -> Void) {
-    database.requestAccess(\.event) { completion($0, nil) }
+    database.requestAccess(to: .event) { completion($0, nil) }
   }
 
   open func requestFullAccessToReminders(completion: @escaping @Sendable (Bool, (any Error)?) -> Void) {
-    database.requestAccess(\.reminder) { completion($0, nil) }
+    database.requestAccess(to: .reminder) { completion($0, nil) }
   }
 
   open func requestFullAccessToEvents() async throws -> Bool {
-    await withUnsafeContinuation { waiter in database.requestAccess(\.event) { waiter.resume(returning: $0) }
+    await withUnsafeContinuation { waiter in
+      database.requestAccess(to: .event) { waiter.resume(returning: $0) }
     }
   }
 
   open func requestFullAccessToReminders() async throws -> Bool {
     await withUnsafeContinuation { waiter in
-      database.requestAccess(\.reminder) { waiter.resume(returning: $0) }
+      database.requestAccess(to: .reminder) { waiter.resume(returning: $0) }
     }
   }
 

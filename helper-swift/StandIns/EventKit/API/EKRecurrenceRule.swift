@@ -35,7 +35,7 @@ open class EKRecurrenceRule: EKObject {
   /// Everything but the end, which depends on the item's zone.
   private let pattern: StoredRule
   /// A synced rule can have parts that one made here would lose.
-  private let isFromStore: Bool
+  let isFromStore: Bool
 
   open var recurrenceEnd: EKRecurrenceEnd?
 

@@ -11,6 +11,13 @@ struct EventEdit {
   let readings: Readings
   let local: TimeZone
 
+  var changesDay: Bool {
+    func day(_ timing: Timing) -> Int {
+      local.wall(ofInstant: timing.frame.instant(timing.start, local: local)).startOfDay
+    }
+    return timing.map { day($0) != day(fetched.timing) } ?? false
+  }
+
   /// The occurrence that the saved object now shows, and the earlier part of a series that split.
   func apply(to event: StoredEvent, span: EKSpan) throws -> (saved: Occurrence, earlierPart: StoredEvent?) {
     if event.rules.isEmpty { return (editSingle(event, timing: timing ?? event.timing), nil) }

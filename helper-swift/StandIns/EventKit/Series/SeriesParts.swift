@@ -52,6 +52,13 @@ extension StoredEvent {
     return part
   }
 
+  /// The parts that were split from this series, or from one of those.
+  func linkedParts(_ readings: Readings, find: (Int) -> StoredItem?) -> [StoredEvent] {
+    guard readings.splitParts == .linked else { return [] }
+    return (laterParts ?? []).compactMap { find($0)?.event }
+      .flatMap { [$0] + $0.linkedParts(readings, find: find) }
+  }
+
   /// What is left after a removal, if anything.
   func removing(_ slot: Int, span: EKSpan, _ readings: Readings) -> StoredEvent? {
     if rules.isEmpty { return nil }

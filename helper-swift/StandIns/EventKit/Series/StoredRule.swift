@@ -25,6 +25,20 @@ struct StoredRule: Codable, Equatable {
   var positions: [Int]?
   var weekStart: Int?
 
+  var namesDays: Bool {
+    weekdays != nil || [monthDays, months, weeks, yearDays, positions].contains { $0 != nil }
+  }
+
+  /// EventKit makes a rule that names no days fall on the last day of a month that is too short.
+  func pinned(toStart wall: Int) -> StoredRule {
+    let start = CivilDay(number: wall.floorDivided(by: secondsPerDay))
+    let canBeMissed = frequency == .monthly || (frequency == .yearly && start.month == 2)
+    guard !namesDays, canBeMissed, start.day > 28 else { return self }
+    var rule = self
+    (rule.monthDays, rule.positions) = (Array(28...start.day), [-1])
+    return rule
+  }
+
   /// What is left of a rule made through EventKit, which ignores parts that do not suit the frequency.
   func withoutUnsuitedParts(_ readings: Readings) -> StoredRule {
     var rule = self

@@ -1,6 +1,32 @@
 import Foundation
 
+/// The process that was granted access goes on being told the status from before. On a Mac that can
+/// last for minutes; here, until access is taken away.
+final class LaggingStatus: @unchecked Sendable {
+  private let lock = NSLock()
+  private var beforeGrant: [Kind: Access] = [:]
+
+  func noteGrant(_ kind: Kind, statusBefore: Access) {
+    lock.withLock { beforeGrant[kind] = beforeGrant[kind] ?? statusBefore }
+  }
+
+  func reported(for kind: Kind, _ actual: Access) -> Access {
+    lock.withLock {
+      if actual != .full { beforeGrant[kind] = nil }
+      return beforeGrant[kind] ?? actual
+    }
+  }
+}
+
 extension Database {
+  func requestAccess(to kind: Kind, completion: @escaping @Sendable (Bool) -> Void) {
+    let before = settings.permissions[kind]
+    requestAccess(kind == .event ? \.event : \.reminder) { [self] isGranted in
+      if isGranted { laggingStatus.noteGrant(kind, statusBefore: before) }
+      completion(isGranted)
+    }
+  }
+
   /// Answers on another queue, or never if nobody answers the prompt.
   func requestAccess(
     _ permission: any WritableKeyPath<Permissions, Access> & Sendable,

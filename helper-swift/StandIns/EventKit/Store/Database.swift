@@ -39,6 +39,7 @@ final class Database: @unchecked Sendable {
   let statistics = Statistics()
   let notifier = ChangeNotifier()
   let saveFaults = SaveFaults()
+  let laggingStatus = LaggingStatus()
 
   private let lock = NSLock()
   private let log: any AppendOnlyLog

@@ -56,6 +56,13 @@ struct Readings: Codable {
     case plain
   }
 
+  /// A detached occurrence's `occurrenceDate`. A slot with no zone is stored as its wall time in UTC.
+  enum OccurrenceDate: String, Codable {
+    case currentStart = "current_start"
+    case asStored = "as_stored"
+    case slot
+  }
+
   /// What a look-up gives when a series' first occurrence is cancelled.
   enum CancelledFirst: String, Codable {
     case firstSlot = "first_slot"
@@ -88,6 +95,12 @@ struct Readings: Codable {
     case divided
     case restarted
     case endDate = "end_date"
+  }
+
+  /// Whether removing the future of a series also removes the parts that were split from it.
+  enum SplitParts: String, Codable {
+    case independent
+    case linked
   }
 
   /// Whether a start that does not fit the rule uses up one of its count.
@@ -141,11 +154,13 @@ struct Readings: Codable {
   var unchangedSave = UnchangedSave.fails
   var moveChanges = MoveChanges.identifier
   var detachedExternalId = DetachedExternalId.suffixed
+  var occurrenceDate = OccurrenceDate.currentStart
   var cancelledFirst = CancelledFirst.firstSlot
   var seriesExceptions = SeriesExceptions.shifted
   var detachedFields = DetachedFields.kept
   var splitExceptions = SplitExceptions.carried
   var splitCount = SplitCount.divided
+  var splitParts = SplitParts.independent
   var unfitStart = UnfitStart.counted
   var yearlyMonthDays = YearlyMonthDays.honoured
   var reminderLocation = ReminderLocation.kept

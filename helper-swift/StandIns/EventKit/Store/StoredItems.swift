@@ -85,6 +85,8 @@ struct StoredEvent: Codable, Equatable {
   var rules: [StoredRule] = []
   var cancelled: [Int] = []
   var detached: [DetachedOccurrence] = []
+  /// The keys of the series that were split from this one.
+  var laterParts: [Int]?
 }
 
 struct StoredDue: Codable, Equatable {
