@@ -13,6 +13,7 @@ from tests.support.osascript import Osascript
 from tests.support.world import World
 
 ROOT = Path(__file__).parent.parent
+PREBUILT = os.environ.get("RCC_TEST_HELPER")  # read now: each test starts without RCC_ variables
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -38,8 +39,8 @@ def private_home(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def swift_helper(tmp_path_factory):
     """The helper built against the stand-in EventKit. `RCC_TEST_HELPER` names one already built."""
-    if prebuilt := os.environ.get("RCC_TEST_HELPER"):
-        return Path(prebuilt).absolute()
+    if PREBUILT:
+        return Path(PREBUILT).absolute()
     if os.uname().sysname == "Darwin":
         pytest.skip("on macOS the helper links the real EventKit; `rcc selftest` tests that")
     if not shutil.which("swift"):
