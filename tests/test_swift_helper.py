@@ -567,6 +567,17 @@ def test_a_series_moves_to_another_day_whole_and_with_its_rule(world, helper):
     assert not any(row.detached for row in rows)
 
 
+@pytest.mark.parametrize(
+    ("frequency", "days"),
+    [("MONTHLY", ["20270131", "20270331", "20270531"]), ("YEARLY", ["20280229", "20320229", "20360229"])],
+)
+def test_a_series_gains_no_dates_in_months_that_lack_its_day(world, helper, frequency, days):
+    timing = world.timing(f"{days[0][:4]}-{days[0][4:6]}-{days[0][6:]}")
+    id = helper(new_event(world, timing=timing, rule=Rule(frequency=frequency, count=2))).id
+    helper(update(id, rule=Rule(frequency=frequency, count=3)))
+    assert [row.slot for row in helper(scan(world, "2027-01-01", "2040-01-01")).items] == days
+
+
 def test_the_later_part_of_a_split_series_is_never_deleted_unasked(world, helper):
     world.store.set_readings(split_parts="linked")
     id = weekly(world, helper)

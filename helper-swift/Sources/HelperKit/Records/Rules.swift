@@ -44,6 +44,16 @@ extension Rule {
     !byDay.isEmpty || [byMonthDay, byMonth, byWeek, byYearDay, byPosition].contains { !$0.isEmpty }
   }
 
+  /// The same dates, spelt out. EventKit adds the last day of each short month to a rule that leaves
+  /// the 29th, 30th or 31st to its start.
+  func spellingOut(start: Day) -> Rule {
+    guard !namesDays, start.day > 28 else { return self }
+    var rule = self
+    if frequency == "MONTHLY" { rule.byMonthDay = [start.day] }
+    if frequency == "YEARLY" && start.month == 2 { rule.byMonth = [2] }
+    return rule
+  }
+
   /// Equal but for their ends, and for the week start, which cannot be written.
   func hasSamePattern(as other: Rule) -> Bool {
     func pattern(of rule: Rule) -> Rule {

@@ -71,13 +71,18 @@ extension EKCalendarItem {
       for rule in stored { removeRecurrenceRule(rule) }
       return
     }
-    guard let rule = stored.first, case let current = Rule(rule, form: form),
-      current.hasSamePattern(as: wanted)
-    else {
-      recurrenceRules = [try wanted.makeRule()]
+    let current = stored.first.map { Rule($0, form: form) }
+    let start = (self as? EKEvent)?.startDate.map { (timeZone ?? localZone).day(at: $0.instant) }
+    let spelt = start.map { wanted.spellingOut(start: $0) } ?? wanted
+    if let current, current.count == wanted.count, current.until == wanted.until,
+      current.hasSamePattern(as: wanted) || current.hasSamePattern(as: spelt)
+    {
       return
     }
-    if current.count == wanted.count && current.until == wanted.until { return }
+    guard let rule = stored.first, current?.hasSamePattern(as: spelt) == true else {
+      recurrenceRules = [try spelt.makeRule()]
+      return
+    }
     // Only the stored rule itself can carry its week start on.
     rule.recurrenceEnd = try wanted.makeEnd()
     recurrenceRules = stored
