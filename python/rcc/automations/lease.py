@@ -18,7 +18,7 @@ def lease(path: Path, *, wait: float = 0) -> Iterator[bool]:
         descriptor = open_private(path)
     except OSError as error:
         message = f"Cannot write in {path.parent}: {error.strerror}. Make it writable, or set RCC_HOME."
-        raise RccError("internal", message) from None
+        raise RccError("read_only", message) from None
     try:
         deadline = time.monotonic() + wait
         while not (held := _take(descriptor)) and time.monotonic() < deadline:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from rcc.errors import Code, Notice, RccError
-from rcc.items.context import Context
+from rcc.items.context import UNNAMED_FAULT, Context
 from rcc.planning.spans import Span
 from rcc.times.ranges import Range
 from rcc.wire.calls import ScanEvents, ScanReminders
@@ -26,8 +26,6 @@ OUT_OF_REACH: frozenset[Code] = frozenset(
         "internal",
     }
 )
-
-_UNNAMED = "Part of the calendar store could not be read. The user can run `rcc doctor`."
 
 
 def reach(ctx: Context, span: Range) -> Span:
@@ -82,7 +80,7 @@ class Reader:
             with self._noting_faults(unnamed=True):
                 return self._scan(scan, None)[0]
         except RccError as error:
-            raise RccError(error.code if error.code in OUT_OF_REACH else "internal", _UNNAMED) from None
+            raise RccError(error.code if error.code in OUT_OF_REACH else "internal", UNNAMED_FAULT) from None
 
     def open_reminders(self, lists: Sequence[str] | None, due_before: int) -> Sequence[Reminder]:
         with self._noting_faults():
@@ -105,7 +103,7 @@ class Reader:
         finally:
             given, ctx.warnings = ctx.warnings, earlier
             if unnamed:
-                given = [Notice("unreadable", _UNNAMED) for each in given if each.code == "unreadable"]
+                given = [Notice("unreadable", UNNAMED_FAULT) for each in given if each.code == "unreadable"]
             for notice in given:
                 ctx.warn(notice.code, notice.message)
             self.faults += [each for each in given if each.code == "unreadable"]
