@@ -10,7 +10,7 @@ private struct Walk {
   var planner: WindowPlanner
 
   init(_ starts: [Int], needing count: Int?, before end: Int, earlier: Survey? = nil) {
-    planner = WindowPlanner(from: 0, earlier: earlier)
+    planner = WindowPlanner(from: 0, earlier: earlier, utcOffset: 0)
     while planner.position < end && fetched < count ?? Int.max {
       let window = planner.nextWindow(needing: count.map { $0 - fetched }, before: end)
       #expect(window.count <= longestWindow)
@@ -33,6 +33,20 @@ func aPageFetchesLittleMoreThanItNeeds(perDay: Int) {
   #expect(walk.queries <= 7)
 }
 
+/// From 08:00 to 18:00 on weekdays, counted from a Thursday's midnight.
+private func atWork(perDay: Int) -> [Int] {
+  (0..<365).filter { ($0 + 3) % 7 < 5 }.flatMap { day in
+    (0..<perDay).map { day * secondsPerDay + 8 * 3600 + $0 * 36000 / perDay }
+  }
+}
+
+@Test(arguments: [10, 30, 100], [21, 51, 201])
+func emptyNightsAndWeekendsDoNotOvershoot(perDay: Int, count: Int) {
+  let walk = Walk(atWork(perDay: perDay), needing: count, before: year)
+  #expect((count...count * 11 / 10 + 5).contains(walk.fetched))
+  #expect(walk.queries <= 6)
+}
+
 @Test func aRepeatedPageTakesOneExactQuery() {
   let starts = evenly(perDay: 80)
   let first = Walk(starts, needing: 51, before: year)
@@ -45,8 +59,15 @@ func aPageFetchesLittleMoreThanItNeeds(perDay: Int) {
   #expect(Walk(evenly(perDay: 1), needing: 51, before: year, earlier: busy).fetched >= 51)
 }
 
-@Test func emptyYearsBeforeABusyCalendarDoNotOvershoot() {
-  #expect(Walk(evenly(perDay: 8, from: 3 * year), needing: 201, before: 10 * year).fetched <= 1000)
+@Test(arguments: Array(stride(from: 1000, to: 1120, by: 5)))
+func emptyYearsBeforeABusyCalendarDoNotOvershoot(emptyDays: Int) {
+  let starts = evenly(perDay: 8, from: emptyDays * secondsPerDay)
+  #expect(Walk(starts, needing: 201, before: 10 * year).fetched <= 1000)
+}
+
+@Test func aLastRowLongAfterABurstTakesFewQueries() {
+  let burst = (0..<50).map { 3600 + 60 * $0 }
+  #expect(Walk(burst + [year], needing: 51, before: 10 * year).queries <= 20)
 }
 
 @Test func emptyCenturiesTakeFewQueries() {

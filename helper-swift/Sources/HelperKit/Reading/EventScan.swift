@@ -10,7 +10,9 @@ extension ScanEvents {
     guard !calendars.isEmpty, resumeAt < range.upperBound else { return Page() }
 
     let start = max(range.lowerBound, resumeAt)
-    var planner = WindowPlanner(from: start, earlier: store.surveys.survey(of: scan.calendarIds))
+    var planner = WindowPlanner(
+      from: start, earlier: store.surveys.survey(of: scan.calendarIds),
+      utcOffset: localZone.wallTime(at: start).seconds - start)
     var filler = PageFiller(self, rows: EventRows(store))
     while planner.position < range.upperBound && !filler.page.hasMore {
       withReleasePool {

@@ -40,13 +40,6 @@ struct Survey {
     tail.range = tail.starts[0]..<range.upperBound
     return tail
   }
-
-  /// How long `count` more occurrences may take to begin. It errs short, by the sample's own
-  /// uncertainty: a second query costs less than the rows that a long one would waste.
-  func seconds(toFind count: Int) -> Int {
-    let seen = Double(starts.count)
-    return Int(Double(range.count) * Double(count) / (seen + seen.squareRoot() + 1))
-  }
 }
 
 /// The latest survey of each set of calendars.
