@@ -47,10 +47,11 @@ def _week(bench: Bench, site: Site) -> tuple[int, float, float, float]:
     warming = site.store.stats()["query_seconds"]
     ours, theirs = Times(), Times()
     with Session(site.environ) as session, Session(site.environ, BARE) as bare:
-        for counted in bench.pace.rounds(1000, 5):
+        session.call("list_events", **WEEK)
+        bare.call("repeat", text=session.text)
+        for _ in bench.pace.rounds(1000, 5):
             session.call("list_events", **WEEK)
-            bare.call("repeat", **({} if counted else {"text": session.text}))
-            if counted:
-                ours.append(session.seconds)
-                theirs.append(bare.seconds)
+            bare.call("repeat")
+            ours.append(session.seconds)
+            theirs.append(bare.seconds)
     return count, mean(ours), (site.store.stats()["query_seconds"] - warming) / len(ours), mean(theirs)

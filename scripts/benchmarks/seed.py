@@ -133,7 +133,11 @@ def _days(first: date, length: int) -> Timing:
     return Timing(start=_at(first), end=_at(after), first_day=str(first), last_day=str(after - timedelta(1)))
 
 
+def seven_days(offset: int) -> dict[str, str]:
+    """The range that begins this many days after the present week's Monday."""
+    first = MONDAY + timedelta(offset)
+    return {"from": str(first), "to": str(first + timedelta(6))}
+
+
 def week(number: int) -> dict[str, str]:
-    """The range of the week that is this many from the present one."""
-    monday = MONDAY + timedelta(weeks=number)
-    return {"from": str(monday), "to": str(monday + timedelta(6))}
+    return seven_days(7 * number)

@@ -37,14 +37,15 @@ def seconds_of(work: Callable[[], object]) -> float:
 
 
 class Pace:
-    """How often to repeat. A quick run takes two rounds of everything."""
+    """How often to repeat. A quick run takes a single round."""
 
     def __init__(self, quick: bool) -> None:
         self.quick = quick
 
     def rounds(self, most: int, seconds: float) -> Iterator[int]:
         """Round 0 warms up, and is not to be counted. At least three follow, and more while time lasts."""
-        yield 0
+        if not self.quick:
+            yield 0
         deadline = time.monotonic() + seconds
         for number in range(1, 2 if self.quick else most + 1):
             if number > 3 and time.monotonic() > deadline:
