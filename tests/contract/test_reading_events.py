@@ -306,6 +306,8 @@ def test_ids_survive_a_sync_that_changes_every_identifier(world, rcc, sync):
     other = world.store.add_calendar("Other")
     locator, (milk,), calendars = on(rcc, 15), rcc.data("list_reminders"), rcc.data("list_calendars")
     world.store.put(world.event(other, "Elsewhere", "2027-03-02T10:00"))
+    world.store.rename_calendar(world.work, "Renamed")
+    rcc.data("list_calendars")
     world.store.resync()
     assert rcc.data("get_event", locator=locator)["locator"] == locator
     assert rcc.data("complete_reminder", id=milk["id"])["id"] == milk["id"]

@@ -142,7 +142,10 @@ def test_random_edits(world, shape, seed):
         series = replace(series, timing=replace(series.timing, zone=None))
     world.store.put(series)
     if world.on_eventkit and seed:
-        world.store.set_readings(**{name: chance.choice(values) for name, values in READINGS.items()})
+        readings = {name: chance.choice(values) for name, values in READINGS.items()}
+        if readings["series_exceptions"] == "old_slots":  # or a stray could pass for the series' start
+            readings["cancelled_first"] = "first_slot"
+        world.store.set_readings(**readings)
     editor = Editor(world, watched)
     for edit in ("delete", "later", "title"):
         reply = editor.edit(chance.choice(editor.rows()[:4]), "this_occurrence", edit)

@@ -411,3 +411,22 @@ def test_a_cancelled_start_that_the_store_does_not_show_stays_cancelled(world, r
     world.store.set_readings(cancelled_first="first_remaining", series_exceptions="dropped")
     assert codes(rcc.reply("update_event", locator=on(rcc, 8), recurrence_scope="all", title="T")) == []
     assert starts(rcc) == ["03-08 10:00", "03-15 10:00"]
+
+
+@pytest.mark.helpers("swift")
+def test_ending_a_series_keeps_the_past_though_its_count_has_an_unseen_start(world, rcc):
+    weekly_sync(world)
+    world.store.cancel("sync", "20270301T090000Z")
+    world.store.set_readings(cancelled_first="first_remaining")
+    assert codes(rcc.reply("delete_event", locator=on(rcc, 22), recurrence_scope="this_and_future")) == []
+    assert starts(rcc) == ["03-08 10:00", "03-15 10:00"]
+
+
+@pytest.mark.helpers("swift")
+def test_occurrences_are_not_removed_from_a_series_that_reads_back_on_other_slots(world, rcc):
+    weekly_sync(world)
+    world.store.set_readings(cancelled_first="first_remaining", series_exceptions="old_slots")
+    for day, scope in ((1, "this_occurrence"), (8, "all")):
+        rcc.reply("update_event", locator=on(rcc, day), recurrence_scope=scope, start=f"2027-03-0{day}T10:20")
+    rcc.reply("undo")
+    assert {"03-08 10:00", "03-15 10:00", "03-22 10:00", "03-29 10:00"} <= set(starts(rcc))

@@ -53,6 +53,9 @@ def event_fields(ctx: Context, event: Event, names: Collection[str]) -> EventFie
 
 
 def reminder_fields(ctx: Context, reminder: Reminder, names: Collection[str]) -> ReminderFields:
+    if "rule" in names and reminder.rule and reminder.due and not ctx.greeting().restores_occurrences:
+        grid = Grid.of_reminder(reminder.due, ctx.zone)
+        reminder = replace(reminder, rule=_naming_its_day(reminder.rule, grid))
     return ReminderFields(**_values(ctx, reminder, names))
 
 
@@ -122,7 +125,7 @@ def _values(ctx: Context, item: Item, names: Iterable[str]) -> dict[str, Any]:
 
 
 def _naming_its_day(rule: Rule, grid: Grid) -> Rule:
-    """The helper spells out a start after the 28th, or EventKit would take in short months."""
+    """The same dates. Unless a start after the 28th is spelt out, EventKit takes in short months."""
     named = rule.by_day or rule.by_month_day or rule.by_month or rule.by_week or rule.by_year_day
     if named or grid.first.day <= 28:
         return rule

@@ -18,13 +18,21 @@ def mend_exceptions(ctx: Context, save: Save, found: Series, wanted: Series, end
     """Whether anything had to be saved."""
     event, short, saved = found.event, ctx.ids.of(found.event).id, False
     slots = slots_of(ctx, event, end).keys()
+    first = wanted.event.slot
+    if first and first not in slots:  # on other slots than planned, every true occurrence would look wrong
+        return False
     have, want = by_slot(found.detached + found.extra), by_slot(wanted.detached + wanted.extra)
-    gone = (have.keys() - slots - want.keys()) | (set(wanted.cancelled) - set(found.cancelled))
-    if (
-        first := wanted.event.slot
-    ) and first in slots:  # cancelled ones at its start may not have shown until now
-        gone |= {slot for slot in slots if slot < first} - set(found.cancelled) - want.keys()
-    mendable = {*have, *found.cancelled, *(want.keys() & slots)} - set(wanted.cancelled) - gone
+    # To EventKit an extra one may be an ordinary occurrence, of a rule that it reads otherwise.
+    strays = have if keeps_series_whole(ctx) else by_slot(found.detached)
+    # A store may read a series as starting after its cancelled first occurrences, until a save revives them.
+    revived = {slot for slot in slots if first and slot < first}
+    gone = (((strays.keys() - slots) | revived) - want.keys()) | set(wanted.cancelled)
+    gone -= set(found.cancelled)
+    mendable = {*strays, *found.cancelled, *(want.keys() & (slots | have.keys()))} - {
+        *wanted.cancelled,
+        *gone,
+        *revived,
+    }
     for slot in sorted(mendable):
         target = want.get(slot) or plain_occurrence(ctx, event, slot)
         current = have.get(slot) or (None if slot in found.cancelled else fetch_event(ctx, short, slot))

@@ -99,7 +99,8 @@ class SeriesEdit:
             return None, series
         before = [slot for slot in self._walls if slot < cut]
         rule = master.rule
-        ended = replace(rule, count=len(before)) if rule.count else replace(rule, until=before[-1])
+        # By date, since a store may count from a cancelled start that it does not show.
+        ended = replace(rule, count=None, until=before[-1])
         rest = replace(rule, count=rule.count - len(before)) if rule.count else rule
         later = replace(plain_occurrence(self._ctx, master, cut), rule=rest)
         earlier = series.part(replace(master, rule=ended, original=None), lambda slot: slot < cut)
