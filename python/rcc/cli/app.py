@@ -41,6 +41,9 @@ def run(arguments: list[str]) -> None:
         from rcc.cli.output import exit_with
 
         exit_with(error)
+    except OSError as error:  # such as a full disk under redirected output
+        sys.stdout = None  # or flushing it at exit fails again
+        sys.exit(f"rcc: {error}")
     except KeyboardInterrupt:  # while importing; once a command runs, Typer does the same
         sys.exit(130)
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 from zlib import crc32
@@ -10,7 +11,7 @@ from rcc.errors import Code, RccError, quoted
 from rcc.items.hiding import hidden_identifiers
 from rcc.items.ids import Identity, Ids
 from rcc.items.names import exact_key, matching, suggestion
-from rcc.state.database import Database
+from rcc.state.database import Database, StateError
 from rcc.wire.calls import Catalog
 from rcc.wire.records import Access, Calendar, Kind, Source
 
@@ -161,8 +162,12 @@ class Calendars:
         return Identity("calendar", calendar.id, f"{'+'.join(calendar.holds)}:{self.full_name(calendar)}")
 
     def register(self) -> None:
-        """Give each an id now, so that it can be found again by name after a sync."""
-        self._ids.handles(map(self.identity, self._visible.values()))
+        """Give each an id and note its present name, by which it is found again after a sync."""
+        identities = [self.identity(each) for each in self._visible.values()]
+        handles = self._ids.handles(identities)
+        with suppress(StateError):  # a read does not depend on it
+            for identity in identities:
+                self._ids.rebind(handles[identity.native].id, identity)
 
     def short_id(self, calendar: Calendar) -> str:
         return self._ids.handles([self.identity(calendar)])[calendar.id].id

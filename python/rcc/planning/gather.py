@@ -80,7 +80,9 @@ class Reader:
             with self._noting_faults(unnamed=True):
                 return self._scan(scan, None)[0]
         except RccError as error:
-            raise RccError(error.code if error.code in OUT_OF_REACH else "internal", UNNAMED_FAULT) from None
+            raise RccError(
+                error.code if error.code in OUT_OF_REACH else "helper_unavailable", UNNAMED_FAULT
+            ) from None
 
     def open_reminders(self, lists: Sequence[str] | None, due_before: int) -> Sequence[Reminder]:
         with self._noting_faults():
@@ -97,11 +99,10 @@ class Reader:
     def _noting_faults(self, *, unnamed: bool = False) -> Iterator[None]:
         # A context keeps each warning once, so only an empty list shows which this read gave.
         ctx = self.ctx
-        earlier, ctx.warnings = ctx.warnings, []
         try:
-            yield
+            with ctx.own_warnings() as given:
+                yield
         finally:
-            given, ctx.warnings = ctx.warnings, earlier
             if unnamed:
                 given = [Notice("unreadable", UNNAMED_FAULT) for each in given if each.code == "unreadable"]
             for notice in given:

@@ -18,7 +18,7 @@ from rcc.automations.wording import approve_command
 from rcc.errors import RccError
 from rcc.items.context import Context
 from rcc.items.rows import Row
-from rcc.items.sizes import DATA_BYTES, size_of
+from rcc.items.sizes import DATA_BYTES, fitting, size_of
 from rcc.planning.hours import day_names
 from rcc.settings import DayName, Settings
 from rcc.tools.arguments import Arguments, Name, Names, is_placeholder
@@ -132,7 +132,7 @@ def preview_automation(ctx: Context, args: PreviewAutomation) -> Reply:
         )
     rule = editing.drafted(ctx, given, saved.rule if saved else None)
     firing = work_out(ctx, rule, saved.id if saved else None, by_hand=False)
-    rows = _fitting(match_rows(ctx, firing.matches[: rule.max_matches]), DATA_BYTES - 8000)
+    rows = fitting(match_rows(ctx, firing.matches[: rule.max_matches]), DATA_BYTES - 8000)
     data: Row = {"count": len(firing.matches), "matches": rows}
     if rule.action == "delete":
         data["would_stage"] = len(firing.to_stage)
@@ -158,7 +158,7 @@ def list_pending_actions(ctx: Context, args: Listing) -> Reply:
 
     def row(action: Any) -> Row:
         whole = action_row(ctx, action, items=None if args.id else _ITEMS_LISTED)
-        items = _fitting(whole["items"], DATA_BYTES - 2000)
+        items = fitting(whole["items"], DATA_BYTES - 2000)
         if len(items) < len(whole["items"]):
             ctx.warn("truncated", "There are more items than a reply holds. Its command shows them all.")
         return whole | {"items": items}
@@ -179,10 +179,6 @@ def _warn_of_environment(ctx: Context, action: str) -> None:
 
 def _one(ctx: Context, saved: Saved, dry_run: bool) -> Reply:
     return Reply(rule_rows(ctx, [saved])[0], {"dry_run": True} if dry_run else {})
-
-
-def _fitting(rows: list[Row], room: int) -> list[Row]:
-    return [row for row in rows if (room := room - size_of(row) - 1) >= 0]
 
 
 def _page(
