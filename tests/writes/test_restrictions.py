@@ -89,3 +89,16 @@ def test_an_entry_that_matches_nothing_stops_every_read(world, rcc, secret):
     world.configure('hidden_calendars = ["Secrte"]')
     for tool in ("list_events", "list_reminders", "list_calendars", "get_agenda"):
         assert "hidden_calendars" in rcc.error("invalid_argument", tool)["message"]
+
+
+def test_a_key_replays_nothing_of_a_calendar_hidden_since(world):
+    world.add_defaults()
+    world.store.add_calendar("Private")
+    rcc = world.connect()
+    call = {"title": "Secret", "start": "2027-03-02", "calendar": "Private", "idempotency_key": "k"}
+    rcc.reply("create_event", **call)
+    if world.on_eventkit:
+        world.store.resync()
+    world.configure('hidden_calendars = ["Private"]')
+    assert "Secret" not in str(rcc.error("not_found", "create_event", **call))
+    assert rcc.data("list_operations") == []

@@ -430,3 +430,51 @@ def test_occurrences_are_not_removed_from_a_series_that_reads_back_on_other_slot
         rcc.reply("update_event", locator=on(rcc, day), recurrence_scope=scope, start=f"2027-03-0{day}T10:20")
     rcc.reply("undo")
     assert {"03-08 10:00", "03-15 10:00", "03-22 10:00", "03-29 10:00"} <= set(starts(rcc))
+
+
+@pytest.mark.helpers("swift")
+@pytest.mark.parametrize("good_saves", range(1, 4))
+@pytest.mark.parametrize("name", ["retime all", "retime later", "split at the moved", "stop repeating"])
+def test_a_series_edit_whose_later_save_fails_can_be_undone(world, rcc, name, good_saves):
+    series_with_exceptions(world)
+    world.store.set_readings(series_exceptions="dropped", split_exceptions="dropped")
+    (tool, day, scope, fields), before = SERIES_EDITS[name], starts(rcc)
+    locator = on(rcc, day)
+    world.store.set_faults(save_error=5, good_saves=good_saves)
+    reply = rcc.envelope(tool, locator=locator, recurrence_scope=scope, **fields)
+    world.store.set_faults()
+    if "error" in reply:
+        assert reply["error"]["code"] == "outcome_unknown"
+    else:
+        assert starts(rcc) == EXPECTED.get(name, before)
+    rcc.reply("undo")
+    assert starts(rcc) == before
+
+
+@pytest.mark.helpers("swift")
+def test_reminders_and_lists_are_undone_after_a_full_sync(world, rcc):
+    trips = world.store.add_calendar("Trips", holds=("reminder",))
+    world.store.put(
+        world.reminder(world.tasks, "R", "2027-03-01", rule="FREQ=DAILY"), world.reminder(trips, "P")
+    )
+    before = seen(rcc, "id")
+    for tool, arguments in [
+        ("complete_reminder", {"id": "R"}),
+        ("update_reminder", {"id": "R", "list": "Trips"}),
+        ("delete_reminder_list", {"list": "Trips", "delete_items": True}),
+    ]:
+        rcc.reply(tool, **arguments)
+    for _ in range(3):
+        world.store.resync()
+        rcc.reply("undo")
+    assert seen(rcc, "id") == before
+
+
+def test_a_floating_due_keeps_floating_through_edits_and_undo(world, rcc):
+    reminder = world.reminder(world.tasks, "R", "2027-03-27T09:00", rule="FREQ=DAILY")
+    world.store.put(replace(reminder, due=replace(reminder.due, zone=None)))
+    assert codes(rcc.reply("update_reminder", id="R", notes="n")) == []
+    assert rcc.data("complete_reminder", id="R")["next"]["due"] == "2027-03-28T09:00:00+02:00"
+    world.set_zone("Asia/Tokyo")
+    assert codes(rcc.reply("undo")) == codes(rcc.reply("undo")) == []
+    assert [row["due"] for row in seen(rcc)] == ["2027-03-27T09:00:00+09:00"]

@@ -73,6 +73,14 @@ class Calendars:
         namesakes = native not in self._visible and matching(title, hidden, lambda each: [each.title])
         return native in self.hidden or bool(namesakes)
 
+    def was_of_hidden(self, native: str) -> bool:
+        """Whether a hidden calendar has this identifier, or had it before a sync."""
+        if native in self.hidden or not self.hidden or native in self._visible:
+            return native in self.hidden
+        short = self._ids.first_id("calendar", native)
+        successor = self._with_id(short) if short else None
+        return successor is not None and successor.id in self.hidden
+
     def get(self, native: str) -> Calendar | None:
         return self._visible.get(native)
 

@@ -62,8 +62,12 @@ class EventChange(Change[Series], kw_only=True):
     def recover(self, ctx: Context) -> None:
         if self.after and ctx.calendars.get(home_of(ctx, self.after.event)):
             wanted = self.after.event
+            firsts = [wanted, *(each for each in self.after.detached if each.slot == wanted.slot)]
+            titles = {each.title.strip() for each in firsts}
+            alike = (
+                each for first in firsts for each in events_like(ctx, first) if each.title.strip() in titles
+            )
             parent = ctx.ids.identity(self.parent) if self.parent else None
-            alike = (each for each in events_like(ctx, wanted) if each.title.strip() == wanted.title.strip())
             self.adopt_one_of(ctx, [each for each in alike if not parent or each.id != parent.native])
             self._note_split(ctx)
 

@@ -1,7 +1,7 @@
 """The journal's tables. What is in the blobs is `plan`'s affair."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from rcc.state.database import Database
@@ -37,8 +37,8 @@ class EntryRow(NamedTuple):
     intent: bytes | None
     result: bytes | None
 
-    def touches(self, calendars: frozenset[str]) -> bool:
-        return bool(calendars) and not calendars.isdisjoint(json.loads(self.calendars))
+    def touches(self, is_one: Callable[[str], bool]) -> bool:
+        return any(map(is_one, json.loads(self.calendars)))
 
 
 class Journal:

@@ -108,7 +108,7 @@ class Operation:
 
     def _again(self, entry: EntryRow) -> Result:
         ctx = self._ctx
-        if entry.touches(ctx.calendars.hidden):
+        if entry.touches(ctx.calendars.was_of_hidden):
             raise RccError("not_found", "That write was already made, and its item can no longer be shown.")
         if entry.status == "done" and (result := load_result(entry)):
             undone = (

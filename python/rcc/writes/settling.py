@@ -44,7 +44,7 @@ def settle(ctx: Context, entry: EntryRow, plan: Plan) -> tuple[Status, Result | 
     for kind in plan.changes[0].needs_access():  # without it, the store only looks empty
         calendars.require_access(kind)
     try:
-        status = "unknown" if entry.touches(ctx.calendars.hidden) else _judge(ctx, plan.changes)
+        status = "unknown" if entry.touches(ctx.calendars.was_of_hidden) else _judge(ctx, plan.changes)
     except RccError as error:
         if error.code != "outcome_unknown":
             raise

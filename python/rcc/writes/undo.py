@@ -13,7 +13,9 @@ from rcc.writes.plan import Plan, load_plan
 
 def visible_entries(ctx: Context, operation: str) -> list[EntryRow]:
     return [
-        entry for entry in Journal(ctx.database).entries(operation) if not entry.touches(ctx.calendars.hidden)
+        entry
+        for entry in Journal(ctx.database).entries(operation)
+        if not entry.touches(ctx.calendars.was_of_hidden)
     ]
 
 
