@@ -21,7 +21,7 @@ class _Run:
         self.sizes: dict[str, int] = {}
         self.counts: dict[str, str] = {}
         with Session(site.environ) as self._session, Session(site.environ, BARE) as self._bare:
-            for self.rounds in bench.pace.rounds(20, 20):
+            for self.rounds in bench.pace.rounds(20, 12):
                 self._round(self._timed, self.rounds)
             if site.writable:
                 workload.self_test(self._timed, self._session.call)
