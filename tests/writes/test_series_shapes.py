@@ -4,7 +4,6 @@ import os
 import random
 import shutil
 from datetime import datetime, timedelta
-from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
@@ -12,9 +11,10 @@ from msgspec.structs import replace
 from rcc.tools.dispatch import run_tool
 from rcc.wire.records import Alarm
 from tests.support.client import codes
+from tests.support.data import SAMPLE_DATA
 from tests.support.standin import READINGS
 
-EXPORTS = Path(__file__).parents[3] / "shared" / "data" / "ics"
+EXPORTS = SAMPLE_DATA / "ics"
 SEEDS = int(os.environ.get("TEST_SEEDS", "3"))
 # Start, rule, and the range that is watched. Berlin skips 02:30 on 28 March, and repeats it on 31 October.
 SPRING, YEARS = ("2027-02-01", "2027-04-20"), ("2020-01-01", "2029-12-31")
@@ -171,3 +171,13 @@ def test_real_exports(world, path, seed):
         if rows := editor.rows():
             series = [row for row in rows if "locator" in row]
             editor.check(chance.choice(series or rows), chance.choice(SCOPES), chance.choice(edits))
+
+
+@pytest.mark.helpers("swift")
+@pytest.mark.parametrize("edit", ["delete", "title"])
+def test_a_series_ends_at_the_cut_though_the_store_does_not_count_its_start(world, edit):
+    start, rule, watched = SHAPES["an unfit start"]
+    world.store.put(world.event(world.work, "S", start, rule=rule))
+    world.store.set_readings(unfit_start="extra")
+    editor = Editor(world, watched)
+    editor.check(editor.rows()[1], "this_and_future", edit)

@@ -106,7 +106,7 @@ def agenda_reply(ctx: Context, args: GetAgenda, *, whole: bool) -> Reply:
 @tool("reads")
 def find_free_time(ctx: Context, args: FindFreeTime) -> Reply:
     """Find whole gaps of at least duration_minutes across all calendars (default next_7_days).
-    Declined, canceled and free events don't block, nor all-day ones unless marked busy; the reply lists them."""
+    Declined, canceled and free events don't block, nor all-day ones unless busy; the reply lists them."""
     asked = args.range_or(ctx, "next_7_days")
     days = [day for day in DAY_NAMES if day in (args.days or ctx.config.working_days)]
     usual = ctx.config.working_hours

@@ -105,7 +105,8 @@ class EventChange(Change[Series], kw_only=True):
         if self.span is None or not (has_exceptions or starts_elsewhere):
             return Series(event)
         found = current if current and event is current.event else self._read(ctx, event)
-        mended = mend_exceptions(ctx, save, found, self._within(ctx, self.after), self.span[1])
+        ends_at = None if self.parent else self.cut
+        mended = mend_exceptions(ctx, save, found, self._within(ctx, self.after), self.span[1], ends_at)
         return self.look(ctx) if mended else found
 
     def follow_ups(self, ctx: Context) -> list[Change[Any]]:

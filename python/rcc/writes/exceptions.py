@@ -14,8 +14,10 @@ from rcc.writes.content import EVENT_FIELDS, differences, event_fields
 from rcc.writes.series import Series, by_slot, keeps_series_whole, plain_occurrence, slots_of
 
 
-def mend_exceptions(ctx: Context, save: Save, found: Series, wanted: Series, end: int) -> bool:
-    """Whether anything had to be saved."""
+def mend_exceptions(
+    ctx: Context, save: Save, found: Series, wanted: Series, end: int, cut: str | None
+) -> bool:
+    """Whether anything had to be saved. From `cut` on, the series has ended, whatever its store thinks."""
     event, short, saved = found.event, ctx.ids.of(found.event).id, False
     slots = slots_of(ctx, event, end).keys()
     first = wanted.event.slot
@@ -27,6 +29,7 @@ def mend_exceptions(ctx: Context, save: Save, found: Series, wanted: Series, end
     # A store may read a series as starting after its cancelled first occurrences, until a save revives them.
     revived = {slot for slot in slots if first and slot < first}
     gone = (((strays.keys() - slots) | revived) - want.keys()) | set(wanted.cancelled)
+    gone |= {slot for slot in have if cut and slot >= cut}
     gone -= set(found.cancelled)
     mendable = {*strays, *found.cancelled, *(want.keys() & (slots | have.keys()))} - {
         *wanted.cancelled,

@@ -24,7 +24,7 @@ class OccurrenceChange(Change[Event], kw_only=True):
     kind = "event"
 
     slot: str
-    ended_series: bool = False  # it was the last one left, and the series went with it
+    left_the_rule: bool = False  # deleting it ended the series, or shortened its rule
 
     def look(self, ctx: Context) -> Event | None:
         event = fetch_event(ctx, self.id, self.slot) if self.id else None
@@ -35,14 +35,14 @@ class OccurrenceChange(Change[Event], kw_only=True):
 
     def find_outcome(self, ctx: Context) -> None:
         super().find_outcome(ctx)
-        self.ended_series = self.found is None and fetch_event(ctx, self.id or "") is None
+        self.left_the_rule = self.found is None and not self._has_slot(ctx)
 
     def apply(self, ctx: Context, save: Save, current: Event | None) -> Event | None:
         assert self.id
         if self.after is None:
             if current:
                 save(DeleteEvent(id=current.id, slot=self.slot, span="this", expect=current.fingerprint))
-            self.ended_series = fetch_event(ctx, self.id) is None
+            self.left_the_rule = not self._has_slot(ctx)
             return None
         series = current or fetch_event(ctx, self.id)
         event = series and mend_occurrence(ctx, save, series.id, current, self.after)
@@ -59,13 +59,8 @@ class OccurrenceChange(Change[Event], kw_only=True):
             if not exact and not before.detached:
                 ctx.warn("not_restored", f"{name} is as it was, but stays marked as edited in its series.")
             return [back]
-        if not self.ended_series:
-            series = fetch_event(ctx, self.id)
-            if (
-                series is None
-                or series.slot is None
-                or (series.rule and not _has_slot(ctx, series, self.slot))
-            ):
+        if not self.left_the_rule:
+            if not self._has_slot(ctx):
                 raise RccError(
                     "conflict", f"The series of {name} has changed or gone since, so it was left alone."
                 )
@@ -77,8 +72,10 @@ class OccurrenceChange(Change[Event], kw_only=True):
         warn_of_lost_guests(ctx, [before])
         return [creation(before)]
 
-
-def _has_slot(ctx: Context, series: Event, slot: str) -> bool:
-    """A slot before its start counts: a store may start a series at its first remaining occurrence."""
-    at = Grid.of_event(series.timing, ctx.zone).instant(slot)
-    return at < series.timing.start or slot in slots_of(ctx, series, at + 1)
+    def _has_slot(self, ctx: Context) -> bool:
+        """A slot before its start counts: a store may start a series at its first remaining occurrence."""
+        series = fetch_event(ctx, self.id or "")
+        if series is None or series.slot is None:
+            return False
+        at = Grid.of_event(series.timing, ctx.zone).instant(self.slot)
+        return not series.rule or at < series.timing.start or self.slot in slots_of(ctx, series, at + 1)
