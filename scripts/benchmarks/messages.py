@@ -4,8 +4,8 @@ import random
 from contextlib import closing
 from pathlib import Path
 
-from benchmarks.apps import Calls, app_table
-from benchmarks.report import Findings
+from benchmarks.apps import Calls, app_table, time_app
+from benchmarks.report import Findings, Goal
 from benchmarks.sites import Bench
 from tests.support.chat_db import ChatDb, attributed, stored_date
 
@@ -13,17 +13,23 @@ CHATS = 200
 BUSY, QUIET = "+12025550000", "+12025550199"
 
 _WORDS = "lunch see you at the station tomorrow running late ok thanks photo call me when home soon"
+_PAGE, _SEARCH = "`read_chat`, a busy one", "`search_messages`, a word in the oldest alone"
 _CALLS: Calls = {
     "`list_chats`": ("list_chats", {}),
-    "`read_chat`, a busy one": ("read_chat", {"chat": BUSY}),
+    _PAGE: ("read_chat", {"chat": BUSY}),
     "`read_chat`, one long quiet": ("read_chat", {"chat": QUIET}),
     "`search_messages`, a common word": ("search_messages", {"text": "station"}),
-    "`search_messages`, a word in the oldest alone": ("search_messages", {"text": "zanzibar"}),
+    _SEARCH: ("search_messages", {"text": "zanzibar"}),
 }
 
 
 def measure(bench: Bench) -> Findings:
-    yield app_table(bench, "messages", 50_000, _fill, lambda session: _CALLS)
+    columns = time_app(bench, "messages", 50_000, _fill, lambda session: _CALLS)
+    yield app_table("messages", columns)
+    few, many = min(columns), max(columns)
+    for name, most in ((_PAGE, 1.2), (_SEARCH, many / few)):
+        ratio = columns[many][name].p50 / columns[few][name].p50
+        yield Goal(f"{name}, among {many:,} messages against {few:,}", ratio, most)
 
 
 def _fill(home: Path, size: int) -> None:

@@ -3,17 +3,26 @@
 import random
 from pathlib import Path
 
-from benchmarks.apps import Calls, app_table
-from benchmarks.report import Findings
+from benchmarks.apps import Calls, app_table, time_app
+from benchmarks.report import Findings, Goal
 from benchmarks.session import Session
 from benchmarks.sites import Bench
 from tests.apps.notes.shelf import Shelf, body
 
+USUAL = 2_000
+SCRIPTED_SECONDS = 0.2  # for each note, as other projects report it
+BODY_SEARCH = "`list_notes`, a search of every body"
 WORDS = "the plan meeting café budget don’t review travel recipe project call Zürich notes with and".split()  # noqa: SIM905
 
 
 def measure(bench: Bench) -> Findings:
-    yield app_table(bench, "notes", 2_000, _fill, _calls)
+    columns = time_app(bench, "notes", USUAL, _fill, _calls)
+    yield app_table("notes", columns)
+    if USUAL in columns:
+        ratio = columns[USUAL][BODY_SEARCH].p50 / (USUAL * SCRIPTED_SECONDS)
+        yield Goal(
+            f"Searching {USUAL:,} notes, against scripting's reported 0.2 s a note", ratio, 0.01, "{:.4f}x"
+        )
 
 
 def _calls(session: Session) -> Calls:
@@ -23,7 +32,7 @@ def _calls(session: Session) -> Calls:
         "`list_note_folders`": ("list_note_folders", {}),
         "`list_notes`": ("list_notes", {}),
         "`list_notes`, a search of titles": ("list_notes", {"text": "note 199"}),
-        "`list_notes`, a search of every body": ("list_notes", search),
+        BODY_SEARCH: ("list_notes", search),
         "`get_note`": ("get_note", {"id": oldest["id"]}),
     }
 
