@@ -4,11 +4,11 @@ import time
 from dataclasses import dataclass
 from functools import partial
 
-from rcc.automations.lease import lease
 from rcc.automations.staging import Actions, Outcome, Pending, Staged, content_digest
 from rcc.errors import RccError
 from rcc.items.context import CALL_SECONDS, Context
 from rcc.items.lookup import fetch_reminder
+from rcc.state.lease import lease
 from rcc.wire.records import Reminder
 from rcc.writes.journal import Journal
 from rcc.writes.operation import Operation, key_digest

@@ -8,7 +8,7 @@ from rcc.automations.log import Found, Tally
 from rcc.automations.matches import Match, mark_of
 from rcc.automations.rules import Rule
 from rcc.automations.staging import Actions
-from rcc.automations.triggers import find_matches, is_done_with, read_in_part
+from rcc.automations.triggers import find_matches, is_done_with
 from rcc.automations.wording import flag_text
 from rcc.items.context import Context
 from rcc.items.lookup import fetch_reminder
@@ -50,7 +50,7 @@ def work_out(ctx: Context, rule: Rule, id: str | None, *, by_hand: bool) -> Firi
 
 
 def _flagging(ctx: Context, rule: Rule, id: str | None, matches: list[Match]) -> Firing:
-    in_part, news, keys = read_in_part(ctx), matches, set[str]()
+    in_part, news, keys = bool(ctx.read_faults()), matches, set[str]()
     announced = Book(ctx.database).announced(id) if id else frozenset()
     if rule.is_frequent:
         keyed = [(match, match.keys()) for match in matches]
@@ -76,4 +76,4 @@ def _staging(ctx: Context, rule: Rule, id: str | None, matches: list[Match], by_
             news.append(match)
             whole.append(reminder)
     announced = Book(ctx.database).announced(id) if id else frozenset()
-    return Firing(matches, news, read_in_part(ctx), announced=announced, to_stage=whole)
+    return Firing(matches, news, bool(ctx.read_faults()), announced=announced, to_stage=whole)

@@ -13,13 +13,13 @@ from msgspec import Struct
 from rcc.automations.rules import SCOPES, Rule
 from rcc.errors import RccError
 from rcc.items.context import Context
+from rcc.times.zones import DAY_SECONDS
 from rcc.wire.calls import FindByExternalId, ScanEvents, ScanReminders
 from rcc.wire.records import Calendar, Item, Kind
 from rcc.writes.operation import key_digest
 
 _LANDMARKS = 8
 _ROWS_READ = 40  # the occurrences of a series are one landmark
-_DAY = 86_400
 
 
 class _Sighting(Struct):
@@ -65,7 +65,7 @@ def _note(ctx: Context, kind: Kind, saved: str, calendar: Calendar) -> None:
         seen
         and seen.landmarks
         and (seen.native, seen.name, seen.others) == looks
-        and ctx.now - seen.at < _DAY
+        and ctx.now - seen.at < DAY_SECONDS
     ):
         return
     body = msgspec.json.encode(_Sighting(*looks, _landmarks(ctx, kind, calendar), ctx.now))
@@ -86,7 +86,7 @@ def _landmarks(ctx: Context, kind: Kind, calendar: Calendar) -> list[str]:
     items: Iterable[Item]
     with ctx.own_warnings():
         if kind == "event":
-            start, end = ctx.now - 90 * _DAY, ctx.now + 366 * _DAY
+            start, end = ctx.now - 90 * DAY_SECONDS, ctx.now + 366 * DAY_SECONDS
             items = ctx.ask(ScanEvents(calendar_ids=home, start=start, end=end, limit=_ROWS_READ)).items
         else:  # open ones first, since the rule itself may delete the others
             items = [

@@ -14,7 +14,6 @@ from msgspec.structs import replace
 from rcc.automations.book import Book, Saved
 from rcc.automations.firing import Firing, work_out
 from rcc.automations.landmarks import note_landmarks
-from rcc.automations.lease import lease
 from rcc.automations.log import Delivery, Detail, Entry, Facts, Log, Reason, RunStatus
 from rcc.automations.schedule import GRACE_SECONDS
 from rcc.automations.staging import Actions
@@ -23,6 +22,7 @@ from rcc.automations.wording import BLOCKED, failure_text, staging_text
 from rcc.errors import RccError
 from rcc.items.context import CALL_SECONDS, Context, Runtime
 from rcc.macos.notifications import notify
+from rcc.state.lease import lease
 from rcc.writes.operation import key_digest
 
 MAX_ATTEMPTS = 3

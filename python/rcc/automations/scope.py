@@ -3,21 +3,18 @@
 from rcc.automations.landmarks import followed
 from rcc.automations.rules import FIELDS, SCOPES, Rule
 from rcc.errors import RccError, quoted
-from rcc.items.calendars import NOUN
+from rcc.items.calendars import NOUN, TOOLSET_OF
 from rcc.items.context import Context
-from rcc.settings import Toolset
 from rcc.wire.records import Calendar, Kind
-
-_TOOLSETS: dict[Kind, Toolset] = {"event": "calendar", "reminder": "reminders"}
 
 
 def kinds_read(ctx: Context, rule: Rule) -> list[Kind]:
     """An agenda goes without a kind whose toolset is off, unless it names calendars of that kind."""
     wanted = [kind for kind, field in SCOPES.items() if field in FIELDS[rule.trigger]]
-    kinds = [kind for kind in wanted if _TOOLSETS[kind] in ctx.config.toolsets]
+    kinds = [kind for kind in wanted if TOOLSET_OF[kind] in ctx.config.toolsets]
     for kind in wanted:
         if kind not in kinds and (rule.scope(kind) or not kinds):
-            toolset = _TOOLSETS[kind]
+            toolset = TOOLSET_OF[kind]
             raise RccError(
                 "unsupported",
                 f"This rule needs the {toolset} toolset, which is off. "

@@ -64,10 +64,6 @@ def find_matches(ctx: Context, rule: Rule) -> list[Match]:
     return list(_TRIGGERS[rule.trigger](_Search(ctx, rule, scope_of(ctx, rule), ahead)))
 
 
-def read_in_part(ctx: Context) -> bool:
-    return any(notice.code == "unreadable" for notice in ctx.warnings)
-
-
 def is_done_with(ctx: Context, rule: Rule, reminder: Reminder) -> bool:
     """One with no completion date has no age. Undo could not give a repeating one its rule back."""
     completed_at = reminder.completed_at if reminder.completed and not reminder.repeats else None

@@ -15,9 +15,8 @@ from rcc.automations.staging import Actions, Pending
 from rcc.automations.wording import approve_command
 from rcc.errors import RccError
 from rcc.items.context import Context
-from rcc.items.rows import Row
+from rcc.items.rows import Row, filled
 from rcc.planning.gather import OUT_OF_REACH
-from rcc.planning.short_rows import filled
 from rcc.writes.history import operation_rows
 from rcc.writes.operation import key_digest
 

@@ -23,7 +23,7 @@ from rcc.cli.output import JsonOption, report
 from rcc.errors import RccError
 from rcc.items.context import Context, Runtime
 from rcc.tools.catalog import find_tool
-from rcc.tools.declaration import Reply
+from rcc.tools.declaration import Reply, dry_run_mark
 from rcc.tools.dispatch import Outcome, run, run_tool
 
 commands = typer.Typer()
@@ -106,7 +106,7 @@ def run_rules(
                 failed[0].facts.error or "internal", f"Failed: {ids}. `rcc automations log` says why."
             )
         rows = [row for each in entries if (row := entry_row(shown, each))]
-        return Reply(rows, {"dry_run": True} if dry_run else {}, error)
+        return Reply(rows, dry_run_mark(dry_run), error)
 
     is_tick = rule is None and not dry_run
     with Runtime("automation") as runtime:

@@ -5,7 +5,7 @@ from typing import Any
 
 import typer
 
-from rcc.cli.phrases import Colors, aside, day_and_time, length, short_day
+from rcc.cli.phrases import Colors, aside, length, short_day, until
 from rcc.cli.terminal import Line, columns, piece, print_lines
 from rcc.cli.tool_commands import PANEL, add_command
 from rcc.items.context import Runtime
@@ -46,11 +46,10 @@ def _show(envelope: dict[str, Any], colors: Colors) -> None:
     day = None
     for slot in data["slots"]:
         start, end = slot["start_local"], slot["end_local"]
-        until = f"–{end[11:16]}" if start[:10] == end[:10] else f" – {day_and_time(end, as_of)}"
         rows.append(
             [
                 [piece("  " + ("" if start[:10] == day else short_day(start, as_of)))],
-                [piece(start[11:16] + until, "green")],
+                [piece(start[11:16] + until(start, end, as_of), "green")],
                 [piece(length(slot["minutes"]))],
                 [aside(*(f"{other} {there}" for other, there in slot.get("also_in", {}).items()))],
             ]

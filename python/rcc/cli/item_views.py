@@ -3,10 +3,9 @@
 import shlex
 from typing import Any
 
-from rcc.cli.phrases import Colors, aside, bullet, counted, day_and_time, short_day
+from rcc.cli.phrases import Colors, aside, bullet, counted, day_and_time, short_day, until
 from rcc.cli.terminal import Line, columns, piece, print_lines
-
-Row = dict[str, Any]
+from rcc.items.rows import Row
 
 _NOTHING_SAVED = ("duplicate", "unchanged", "replayed")  # codes of warnings
 _DETAILS = (
@@ -23,8 +22,8 @@ _DETAILS = (
 
 def show_events(envelope: Row, colors: Colors) -> None:
     span, as_of = envelope["range"], envelope["as_of"]
-    until = day_and_time(span["to"], as_of)
-    _show_list(envelope, colors, f"No events from {day_and_time(span['from'], as_of)} to {until}.")
+    end = day_and_time(span["to"], as_of)
+    _show_list(envelope, colors, f"No events from {day_and_time(span['from'], as_of)} to {end}.")
 
 
 def show_reminders(envelope: Row, colors: Colors) -> None:
@@ -100,8 +99,7 @@ def _event(event: Row, as_of: str) -> tuple[str, str, list[Any]]:
         when = first if first == last else f"{first} – {last}"
     else:
         start, end = event["start_local"], event["end_local"]
-        until = f"–{end[11:16]}" if start[:10] == end[:10] else f" – {day_and_time(end, as_of)}"
-        when = day_and_time(start, as_of) + until
+        when = day_and_time(start, as_of) + until(start, end, as_of)
     declined = event.get("my_status") == "declined" and "declined"
     return when, "●", [event.get("status"), declined, event.get("part_of_series") and "repeats"]
 

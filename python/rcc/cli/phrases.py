@@ -30,6 +30,11 @@ def day_and_time(moment: str, as_of: str) -> str:
     return f"{short_day(moment, as_of)} {moment[11:16]}".rstrip()
 
 
+def until(start: str, end: str, as_of: str) -> str:
+    """What follows a start: a dash and the end, with its day if that is another."""
+    return f"–{end[11:16]}" if start[:10] == end[:10] else f" – {day_and_time(end, as_of)}"
+
+
 def length(minutes: int) -> str:
     hours, rest = divmod(minutes, 60)
     return " ".join(f"{number} {unit}" for number, unit in ((hours, "h"), (rest, "min")) if number)

@@ -5,14 +5,14 @@ from functools import partial
 
 from rcc import __version__
 from rcc.errors import RccError
-from rcc.items.calendars import NOUN
+from rcc.items.calendars import NOUN, PANES
 from rcc.items.context import Context
 from rcc.macos.codesign import read_signature
 from rcc.macos.keychain import signing_identities
 from rcc.macos.programs import on_mac
 from rcc.settings import Settings
 from rcc.setup.findings import Finding, attempt, from_message
-from rcc.setup.grants import NOT_RESPONSIBLE, PANES, access_finding, check_name, needed_kinds
+from rcc.setup.grants import NOT_RESPONSIBLE, access_finding, check_name, needed_kinds
 from rcc.setup.installed import Installed, is_newer, signed_unit, version_of
 from rcc.wire.calls import PROTOCOL, RequestAccess, ScanEvents, ScanReminders
 from rcc.wire.records import Access, Kind

@@ -5,6 +5,7 @@ from datetime import date, timedelta
 from typing import Any
 
 from rcc.errors import RccError
+from rcc.items.rows import Row
 from rcc.setup.dev import CallTool
 from rcc.setup.findings import Finding, failed
 from rcc.wire.records import Kind
@@ -14,8 +15,6 @@ TEXT = 'Zoë\'s "naïve" 日本語 🗓\nsecond line'
 
 # Its clocks go back on the last Sunday of October, whatever the Mac's own zone does.
 _ZONE = "Europe/Berlin"
-
-Row = dict[str, Any]
 
 
 class Trials:

@@ -10,14 +10,16 @@ from zlib import crc32
 from rcc.errors import Code, RccError, quoted
 from rcc.items.hiding import hidden_identifiers
 from rcc.items.ids import Identity, Ids
-from rcc.items.names import exact_key, matching, suggestion
+from rcc.items.names import exact_key, matching, suggestion_or_choices
+from rcc.settings import Toolset
 from rcc.state.database import Database, StateError
-from rcc.wire.calls import Catalog
+from rcc.wire.calls import Catalog, Grant
 from rcc.wire.records import Access, Calendar, Kind, Source
 
 NOUN: dict[Kind, str] = {"event": "calendar", "reminder": "list"}
 
-_PANE: dict[Kind, str] = {"event": "Calendars", "reminder": "Reminders"}
+TOOLSET_OF: dict[Kind, Toolset] = {"event": "calendar", "reminder": "reminders"}
+PANES: dict[Grant, str] = {"event": "Calendars", "reminder": "Reminders", "contact": "Contacts"}
 _SETTINGS = "In System Settings > Privacy & Security > {pane}, give rcc-helper full access."
 _REFUSALS: dict[Access, tuple[Code, str]] = {
     "not_determined": (
@@ -37,7 +39,7 @@ def access_error(kind: Kind, access: Access) -> RccError | None:
     if access == "full":
         return None
     code, text = _REFUSALS[access]
-    return RccError(code, f"Access to {_PANE[kind]} {text.format(pane=_PANE[kind])}")
+    return RccError(code, f"Access to {PANES[kind]} {text.format(pane=PANES[kind])}")
 
 
 class Calendars:
@@ -100,8 +102,7 @@ class Calendars:
                 f"{len(found)} {NOUN[kind]}s are called {quoted(name)}. Pass the id of one candidate.",
                 candidates=self.rows(kind, found),
             )
-        titles = sorted({each.title for each in candidates})
-        advice = suggestion(name, titles) or f" There are: {', '.join(map(quoted, titles[:20])) or 'none'}."
+        advice = suggestion_or_choices(name, (each.title for each in candidates))
         raise RccError("not_found", f"No {NOUN[kind]} is called {quoted(name)}.{advice}")
 
     def destination(self, kind: Kind, name: str | None) -> Calendar:

@@ -83,6 +83,10 @@ class Context:
         if (notice := Notice(code, message)) not in self.warnings:
             self.warnings.append(notice)
 
+    def read_faults(self) -> list[Notice]:
+        """The warnings so far that say items may be missing."""
+        return [each for each in self.warnings if each.code == "unreadable"]
+
     @contextmanager
     def own_warnings(self, earlier: Iterable[Notice] = ()) -> Iterator[list[Notice]]:
         """Collect the warnings of one item's work apart from the call's."""

@@ -77,7 +77,7 @@ def find_reminder(ctx: Context, name: str, *, completed: bool = False) -> Remind
     short = name.strip()
     if ctx.ids.identity(short) is None:
         scan = ScanReminders(
-            calendar_ids=ctx.calendars.select("reminder", None), completed=completed, words=_words(name)
+            calendar_ids=ctx.calendars.select("reminder", None), completed=completed, words=title_words(name)
         )
         among = "completed reminders" if completed else "open reminders"
         short = ctx.ids.of(_only(ctx, name, ctx.ask(scan).items, among)).id
@@ -119,7 +119,8 @@ def _is_slot(text: str) -> bool:
         return False
 
 
-def _words(title: str) -> tuple[str, ...]:
+def title_words(title: str) -> tuple[str, ...]:
+    """Enough of them to narrow a scan for that title."""
     return tuple(title.split()[:8])
 
 

@@ -4,6 +4,8 @@ import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
+from rcc.errors import quoted
+
 T = TypeVar("T")
 
 
@@ -41,3 +43,8 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     by_key = {each.casefold(): each for each in known}
     near = get_close_matches(name[:100].casefold(), by_key, 1, 0.6)
     return f" Did you mean {by_key[near[0]]!r}?" if near else ""
+
+
+def suggestion_or_choices(name: str, known: Iterable[str]) -> str:
+    titles = sorted(set(known))
+    return suggestion(name, titles) or f" There are: {', '.join(map(quoted, titles[:20])) or 'none'}."

@@ -42,6 +42,10 @@ def clipped(text: str, limit: int = MAX_LINE) -> str:
     return text if len(kept) == len(text) else kept + "…"
 
 
+def filled(row: Row) -> Row:
+    return {name: value for name, value in row.items() if value}
+
+
 def slot_of(item: Item) -> str | None:
     return item.slot if isinstance(item, Event) else None
 
@@ -82,7 +86,7 @@ class Rows:
             row["list"] = calendar
             self._add_reminder(row, item)
         if full:
-            row.update((name, value) for name, value in self._details(item).items() if value)
+            row |= filled(self._details(item))
         return row
 
     def _add_event(self, row: Row, event: Event, handle: Handle | None) -> None:
@@ -187,7 +191,7 @@ def _person(person: Person) -> Row:
         "is_resource": person.is_resource,
         "is_me": person.is_me,
     }
-    return {name: value for name, value in row.items() if value}
+    return filled(row)
 
 
 def _place(place: Place) -> Row:

@@ -98,7 +98,7 @@ def _read(
 ) -> _Sources:
     sources = _Sources(asked if whole else _through(asked, asked.first_day + DAY * (_REPLY_DAYS - 1)))
     ctx.calendars  # noqa: B018 - without these, neither source is worth waiting for
-    catalog_faults = [each for each in ctx.warnings if each.code == "unreadable"]
+    catalog_faults = ctx.read_faults()
     if "calendar" in ctx.config.toolsets:
         with _source(sources, "events", Reader(ctx, catalog_faults.copy())) as reader:
             events = _events_that_fit(reader, sources, calendars, whole)

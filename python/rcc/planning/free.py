@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 from rcc.errors import RccError
 from rcc.items.context import Context
-from rcc.items.rows import Row, clipped
+from rcc.items.rows import Row, clipped, filled
 from rcc.planning.busy import why_not_busy
 from rcc.planning.gaps import busy_spans, gaps_in, shared_hours, still_to_come
 from rcc.planning.gather import MAX_EVENTS, Reader, reach, too_many_events
 from rcc.planning.hours import Hours
 from rcc.planning.meetings import Meeting, meetings_of
-from rcc.planning.short_rows import clock_span, filled, when
+from rcc.planning.short_rows import clock_span, when
 from rcc.planning.spans import Span, within
 from rcc.times.ranges import Range
 from rcc.times.zones import Zone, weekday_name
@@ -54,7 +54,7 @@ def find_slots(ctx: Context, asked: Range, wanted: Wanted) -> tuple[Row, Range]:
 
 def _search(ctx: Context, span: Range, wanted: Wanted) -> tuple[list[Span], list[Span], list[Event]]:
     """Reads ever further ahead until there are enough gaps. Also gives the hours and events it looked at."""
-    reader = Reader(ctx, [each for each in ctx.warnings if each.code == "unreadable"])
+    reader = Reader(ctx, ctx.read_faults())
     visible: dict[tuple[str, str | None], Event] = {}
     hidden: list[Event] = []
     gaps: list[Span] = []

@@ -58,13 +58,10 @@ class Hours:
     def _while_clock_reads(self, start: int, end: int) -> Iterator[Span]:
         """From wall times written as if in UTC. A change of clocks may skip or repeat either."""
         near = range(start - _WIDEST_OFFSET, end + _WIDEST_OFFSET)
-        before, after = self._offset(near[0]), self._offset(near[-1])
+        before, after = self.zone.utc_offset(near[0]), self.zone.utc_offset(near[-1])
         if before == after:
             yield start - before, end - before
         else:
-            change = near[bisect_left(near, True, key=lambda at: self._offset(at) != before)]
+            change = near[bisect_left(near, True, key=lambda at: self.zone.utc_offset(at) != before)]
             yield start - before, min(end - before, change)
             yield max(start - after, change), end - after
-
-    def _offset(self, instant: int) -> int:
-        return UTC.instant(self.zone.wall(instant)) - instant

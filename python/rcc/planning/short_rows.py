@@ -3,7 +3,7 @@
 from datetime import date, datetime
 
 from rcc.items.context import Context
-from rcc.items.rows import Row, Rows, clipped, is_overdue, priority_name
+from rcc.items.rows import Row, Rows, clipped, filled, is_overdue, priority_name
 from rcc.planning.busy import why_not_busy
 from rcc.planning.conflicts import Conflict
 from rcc.planning.meetings import Meeting
@@ -35,10 +35,6 @@ def when(meeting: Meeting, day: date, zone: Zone) -> Row:
     if timing.first_day == timing.last_day:
         return {"all_day": True}
     return {"all_day": True, "start_date": timing.first_day, "end_date": timing.last_day}
-
-
-def filled(row: Row) -> Row:
-    return {name: value for name, value in row.items() if value}
 
 
 class ShortRows:

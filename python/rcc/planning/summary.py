@@ -1,15 +1,15 @@
 """Where the time went."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from rcc.items.names import exact_key
-from rcc.items.rows import Row, clipped
-from rcc.items.sizes import DATA_BYTES, size_of
+from rcc.items.rows import Row, clipped, filled
+from rcc.items.sizes import DATA_BYTES, fitting
 from rcc.planning.busy import is_busy, why_not_busy
 from rcc.planning.meetings import Meeting
-from rcc.planning.short_rows import filled
 from rcc.planning.spans import Span, minutes_in
 from rcc.times.ranges import Range
 from rcc.times.zones import DAY, WEEKDAYS, weekday_name
@@ -46,27 +46,19 @@ def summarize(
             group.meetings.add(meeting)
     rows = {key: _row(group) for key, group in groups.items()}
     order = sorted(rows, key=WEEKDAYS.index if by == "weekday" else lambda key: (-rows[key]["minutes"], key))
-    kept, room = 0, DATA_BYTES if limit else _BRIEF_BYTES
-    while (
-        kept < min(len(order), limit or len(order)) and (room := room - size_of(rows[order[kept]]) - 1) >= 0
-    ):
-        kept += 1
+    kept = fitting([rows[key] for key in order[:limit]], DATA_BYTES if limit else _BRIEF_BYTES)
     data: Row = {
         "total_minutes": minutes_in(counted.values()),
         "events": len(counted),
-        "groups": [rows[key] for key in order[:kept]],
+        "groups": kept,
     }
-    if rest := order[kept:]:
+    if rest := order[len(kept) :]:
         data["other"] = {
             "groups": len(rest),
             "minutes": minutes_in(part for key in rest for part in groups[key].spans),
         }
-    omitted: dict[str, int] = {}
-    for each in inside:
-        if each not in counted:
-            reason = why_not_busy(each.event) or "all_day"
-            omitted[reason] = omitted.get(reason, 0) + 1
-    return data | filled({"omitted": omitted})
+    omitted = Counter(why_not_busy(each.event) or "all_day" for each in inside if each not in counted)
+    return data | filled({"omitted": dict(omitted)})
 
 
 def _shares(

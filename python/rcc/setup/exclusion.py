@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from rcc.automations.lease import lease
 from rcc.errors import RccError
+from rcc.state.lease import lease
 
 
 @contextmanager

@@ -4,16 +4,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from rcc.helper.supervisor import Unanswered
-from rcc.items.calendars import access_error
+from rcc.items.calendars import PANES, TOOLSET_OF, access_error
 from rcc.items.context import Context
 from rcc.macos.programs import on_mac, run
-from rcc.settings import Config, Settings, Toolset
+from rcc.settings import Config, Settings
 from rcc.setup.findings import Finding, Person, failed
 from rcc.setup.installed import Installed, is_bundled
 from rcc.wire.calls import Grant, RequestAccess
 from rcc.wire.records import Access, Kind
 
-PANES: dict[Grant, str] = {"event": "Calendars", "reminder": "Reminders", "contact": "Contacts"}
 NOT_RESPONSIBLE = Finding(
     "responsible process",
     "fail",
@@ -21,13 +20,12 @@ NOT_RESPONSIBLE = Finding(
     "Run `rcc install --force`. If that does not help, this version of macOS needs a newer rcc.",
 )
 
-_TOOLSETS: dict[Kind, Toolset] = {"event": "calendar", "reminder": "reminders"}
 _ASKABLE = ("not_determined", "write_only")
 PROMPT_SECONDS = 130  # the helper itself waits for 120
 
 
 def needed_kinds(config: Config) -> list[Kind]:
-    return [kind for kind, toolset in _TOOLSETS.items() if toolset in config.toolsets]
+    return [kind for kind, toolset in TOOLSET_OF.items() if toolset in config.toolsets]
 
 
 def check_name(grant: Grant) -> str:

@@ -66,13 +66,20 @@ def _flocked(descriptor: int, deadline: float) -> Iterator[None]:
 
 
 def _take(descriptor: int, deadline: float) -> None:
+    if not try_flock(descriptor, deadline, pause=0.002):
+        raise _busy()
+
+
+def try_flock(descriptor: int, deadline: float, *, pause: float) -> bool:
+    """Whether it was got by the deadline. It is tried at least once."""
     while True:
         try:
-            return fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return True
         except BlockingIOError:
-            if time.monotonic() > deadline:
-                raise _busy() from None
-            time.sleep(0.002)
+            if time.monotonic() >= deadline:
+                return False
+            time.sleep(pause)
 
 
 def _busy() -> RccError:

@@ -11,7 +11,7 @@ from rcc.wire.records import Due, Timing
 SLOT = re.compile(r"\d{8}(?:T\d{6}Z?)?", re.ASCII)
 
 
-def _compact(wall: datetime) -> str:
+def compact(wall: datetime) -> str:
     return wall.isoformat().replace("-", "").replace(":", "")
 
 
@@ -40,8 +40,8 @@ class Grid:
 
     def slot(self, wall: datetime) -> str:
         if self.form == "zoned":
-            return _compact(UTC.wall(self.zone.instant(wall))) + "Z"
-        return _compact(wall)[: 8 if self.form == "day" else None]
+            return compact(UTC.wall(self.zone.instant(wall))) + "Z"
+        return compact(wall)[: 8 if self.form == "day" else None]
 
     def wall(self, slot: str) -> datetime:
         """The wall time of a slot written in any of the three forms."""

@@ -10,6 +10,7 @@ from whenever import Instant, OffsetDateTime, PlainDateTime, TimeDelta
 from rcc.errors import RccError, quoted
 
 DAY = timedelta(days=1)
+DAY_SECONDS = 86_400
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 _OFFSET = re.compile(r"([+-])(\d\d):(\d\d)")
@@ -42,7 +43,7 @@ class Zone:
         try:
             return self._at(instant)
         except (ValueError, OverflowError):
-            return self._at(min(max(instant, _FIRST + 86_400), _LAST - 86_400))
+            return self._at(min(max(instant, _FIRST + DAY_SECONDS), _LAST - DAY_SECONDS))
 
     def iso(self, instant: int) -> str:
         """`2027-03-18T10:00:00+01:00`"""
@@ -70,6 +71,10 @@ class Zone:
         if earlier.to_plain() != plain:
             return []
         return sorted({earlier.timestamp(), plain.assume_tz(self.name, disambiguation="later").timestamp()})
+
+    def utc_offset(self, instant: int) -> int:
+        """In seconds."""
+        return UTC.instant(self.wall(instant)) - instant
 
     def midnight(self, day: date) -> int:
         return self.instant(datetime(day.year, day.month, day.day))

@@ -2,7 +2,7 @@
 
 import types
 from functools import cache
-from typing import Annotated, Any, Literal, Self, TypeVar, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
 
 import msgspec
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -13,8 +13,6 @@ from rcc.items.names import suggestion
 Name = Annotated[str, Field(max_length=1000)]
 Names = Annotated[list[Name], Field(max_length=200)]
 Limit = Annotated[int, Field(ge=1, le=200)]
-
-A = TypeVar("A", bound="Arguments")
 
 
 def is_placeholder(value: Any) -> bool:

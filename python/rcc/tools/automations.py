@@ -22,7 +22,7 @@ from rcc.items.sizes import DATA_BYTES, fitting, size_of
 from rcc.planning.hours import day_names
 from rcc.settings import DayName, Settings
 from rcc.tools.arguments import Arguments, Name, Names, is_placeholder
-from rcc.tools.declaration import Reply, tool
+from rcc.tools.declaration import Reply, dry_run_mark, tool
 
 T = TypeVar("T")
 
@@ -178,7 +178,7 @@ def _warn_of_environment(ctx: Context, action: str) -> None:
 
 
 def _one(ctx: Context, saved: Saved, dry_run: bool) -> Reply:
-    return Reply(rule_rows(ctx, [saved])[0], {"dry_run": True} if dry_run else {})
+    return Reply(rule_rows(ctx, [saved])[0], dry_run_mark(dry_run))
 
 
 def _page(

@@ -3,7 +3,7 @@
 from rcc.errors import RccError
 from rcc.items.calendars import NOUN
 from rcc.items.context import Context
-from rcc.items.rows import Row
+from rcc.items.rows import Row, filled
 from rcc.items.sizes import DATA_BYTES, fitting
 from rcc.tools.arguments import Arguments
 from rcc.tools.declaration import Reply, tool
@@ -27,7 +27,7 @@ def list_sources(ctx: Context, args: Arguments) -> Reply:
     for source in sorted(calendars.sources(), key=lambda source: (source.title, source.id)):
         counts = {f"{NOUN[kind]}s": sum(each.source_id == source.id for each in held[kind]) for kind in held}
         row = {"id": calendars.source_id(source), "title": source.title, "type": source.type}
-        rows.append(row | {name: count for name, count in counts.items() if count})
+        rows.append(row | filled(counts))
     return _listed(ctx, rows)
 
 

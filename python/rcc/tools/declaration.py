@@ -20,6 +20,11 @@ class Reply:
     error: RccError | None = None  # a failure that still has data, as when every item of a batch fails
 
 
+def dry_run_mark(dry_run: bool) -> dict[str, Any]:
+    """For a reply's `extra`."""
+    return {"dry_run": True} if dry_run else {}
+
+
 @dataclass(frozen=True, slots=True)
 class Tool:
     name: str

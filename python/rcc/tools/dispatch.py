@@ -61,7 +61,7 @@ def _done(ctx: Context, work: Callable[[Context], Reply]) -> Reply:
         return work(ctx)
     except RccError as error:
         # A failure carries no warnings, and what could not be read must not pass for deleted.
-        gaps = [each.message for each in ctx.warnings if each.code == "unreadable"]
+        gaps = [each.message for each in ctx.read_faults()]
         if error.code == "not_found" and gaps:
             error.message += f" Or it could not be read. {' '.join(gaps[:3])}"
         raise

@@ -7,7 +7,7 @@ from rcc.apps.fantastical.calendars import fantastical_calendars
 from rcc.apps.fantastical.sentences import Draft
 from rcc.items.context import Context
 from rcc.tools.arguments import Arguments, Name
-from rcc.tools.declaration import Reply, tool
+from rcc.tools.declaration import Reply, dry_run_mark, tool
 from rcc.writes.event_timing import new_timing
 from rcc.writes.request import Request
 
@@ -45,4 +45,4 @@ def create_fantastical_event(ctx: Context, args: CreateFantasticalEvent) -> Repl
         allow_duplicate=args.allow_duplicate,
         dry_run=args.dry_run,
     )
-    return Reply(row, {"dry_run": True} if args.dry_run else {}, error)
+    return Reply(row, dry_run_mark(args.dry_run), error)

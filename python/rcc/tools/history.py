@@ -6,7 +6,7 @@ from itertools import islice
 from pydantic import Field
 
 from rcc.items.context import Context
-from rcc.items.sizes import DATA_BYTES, size_of
+from rcc.items.sizes import DATA_BYTES, fitting
 from rcc.tools.arguments import Arguments, Limit, Name
 from rcc.tools.declaration import Reply, tool
 from rcc.tools.writing import Write, batch_reply, operation_for
@@ -38,9 +38,7 @@ def list_operations(ctx: Context, args: ListOperations) -> Reply:
     bring_up_to_date(ctx)
     before = named_operation(ctx, args.cursor).id if args.cursor else None
     found = list(islice(operation_rows(ctx, before), args.limit + 1))
-    rows = found[: args.limit]
-    while size_of(rows) > DATA_BYTES:
-        rows.pop()
+    rows = fitting(found[: args.limit], DATA_BYTES)
     cursor = rows[-1]["operation_id"] if len(rows) < len(found) else None
     return Reply(rows, {"pagination": {"has_more": cursor is not None, "next_cursor": cursor}})
 

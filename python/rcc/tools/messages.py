@@ -8,9 +8,10 @@ from rcc.apps.messages import reading, sending
 from rcc.apps.messages.database import chat_database
 from rcc.apps.pages import Pages
 from rcc.items.context import Context
+from rcc.items.rows import filled
 from rcc.times.ranges import range_end, range_start, window_range
 from rcc.tools.arguments import Arguments, Limit, Name
-from rcc.tools.declaration import Reply, tool
+from rcc.tools.declaration import Reply, dry_run_mark, tool
 from rcc.tools.shared import Paged, Ranged, search_words
 
 _CHAT = "A guid, phone number, e-mail address, contact's name or group's name"
@@ -82,7 +83,7 @@ def send_message(ctx: Context, args: SendMessage) -> Reply:
         allow_duplicate=args.allow_duplicate,
         dry_run=args.dry_run,
     )
-    return Reply(row, {"dry_run": True} if args.dry_run else {}, error)
+    return Reply(row, dry_run_mark(args.dry_run), error)
 
 
 def _page(ctx: Context, args: MessagePage, chat: str | None, words: tuple[str, ...]) -> Reply:
@@ -94,7 +95,7 @@ def _page(ctx: Context, args: MessagePage, chat: str | None, words: tuple[str, .
         rows, pagination = pages.take(reader.rows(pages.before, full=args.include_details), beside=about)
     echo = {name: ctx.zone.iso(at) for name, at in (("from", start), ("to", end)) if at is not None}
     extra = {"chat": about, "pagination": pagination, "range": echo}
-    return Reply(rows, {name: value for name, value in extra.items() if value})
+    return Reply(rows, filled(extra))
 
 
 def _bounds(ctx: Context, args: Ranged) -> tuple[int | None, int | None]:

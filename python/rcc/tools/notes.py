@@ -9,9 +9,8 @@ from rcc.apps.notes.formats.document import Block
 from rcc.apps.notes.formats.from_markdown import read_markdown, read_plain
 from rcc.apps.pages import Pages
 from rcc.items.context import Context
-from rcc.items.rows import Row
 from rcc.tools.arguments import Arguments, Limit, Name
-from rcc.tools.declaration import Reply, tool
+from rcc.tools.declaration import Reply, dry_run_mark, tool
 from rcc.tools.shared import search_words
 
 Markdown = Annotated[str, Field(max_length=250_000)]
@@ -98,7 +97,7 @@ def create_note(ctx: Context, args: CreateNote) -> Reply:
     row = writing.create_note(
         ctx, args.title, body, args.folder, again=args.allow_duplicate, dry_run=args.dry_run
     )
-    return _written(row, args.dry_run)
+    return Reply(row, dry_run_mark(args.dry_run))
 
 
 @tool("changes")
@@ -106,15 +105,11 @@ def append_to_note(ctx: Context, args: AppendToNote) -> Reply:
     """Add Markdown to the end of a note that create_note made and nobody has edited since.
     Any other note is refused. There is no undo."""
     row = writing.append_to_note(ctx, args.id, args.blocks(args.markdown), dry_run=args.dry_run)
-    return _written(row, args.dry_run)
+    return Reply(row, dry_run_mark(args.dry_run))
 
 
 @tool("adds")
 def create_note_folder(ctx: Context, args: CreateNoteFolder) -> Reply:
     """Create a folder in Apple Notes, or return the one that has this title."""
     row = writing.create_folder(ctx, args.title, args.parent, args.account, dry_run=args.dry_run)
-    return _written(row, args.dry_run)
-
-
-def _written(row: Row, dry_run: bool) -> Reply:
-    return Reply(row, {"dry_run": True} if dry_run else {})
+    return Reply(row, dry_run_mark(args.dry_run))

@@ -65,8 +65,7 @@ def with_rule_end(names: list[str], current: Item, wanted: Item) -> list[str]:
     return [*names, "rule"] if retimed and current.rule != wanted.rule else names
 
 
-def filled(item: Item, names: Iterable[str]) -> list[str]:
-    """The fields that a create must send."""
+def fields_to_create(item: Item, names: Iterable[str]) -> list[str]:
     return [name for name in names if getattr(item, name) or name == "alarms"]
 
 

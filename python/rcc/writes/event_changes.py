@@ -12,7 +12,14 @@ from rcc.times.zones import Zone
 from rcc.wire.calls import CreateEvent, DeleteEvent, ScanEvents, UpdateEvent
 from rcc.wire.records import Event
 from rcc.writes.change import Change, Save
-from rcc.writes.content import EVENT_FIELDS, differences, event_fields, filled, home_of, with_rule_end
+from rcc.writes.content import (
+    EVENT_FIELDS,
+    differences,
+    event_fields,
+    fields_to_create,
+    home_of,
+    with_rule_end,
+)
 from rcc.writes.exceptions import mend_exceptions, stranded_slots
 from rcc.writes.guests import warn_of_lost_guests
 from rcc.writes.series import (
@@ -156,7 +163,9 @@ class EventChange(Change[Series], kw_only=True):
 
     def _create(self, ctx: Context, save: Save, wanted: Event) -> Event:
         names = [
-            name for name in filled(wanted, EVENT_FIELDS) if name != "alarms" or name not in self.lenient
+            name
+            for name in fields_to_create(wanted, EVENT_FIELDS)
+            if name != "alarms" or name not in self.lenient
         ]
         event = save(CreateEvent(fields=event_fields(ctx, wanted, names), original=wanted.original))
         self.adopt(ctx, event)

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from rcc.errors import RccError, quoted
 from rcc.items.context import Context
-from rcc.planning.busy import why_not_busy
+from rcc.planning.busy import is_busy
 from rcc.times.parse import Moment
 from rcc.times.ranges import MAX_YEARS
 from rcc.wire.calls import ScanEvents
@@ -81,7 +81,7 @@ def warn_of_timing(ctx: Context, event: Event, *, own_id: str = "") -> None:
         for each in ctx.ask(scan).items
         if each.id != own_id or (event.slot and each.slot != event.slot and event.detached)
     )
-    busy = [each for each in others if why_not_busy(each) is None and each.timing.start < each.timing.end]
+    busy = [each for each in others if is_busy(each) and each.timing.start < each.timing.end]
     if names := list(
         dict.fromkeys(f"{quoted(each.title, 60)} ({_hours(ctx, each.timing)})" for each in busy)
     ):

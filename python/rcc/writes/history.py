@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from rcc.items.context import Context
+from rcc.items.rows import filled
 from rcc.writes.journal import EntryRow, Journal, OperationRow, erase_expired
 from rcc.writes.plan import Intent
 from rcc.writes.settling import settle_open_entries
@@ -42,11 +43,11 @@ def _row(ctx: Context, operation: OperationRow, entries: list[EntryRow]) -> dict
         "items": [_item(entry) for entry in entries[:_ITEMS_SHOWN]],
         "item_count": len(entries) if len(entries) > 1 else None,
     }
-    return {name: value for name, value in row.items() if value}
+    return filled(row)
 
 
 def _item(entry: EntryRow) -> dict[str, Any]:
     title = entry.intent and msgspec.json.decode(entry.intent, type=Intent).title[:60]
     action = "complete" if entry.action == "advance" else entry.action
     item = {"action": action, "kind": entry.kind, "id": entry.item, "title": title}
-    return {name: value for name, value in item.items() if value}
+    return filled(item)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from rcc.errors import RccError, quoted
 from rcc.items.context import Context
-from rcc.items.lookup import fetch_reminder
+from rcc.items.lookup import fetch_reminder, title_words
 from rcc.items.names import exact_key
 from rcc.times.expansion import occurrences
 from rcc.times.slots import Grid
@@ -17,7 +17,7 @@ from rcc.writes.change import Change, Save
 from rcc.writes.content import (
     REMINDER_FIELDS,
     differences,
-    filled,
+    fields_to_create,
     home_of,
     reminder_fields,
     with_rule_end,
@@ -28,7 +28,7 @@ UNSEEN = "tags, subtasks, flag and attachments"  # what EventKit can neither rea
 
 def reminders_like(ctx: Context, reminder: Reminder) -> list[Reminder]:
     """Those in its list with its title and due, open or completed as it is."""
-    words = tuple(reminder.title.split()[:8])
+    words = title_words(reminder.title)
     scan = ScanReminders(calendar_ids=(home_of(ctx, reminder),), completed=reminder.completed, words=words)
     wanted = (exact_key(reminder.title), _moment(reminder.due))
     return [each for each in ctx.ask(scan).items if (exact_key(each.title), _moment(each.due)) == wanted]
@@ -92,7 +92,7 @@ class ReminderChange(Change[Reminder], kw_only=True):
         if current is None:
             if self.before is not None:
                 raise RccError("not_found", "The reminder was deleted while it was being changed.")
-            fields = reminder_fields(ctx, self.after, filled(self.after, REMINDER_FIELDS))
+            fields = reminder_fields(ctx, self.after, fields_to_create(self.after, REMINDER_FIELDS))
             return self.adopt(ctx, save(CreateReminder(fields=fields, original=self.after.original)))
         names = [name for name in self.pending(ctx, current) if name not in self.lenient]
         if not names and not self.advances:

@@ -9,7 +9,7 @@ from zlib import crc32
 
 from rcc.errors import RccError, quoted
 from rcc.items.context import Context
-from rcc.items.names import exact_key, matching, suggestion
+from rcc.items.names import exact_key, matching, suggestion_or_choices
 from rcc.items.rows import Row, clipped
 from rcc.macos.osascript import run_script
 from rcc.wire.records import Calendar
@@ -95,13 +95,10 @@ def destination(ctx: Context, name: str | None) -> FantasticalCalendar:
             candidates=[each.row() for each in found],
         )
     if not found:
-        titles = sorted({each.title for each in calendars})
         problem = (
             f"no calendar called {quoted(name)}" if name else "no default that rcc can use: pass calendar"
         )
-        advice = (
-            suggestion(name or "", titles) or f" There are: {', '.join(map(quoted, titles[:20])) or 'none'}."
-        )
+        advice = suggestion_or_choices(name or "", (each.title for each in calendars))
         raise RccError("not_found", f"Fantastical has {problem}.{advice}")
     if found[0].twin:
         ctx.calendars.require_writable(found[0].twin.id)

@@ -11,14 +11,14 @@ from rcc.errors import RccError, quoted
 from rcc.items.context import Context
 from rcc.items.rows import Row, show
 from rcc.items.sizes import DATA_BYTES, fit_notes
+from rcc.times.zones import DAY_SECONDS
 from rcc.wire.calls import GetEvent, ScanEvents
 from rcc.wire.records import Event
 
 WAIT_SECONDS = 12.0  # it reaches EventKit by way of the account's server
 _FIRST_POLL_SECONDS = 0.1
 _REPEAT_SECONDS = 600
-_DAY = 86_400
-_FAR = 400 * _DAY
+_FAR = 400 * DAY_SECONDS
 
 
 def create(
@@ -153,7 +153,7 @@ class _Watch:
     def _nearby(self) -> list[Event]:
         """Around the day asked for, and around today, where a date that was not understood falls."""
         days = (self._draft.timing.start, self._ctx.now)
-        return [event for at in days for event in self._scan(at - _DAY, at + 2 * _DAY)]
+        return [event for at in days for event in self._scan(at - DAY_SECONDS, at + 2 * DAY_SECONDS)]
 
     def existing(self) -> Event | None:
         same = (each for each in self._before if not _differences(self._draft, self._target, each))
@@ -179,7 +179,9 @@ class _Watch:
     def _far_off(self, old: set[str]) -> list[Event]:
         """The costly look, taken last: a title's words can move an event by months."""
         at, now = self._draft.timing.start, self._ctx.now
-        spans = [(now - _DAY, now + _FAR)] + ([] if now <= at < now + _FAR // 2 else [(at - _FAR, at + _FAR)])
+        spans = [(now - DAY_SECONDS, now + _FAR)] + (
+            [] if now <= at < now + _FAR // 2 else [(at - _FAR, at + _FAR)]
+        )
         events = (each for span in spans for each in self._scan(*span)) if self._target.twin else ()
         return [each for each in events if each.id not in old and now <= (each.created or 0)]
 

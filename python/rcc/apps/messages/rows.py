@@ -9,7 +9,7 @@ from rcc.apps.messages.chats import Chats
 from rcc.apps.messages.database import IS_REACTION, instant_of
 from rcc.apps.messages.people import ME
 from rcc.items.context import Context
-from rcc.items.rows import Row, clipped
+from rcc.items.rows import Row, clipped, filled
 
 PREVIEW = 120  # characters
 OBJECT = "\ufffc"  # stands in the text for each attachment
@@ -28,10 +28,6 @@ _EVENTS = {
 }
 
 
-def _filled(row: Row) -> Row:
-    return {name: value for name, value in row.items() if value}
-
-
 class MessageRows:
     def __init__(self, ctx: Context, chats: Chats) -> None:
         self._zone = ctx.zone
@@ -42,7 +38,7 @@ class MessageRows:
         row = {"id": message["id"], "sender": self._sender(message), "sent_at": self._time(message["date"])}
         changes = changes_of(message)
         if changes.unsent:
-            return _filled(row | {"unsent": True})
+            return filled(row | {"unsent": True})
         text, whole = text_of(message["text"], message["attributedBody"])
         parts = max(changes.part_count, message["part_count"] or 0, 2 * text.count(OBJECT) + 1)
         # A deleted part's text would live on in the history.
@@ -76,11 +72,11 @@ class MessageRows:
                 "delivered_at": self._time(message["date_delivered"]),
                 "read_at": self._time(message["date_read"]),
             }
-        return _filled(row)
+        return filled(row)
 
     def preview(self, message: sqlite3.Row) -> Row:
         sender, sent_at = self._sender(message), self._time(message["date"])
-        return _filled({"sender": sender, "sent_at": sent_at, "text": clipped(self._gist(message), PREVIEW)})
+        return filled({"sender": sender, "sent_at": sent_at, "text": clipped(self._gist(message), PREVIEW)})
 
     def _gist(self, message: sqlite3.Row) -> str:
         if changes_of(message).unsent:
@@ -123,7 +119,7 @@ class MessageRows:
             missing = not path or not os.path.exists(path)  # noqa: PTH110 - and Path's on a denial
             name = None if path and name and path.endswith(name) else name
             row = {"path": path, "name": name, "type": mime_type, "bytes": size, "not_downloaded": missing}
-            rows.append(_filled(row))
+            rows.append(filled(row))
         return rows
 
     def _reply_to(self, message: sqlite3.Row) -> Row | None:
@@ -144,7 +140,7 @@ class MessageRows:
             kind, sender = each["associated_message_type"], self._sender(each)
             part = max(0, targets.index(each["associated_message_guid"]) - 2)
             name = "sticker" if kind == _STICKER else _TAPBACKS[min(kind % 1000, len(_TAPBACKS) - 1)]
-            row = _filled({"sender": sender, "kind": each["associated_message_emoji"] or name, "part": part})
+            row = filled({"sender": sender, "kind": each["associated_message_emoji"] or name, "part": part})
             # A person has one tapback on a part, and any number of stickers.
             place = each["id"] if kind == _STICKER else (sender, part)
             if kind < _REMOVALS:

@@ -10,7 +10,7 @@ from rcc.apps.messages.receipts import WAIT_SECONDS, WORST_FIRST, Receipt, Recei
 from rcc.apps.messages.recipients import Recipient, allowed_recipient
 from rcc.errors import RccError
 from rcc.items.context import Context
-from rcc.items.rows import Row
+from rcc.items.rows import Row, filled
 from rcc.macos.osascript import run_script
 
 _SCRIPT = Path(__file__).with_name("send.js")
@@ -46,7 +46,7 @@ def send(
         "name": recipient.name,
         "service": not recipient.group and service,
     }
-    row: Row = {name: value for name, value in about.items() if value}
+    row = filled(about)
 
     receipts = Receipts(ctx, recipient)
     outcomes: dict[str, Receipt] = {}

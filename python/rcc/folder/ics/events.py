@@ -8,11 +8,11 @@ from msgspec import UNSET
 from rcc.folder.failures import Refusal, Unreadable
 from rcc.folder.ics.alarms import Anchors, read_alarms, write_alarms
 from rcc.folder.ics.fields import read_shared, write_shared
-from rcc.folder.ics.moments import DAY_SECONDS, Clock, Length, Moment, read_duration
+from rcc.folder.ics.moments import Clock, Length, Moment, read_duration
 from rcc.folder.ics.places import read_geo, write_geo
 from rcc.folder.ics.syntax import Component, Property
 from rcc.folder.ics.text import read_label, read_text
-from rcc.times.zones import DAY
+from rcc.times.zones import DAY, DAY_SECONDS
 from rcc.wire.calls import EventFields
 from rcc.wire.records import Answer, Availability, Due, Event, Person, Timing
 

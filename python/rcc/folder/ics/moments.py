@@ -12,22 +12,17 @@ from rcc.folder.failures import Refusal, Unreadable
 from rcc.folder.ics.syntax import Component, Property
 from rcc.folder.ics.text import read_text
 from rcc.folder.ics.zones import iana_zone, name_at, resolve_zone
-from rcc.times.slots import Grid
-from rcc.times.zones import DAY, UTC, Zone, stored_zone
+from rcc.times.slots import Grid, compact
+from rcc.times.zones import DAY, DAY_SECONDS, UTC, Zone, stored_zone
 from rcc.wire.records import Due, Timing
 
 Form = Literal["day", "floating", "zoned"]
 
-DAY_SECONDS = 86400
 
 _MEANT_ZONE = "X-RCC-ZONE"
 _MOMENT = re.compile(r"(\d{8}|\d{4}-\d\d-\d\d)(T(?:\d{6}|\d{4}|\d\d:\d\d:\d\d))?(Z?)", re.ASCII)
 _DURATION = re.compile(r"([+-]?)P(?=.*\d)(?:(\d+)W)?(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)S)?)?")
 _BARE_OFFSET = re.compile(r"[+-]([01]\d|2[0-3]):[0-5]\d", re.ASCII)
-
-
-def compact(wall: datetime) -> str:
-    return wall.isoformat().replace("-", "").replace(":", "")
 
 
 def utc_text(instant: float) -> str:

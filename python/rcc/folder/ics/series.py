@@ -9,11 +9,11 @@ from itertools import groupby
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rcc.folder.ics.moments import DAY_SECONDS, Form, Length, Moment
+from rcc.folder.ics.moments import Form, Length, Moment
 from rcc.folder.ics.repeats import END_OF_TIME, Repeat, is_dense
 from rcc.folder.ics.zones import DefinedZone, Observance
 from rcc.times.slots import SLOT, Grid
-from rcc.times.zones import DAY, UTC, stored_zone
+from rcc.times.zones import DAY, DAY_SECONDS, UTC, stored_zone
 from rcc.wire.records import Event
 
 FIRST_INSTANT = UTC.instant(datetime(1, 1, 5))

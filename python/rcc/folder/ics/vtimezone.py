@@ -11,10 +11,10 @@ from itertools import takewhile
 
 from whenever import Instant
 
-from rcc.folder.ics.moments import compact
 from rcc.folder.ics.syntax import Component
 from rcc.folder.ics.zones import offset_name
 from rcc.times.rules import DAY_CODES
+from rcc.times.slots import compact
 from rcc.times.zones import UTC, Zone
 
 _SETTLED_YEAR = 2030  # by when the zones with a yearly rule all follow their last one
@@ -25,7 +25,7 @@ _PROOF_YEARS = 28  # in which every date falls on every weekday
 def define_zone(tzid: str, zone: Zone, first_year: int) -> Component:
     """Right from the start of `first_year` on. The result is shared, so it must not be edited."""
     start, last_year = datetime(first_year, 1, 1), max(first_year, _SETTLED_YEAR) + _PROOF_YEARS
-    offset = _offset(zone, zone.instant(start))
+    offset = zone.utc_offset(zone.instant(start))
     definition = Component("VTIMEZONE", TZID=tzid)
     definition.children.append(_observance(offset, offset, start))
     for (before, after), onsets in _changes(zone, zone.instant(start), last_year).items():
@@ -41,16 +41,12 @@ def define_zone(tzid: str, zone: Zone, first_year: int) -> Component:
     return definition
 
 
-def _offset(zone: Zone, instant: int) -> int:
-    return UTC.instant(zone.wall(instant)) - instant
-
-
 def _changes(zone: Zone, start: int, last_year: int) -> dict[tuple[int, int], list[datetime]]:
     changes: dict[tuple[int, int], list[datetime]] = {}
     change = None if zone.name[0] in "+-" else Instant.from_timestamp(start).to_tz(zone.name)
     while change and (change := change.next_transition()) and change.year <= last_year:
         at = change.timestamp()
-        before, after = _offset(zone, at - 1), _offset(zone, at)
+        before, after = zone.utc_offset(at - 1), zone.utc_offset(at)
         if before != after:
             changes.setdefault((before, after), []).append(UTC.wall(at + before))
     return changes

@@ -13,10 +13,9 @@ from rcc.errors import quoted
 from rcc.folder.failures import Unreadable
 from rcc.folder.ics.repeats import Repeat, read_rule
 from rcc.folder.ics.syntax import Component
-from rcc.times.zones import UTC, Zone, stored_zone
+from rcc.times.zones import DAY_SECONDS, UTC, Zone, stored_zone
 
 _OFFSET = re.compile(r"([+-])(\d\d):?(\d\d)(\d\d)?", re.ASCII)
-_DAY_SECONDS = 86400
 _MAX_CHANGES_A_YEAR = 12
 _RECENT_YEAR = 2026  # fixed, so that the name found for a zone does not depend on the day
 
@@ -39,24 +38,24 @@ class DefinedZone(Zone):
         super().__init__(name)
         self.observances = observances
 
-    def _offset_at(self, instant: int) -> int:
+    def utc_offset(self, instant: int) -> int:
         offset, changes = _year(self.observances, UTC.wall(instant).year)
         return next((after for at, after in reversed(changes) if at <= instant), offset)
 
     def wall(self, instant: int) -> datetime:
-        return UTC.wall(instant + self._offset_at(instant))
+        return UTC.wall(instant + self.utc_offset(instant))
 
     def day(self, instant: int) -> date:
         return self.wall(instant).date()
 
     def instants(self, wall: datetime) -> list[int]:
         plain = UTC.instant(wall)
-        near = {plain - self._offset_at(plain + side) for side in (-_DAY_SECONDS, _DAY_SECONDS)}
+        near = {plain - self.utc_offset(plain + side) for side in (-DAY_SECONDS, DAY_SECONDS)}
         return sorted(instant for instant in near if self.wall(instant) == wall)
 
     def instant(self, wall: datetime) -> int:
         plain = UTC.instant(wall)
-        return min(self.instants(wall), default=plain - self._offset_at(plain - _DAY_SECONDS))
+        return min(self.instants(wall), default=plain - self.utc_offset(plain - DAY_SECONDS))
 
 
 @lru_cache(maxsize=1024)
@@ -80,7 +79,7 @@ def offset_name(seconds: int) -> str:
 def name_at(zone: Zone, instant: int) -> str:
     """A name for `stored_zone` that gives the same wall time at this instant."""
     if isinstance(zone, DefinedZone) and zone.wall(instant) != stored_zone(zone.name).wall(instant):
-        return offset_name(UTC.instant(zone.wall(instant)) - instant)
+        return offset_name(zone.utc_offset(instant))
     return zone.name
 
 
@@ -157,7 +156,7 @@ def _named(observances: tuple[Observance, ...], local: Zone) -> Zone:
         return stored_zone(offset_name(offsets.pop()))
     zone = DefinedZone("UTC", observances)
     start = UTC.instant(datetime(_RECENT_YEAR, 1, 1))
-    samples = [start + month * 30 * _DAY_SECONDS for month in range(24)]
+    samples = [start + month * 30 * DAY_SECONDS for month in range(24)]
     changes = [at for at, _ in _year(observances, _RECENT_YEAR)[1] if at >= start]
     walls = {at: zone.wall(at) for at in (*samples, *changes, *(at - 1 for at in changes))}
     candidates = filter(None, map(iana_zone, [local.name, *_windows_zones().values()]))

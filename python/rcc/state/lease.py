@@ -1,6 +1,5 @@
 """Doing one thing in one process at a time."""
 
-import fcntl
 import os
 import time
 from collections.abc import Iterator
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from rcc.errors import RccError
 from rcc.state.database import open_private
+from rcc.state.lock import try_flock
 
 
 @contextmanager
@@ -20,17 +20,6 @@ def lease(path: Path, *, wait: float = 0) -> Iterator[bool]:
         message = f"Cannot write in {path.parent}: {error.strerror}. Make it writable, or set RCC_HOME."
         raise RccError("read_only", message) from None
     try:
-        deadline = time.monotonic() + wait
-        while not (held := _take(descriptor)) and time.monotonic() < deadline:
-            time.sleep(0.02)
-        yield held
+        yield try_flock(descriptor, time.monotonic() + wait, pause=0.02)
     finally:
         os.close(descriptor)
-
-
-def _take(descriptor: int) -> bool:
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
