@@ -2,9 +2,11 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
+from rcc.errors import Code
 from rcc.settings import Config, parse_config
 
 ROOT = Path(__file__).parent.parent
@@ -21,6 +23,15 @@ def test_the_tool_reference_is_current():
 def test_the_defaults_shown_are_the_defaults():
     page = ROOT / "docs" / "settings.md"
     assert parse_config(re.search(rb"```toml\n(.*?)```", page.read_bytes(), re.S)[1], page) == Config()
+
+
+def test_every_error_and_warning_is_documented():
+    sources = [*(ROOT / "python").rglob("*.py"), *(ROOT / "helper-swift" / "Sources").rglob("*.swift")]
+    text = "".join(path.read_text() for path in sources)
+    warnings = set(re.findall(r'\b(?:warn|Notice)\(\s*"(\w+)"', text))
+    assert {"overlap", "later_part"} <= warnings
+    manual = "".join(page.read_text() for page in PAGES if page.name != "tools.md")
+    assert [code for code in (*get_args(Code), *warnings) if f"`{code}`" not in manual] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
