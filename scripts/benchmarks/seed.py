@@ -16,7 +16,6 @@ ZONE = "Europe/Berlin"
 WEEKS = 520
 MONDAY = date.today() - timedelta(date.today().weekday())
 FIRST_DAY = MONDAY - timedelta(weeks=WEEKS // 2)
-LAST_DAY = FIRST_DAY + timedelta(weeks=WEEKS, days=-1)
 
 _WEEKLY_MEETINGS, _SINGLE_EVENTS, _REMINDERS = 38, 4_640, 1_100
 _TOPICS = (

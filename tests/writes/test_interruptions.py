@@ -240,3 +240,16 @@ def test_the_last_occurrence_of_a_series_comes_back_after_a_kill(fresh):
         cut_short(world, "delete_event", target, "3:server")
         assert succeeded(world.call("undo", {}))
         assert [row["title"] for row in world.look()[0]].count("Last") == 1
+
+
+@pytest.mark.helpers("folder")
+def test_an_item_moved_but_not_yet_edited_is_found_and_finished(fresh):
+    tool, arguments = WRITES["move event"][0]
+    arguments = arguments | {"idempotency_key": "k"}
+    with fresh("move event") as world:
+        cut_short(world, tool, arguments, "1:server")
+        (file,) = (path for path in world.store.path.rglob("*.ics") if b"SUMMARY:Once" in path.read_bytes())
+        (name,) = (path for path in world.store.path.rglob("displayname") if path.read_text() == "Home")
+        file.rename(name.with_name(file.name))
+        moved = world.call(tool, arguments)["data"]
+        assert (moved["title"], moved["calendar"]) == ("Moved", "Home")

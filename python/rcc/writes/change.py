@@ -7,11 +7,11 @@ from msgspec import Struct
 
 from rcc.errors import RccError
 from rcc.items.context import CALL_SECONDS, Context
-from rcc.items.ids import IdKind, identity_of
+from rcc.items.ids import Identity, IdKind, identity_of
 from rcc.times.zones import Zone
-from rcc.wire.calls import Call
+from rcc.wire.calls import Call, FindByExternalId
 from rcc.wire.records import Item, Kind
-from rcc.writes.content import relocated
+from rcc.writes.content import home_of, relocated
 
 S = TypeVar("S")
 R = TypeVar("R")
@@ -53,8 +53,21 @@ class Change(Struct, Generic[S], kw_only=True, omit_defaults=True, tag=True):
         """Set `found` by looking, for saves that went unanswered."""
         self.found = self.look(ctx)
         if self.found is None and self.after is not None and self.started is not None:
-            self.recover(ctx)
+            if not self._follow_move(ctx):
+                self.recover(ctx)
             self.found = self.look(ctx)
+
+    def _follow_move(self, ctx: Context) -> bool:
+        """A store may have moved it and not yet changed the fields by which `recover` would know it."""
+        old, new = (state and self.item(state) for state in (self.before, self.after))
+        if not (self.id and old and new and old.external_id) or home_of(ctx, old) == home_of(ctx, new):
+            return False
+        home, (kind,) = home_of(ctx, new), self.needs_access()
+        found = ctx.ask(FindByExternalId(kind=kind, external_id=old.external_id))
+        arrived = [each.id for each in found if each.calendar_id == home]
+        if len(arrived) == 1:
+            ctx.ids.rebind(self.id, Identity(kind, arrived[0], old.external_id, home))
+        return len(arrived) == 1
 
     def apply(self, ctx: Context, save: Save, current: S | None) -> S | None:
         """Make the saves that bring it from `current` to `after`, and give what was read back."""
