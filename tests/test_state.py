@@ -210,3 +210,10 @@ def test_the_demo_leaves_the_users_own_calendars_alone(world):
     assert "15:00–15:45" in before and "16:00–16:45" in after and "Pay the rent" not in after
     assert [path.name for path in world.home.iterdir()] == ["config.toml"]
     assert list(world.store.path.iterdir()) == []
+
+
+def test_the_demo_ends_quietly_when_its_reader_leaves(world):
+    demo = subprocess.Popen([*LAUNCH, "demo"], stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    demo.stdout.close()
+    with demo:
+        assert demo.stderr.read() == b""

@@ -33,11 +33,11 @@ def run_demo() -> None:
             raise failure
 
 
-async def _run(server: StdioServerParameters) -> RccError | None:
+async def _run(server: StdioServerParameters) -> Exception | None:
     async with Client(server) as client:
         try:
             await _play(client)
-        except RccError as error:
+        except (RccError, OSError) as error:
             return error  # raised in here, it would come out inside an exception group
     return None
 
