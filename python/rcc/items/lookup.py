@@ -50,7 +50,7 @@ def fetch_reminder(ctx: Context, short: str, *, original: bool = False) -> Remin
 
 
 def find_event(
-    ctx: Context, id: str | None, locator: str | None, on: str | None = None
+    ctx: Context, id: str | None, locator: str | None, on: str | None = None, *, original: bool = False
 ) -> tuple[Event, bool]:
     """The event named, and whether that named one occurrence rather than a series as a whole."""
     name = locator or id
@@ -66,13 +66,13 @@ def find_event(
         short, slot = ctx.ids.of(found).id, found.slot or ""
     elif at and not _is_slot(slot):
         raise _no_event(name)
-    event = fetch_event(ctx, short, slot or None)
+    event = fetch_event(ctx, short, slot or None, original=original and not slot)
     if event is None:
         raise (slot and _successor_conflict(ctx, short, slot)) or _no_event(name)
     return event, bool(slot)
 
 
-def find_reminder(ctx: Context, name: str, *, completed: bool = False) -> Reminder:
+def find_reminder(ctx: Context, name: str, *, completed: bool = False, original: bool = False) -> Reminder:
     """By id, or by title among those that are open (or, when reopening one, completed)."""
     short = name.strip()
     if ctx.ids.identity(short) is None:
@@ -81,7 +81,7 @@ def find_reminder(ctx: Context, name: str, *, completed: bool = False) -> Remind
         )
         among = "completed reminders" if completed else "open reminders"
         short = ctx.ids.of(_only(ctx, name, ctx.ask(scan).items, among)).id
-    reminder = fetch_reminder(ctx, short)
+    reminder = fetch_reminder(ctx, short, original=original)
     if reminder is None:
         raise RccError(
             "not_found", f"No reminder has the id {quoted(name)} now. List or search reminders to find it."

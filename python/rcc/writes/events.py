@@ -63,7 +63,7 @@ def plan_update(request: Request) -> Plan:
         return SeriesEdit(request, event, whole=scope == "all").plan_update(
             fields, retimed=bool(request.names(TIMING))
         )
-    wanted = replace(event, timing=new_timing(request, event.timing), original=None, **fields)
+    wanted = replace(event, timing=new_timing(request, event.timing), **fields)
     short = ctx.ids.of(event).id
     change: EventChange | OccurrenceChange
     if event.slot:
@@ -93,7 +93,7 @@ def plan_update(request: Request) -> Plan:
 
 def plan_delete(request: Request) -> Plan:
     ctx = request.ctx
-    event, scope = _target(request)
+    event, scope = _target(request, original=True)
     short = ctx.ids.of(event).id
     if scope in ("this_and_future", "all"):
         return SeriesEdit(request, event, whole=scope == "all").plan_delete()
@@ -101,15 +101,14 @@ def plan_delete(request: Request) -> Plan:
         return Plan.of(
             ctx, "delete", OccurrenceChange(id=short, slot=event.slot, before=replace(event, rule=None))
         )
-    whole = fetch_event(ctx, short, original=True) or event
-    return Plan.of(
-        ctx, "delete", EventChange(id=short, before=Series(replace(event, original=whole.original)))
-    )
+    return Plan.of(ctx, "delete", EventChange(id=short, before=Series(event)))
 
 
-def _target(request: Request) -> tuple[Event, str | None]:
+def _target(request: Request, *, original: bool = False) -> tuple[Event, str | None]:
     """The event named, once every guard has passed, and the scope if it is in a series."""
-    event, is_occurrence = find_event(request.ctx, request["id"], request["locator"], request["on"])
+    event, is_occurrence = find_event(
+        request.ctx, request["id"], request["locator"], request["on"], original=original
+    )
     request.ctx.calendars.require_writable(event.calendar_id)
     if event.slot and not (is_occurrence and request["recurrence_scope"]):
         raise RccError(

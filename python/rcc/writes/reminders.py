@@ -102,21 +102,21 @@ def plan_complete(request: Request) -> Plan:
 
 
 def plan_delete(request: Request) -> Plan:
-    reminder = _target(request)
+    ctx, reminder = request.ctx, _target(request, original=True)
     require_fresh(request, reminder)
-    return plan_removal(request.ctx, reminder)
+    return Plan.of(ctx, "delete", ReminderChange(id=ctx.ids.of(reminder).id, before=reminder))
 
 
 def plan_removal(ctx: Context, reminder: Reminder) -> Plan:
-    """Of a reminder that has just been fetched, and that the caller's own guards have passed."""
+    """Of a reminder that was just fetched without its `original`, and has passed the caller's guards."""
     ctx.calendars.require_writable(reminder.calendar_id)
     short = ctx.ids.of(reminder).id
     whole = fetch_reminder(ctx, short, original=True) or reminder
     return Plan.of(ctx, "delete", ReminderChange(id=short, before=replace(reminder, original=whole.original)))
 
 
-def _target(request: Request, *, completed: bool = False) -> Reminder:
-    reminder = find_reminder(request.ctx, request["id"], completed=completed)
+def _target(request: Request, *, completed: bool = False, original: bool = False) -> Reminder:
+    reminder = find_reminder(request.ctx, request["id"], completed=completed, original=original)
     request.ctx.calendars.require_writable(reminder.calendar_id)
     return reminder
 
