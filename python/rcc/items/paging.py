@@ -33,7 +33,6 @@ class _Cursor(Struct, array_like=True):
 
 @dataclass(frozen=True, slots=True)
 class Page:
-    items: list[Item]
     rows: list[Row]
     pagination: dict[str, Any]
 
@@ -74,7 +73,7 @@ class Pager:
         if more_fields:
             rows = [row | more for row, more in zip(rows, more_fields(result.items), strict=True)]
         rows = _fitting(rows)
-        items: list[Item] = list(result.items[: len(rows)])
+        items = result.items[: len(rows)]
         for item in items:
             maker.mark_shown(item, full=full)
         if any("notes_truncated" in row for row in rows):
@@ -87,13 +86,13 @@ class Pager:
                 "truncated", f"The reply was cut at 60 KB, after {len(rows)} rows. The cursor gives the rest."
             )
         elif not result.has_more or not items:
-            return Page(items, rows, {"has_more": False, "next_cursor": None})
+            return Page(rows, {"has_more": False, "next_cursor": None})
         last = items[-1]
         cursor = _Cursor(
             self._query, self.now, runtime.token, epoch, _sort_time(last), maker.id(last), slot_of(last)
         )
         text = urlsafe_b64encode(msgspec.msgpack.encode(cursor)).decode().rstrip("=")
-        return Page(items, rows, {"has_more": True, "next_cursor": text})
+        return Page(rows, {"has_more": True, "next_cursor": text})
 
     def _after(self) -> Key | None:
         if self._cursor is None:

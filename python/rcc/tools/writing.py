@@ -13,9 +13,9 @@ from rcc.tools.declaration import Reply
 from rcc.writes.batch import MAX_ITEMS, run_batch
 from rcc.writes.operation import Operation
 from rcc.writes.plan import Plan, Result
-from rcc.writes.request import Request
+from rcc.writes.request import MAX_NOTES_BYTES, Request
 
-Notes = Annotated[str, Field(max_length=1 << 20)]
+Notes = Annotated[str, Field(max_length=MAX_NOTES_BYTES)]
 Url = Annotated[str, Field(max_length=8000)]
 Alarms = Annotated[list[float | Name], Field(max_length=20)]
 BatchSize = Field(max_length=MAX_ITEMS)
@@ -36,7 +36,8 @@ def operation_for(ctx: Context, tool: str, args: Write, *, undoes: str | None = 
 def write_one(ctx: Context, tool: str, args: Write, planner: Callable[[Request], Plan]) -> Reply:
     operation = operation_for(ctx, tool, args)
     result = _step(operation, 0, Request(ctx, _values(args)), planner, dry_run=args.dry_run)
-    ctx.warnings += [notice for notice in result.warnings if notice not in ctx.warnings]
+    for notice in result.warnings:
+        ctx.warn(notice.code, notice.message)
     return Reply(result.data, _extra(args, result.operation or operation.id))
 
 
