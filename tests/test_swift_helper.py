@@ -17,7 +17,7 @@ from msgspec.structs import replace
 from rcc.times.rules import parse_rule
 from rcc.wire import calls as c
 from rcc.wire.frames import Request, Response, pack, read_frame
-from rcc.wire.records import ALL_PARTS, Alarm, Contact, Due, Geo, Person, Place, Rule, Timing, Weekday
+from rcc.wire.records import ALL_PARTS, Alarm, Contact, Due, Geo, Person, Place, Recurrence, Timing, Weekday
 from tests.support.standin import READINGS
 
 pytestmark = pytest.mark.helpers("swift")
@@ -440,7 +440,7 @@ def test_filters_and_parts(world, helper):
     assert (first.my_status, first.attendee_count, first.attendees) == ("accepted", 1, ())
     full = helper(scan(world, parts=ALL_PARTS)).items[2]
     assert changed_fields(full, helper(c.GetEvent(id=full.id, slot=full.slot))) == set()
-    assert (full.rule, full.attendees[1]) == (Rule(frequency="WEEKLY", count=5), guests[0])
+    assert (full.rule, full.attendees[1]) == (Recurrence(frequency="WEEKLY", count=5), guests[0])
 
 
 def test_lazy_parts_load_after_the_cheap_filters_and_once_a_series(world, counted):
@@ -481,7 +481,7 @@ def test_a_moved_occurrence_keeps_its_slot_whatever_date_it_reports(world, start
     helper = start(env={**os.environ, "TZ": zone})
     timed = world.timing("2027-03-02T10:00")
     for timing in (timed, replace(timed, zone=None), world.timing("2027-03-02")):
-        id = helper(new_event(world, timing=timing, rule=Rule(frequency="WEEKLY", count=3))).id
+        id = helper(new_event(world, timing=timing, rule=Recurrence(frequency="WEEKLY", count=3))).id
         slots = [row.slot for row in helper(scan(world)).items]
         # Onto the time of the next one, so that the two must not be taken for each other.
         onto = helper(c.GetEvent(id=id, slot=slots[2])).timing
@@ -573,8 +573,8 @@ def test_a_series_moves_to_another_day_whole_and_with_its_rule(world, helper):
 )
 def test_a_series_gains_no_dates_in_months_that_lack_its_day(world, helper, frequency, days):
     timing = world.timing(f"{days[0][:4]}-{days[0][4:6]}-{days[0][6:]}")
-    id = helper(new_event(world, timing=timing, rule=Rule(frequency=frequency, count=2))).id
-    helper(update(id, rule=Rule(frequency=frequency, count=3)))
+    id = helper(new_event(world, timing=timing, rule=Recurrence(frequency=frequency, count=2))).id
+    helper(update(id, rule=Recurrence(frequency=frequency, count=3)))
     assert [row.slot for row in helper(scan(world, "2027-01-01", "2040-01-01")).items] == days
 
 
@@ -674,10 +674,10 @@ def test_what_would_trap_or_do_harm_is_refused_before_any_save(world, helper):
     home = world.store.add_calendar("Home")
     world.store.set_faults(crash="before_save")
     invalid = [
-        new_event(world, rule=Rule(frequency="DAILY", interval=0)),
-        new_event(world, rule=Rule(frequency="DAILY", count=0)),
-        new_event(world, rule=Rule(frequency="WEEKLY", by_day=(Weekday(day="MO", nth=1),))),
-        new_event(world, rule=Rule(frequency="MONTHLY", by_month_day=(32,))),
+        new_event(world, rule=Recurrence(frequency="DAILY", interval=0)),
+        new_event(world, rule=Recurrence(frequency="DAILY", count=0)),
+        new_event(world, rule=Recurrence(frequency="WEEKLY", by_day=(Weekday(day="MO", nth=1),))),
+        new_event(world, rule=Recurrence(frequency="MONTHLY", by_month_day=(32,))),
         new_event(world, timing=Timing(start=10, end=5)),
         new_event(world, timing=Timing(start=0, end=5, zone="Mars/Olympus")),
         new_event(world, alarms=(Alarm(),)),
@@ -686,9 +686,9 @@ def test_what_would_trap_or_do_harm_is_refused_before_any_save(world, helper):
         update(id, title="Half done", geo=Geo(latitude=91, longitude=0)),
     ]
     unsupported = [
-        new_event(world, rule=Rule(frequency="HOURLY")),
-        new_event(world, rule=Rule(frequency="DAILY", other="BYHOUR=9")),
-        new_event(world, rule=Rule(frequency="DAILY", by_day=(Weekday(day="MO"),))),
+        new_event(world, rule=Recurrence(frequency="HOURLY")),
+        new_event(world, rule=Recurrence(frequency="DAILY", other="BYHOUR=9")),
+        new_event(world, rule=Recurrence(frequency="DAILY", by_day=(Weekday(day="MO"),))),
         new_event(world, rule=parse_rule("FREQ=WEEKLY;INTERVAL=2;BYDAY=MO,SU;WKST=SU")),
         update(id, MONDAYS[2], rule=None),
         update(id, MONDAYS[2], "this", calendar_id=home),
@@ -768,7 +768,7 @@ def test_a_reminder_through_each_kind_of_write(world, helper, reading):
         before, reminder = reminder, change(**{name: value})
         assert (changed_fields(before, reminder), getattr(reminder, name)) == ({name}, value)
 
-    reminder = change(rule=Rule(frequency="DAILY", until="20270313"))
+    reminder = change(rule=Recurrence(frequency="DAILY", until="20270313"))
     first, reminder = reminder, change(completed=True)
     assert (reminder.id, reminder.completed, reminder.due.day) == (first.id, False, "2027-03-13")
     reminder = change(completed=True, completed_at=world.now)

@@ -10,7 +10,7 @@ from benchmarks.sites import Bench, Site
 from benchmarks.timing import RCC, output_of, seconds_of
 from rcc.automations import approval, runner
 from rcc.automations.rules import FIELDS
-from rcc.items.context import Context, Runtime
+from rcc.store.context import Context, Runtime
 from rcc.tools.dispatch import run_tool
 
 _BASELINE, _TICK = '`python -c "import sqlite3, msgspec"`', "`rcc automations run`"

@@ -10,7 +10,7 @@ from benchmarks import seed
 from benchmarks.report import Findings, Goal, Table
 from benchmarks.session import Envelope, succeeded
 from benchmarks.sites import Bench, Site
-from rcc.items.context import Context
+from rcc.store.context import Context
 from rcc.tools.dispatch import run_tool
 
 PAGE = 50

@@ -12,8 +12,8 @@ from typing import Any
 from benchmarks import seed
 from benchmarks.session import Session
 from benchmarks.timing import Pace
-from rcc.items.context import Runtime
 from rcc.settings import Settings
+from rcc.store.context import Runtime
 from tests.support.folder import FolderStore
 from tests.support.standin import StandInStore
 

@@ -1,7 +1,7 @@
 import pytest
 
 from rcc.apps.fantastical import creating, permissions
-from rcc.items.context import Context
+from rcc.store.context import Context
 from tests.support.client import codes
 
 START, END = "2027-03-18T10:00", "2027-03-18T11:00"

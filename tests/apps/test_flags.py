@@ -1,6 +1,6 @@
 import pytest
 
-from rcc.items.context import Context
+from rcc.store.context import Context
 from rcc.wire.calls import ScanReminders
 from tests.support.client import codes
 
@@ -28,7 +28,7 @@ class Reminders:
         flagged = self.flagged if flagged is None else flagged
         ctx = Context(self._runtime)
         lists = {each.id: [] for each in ctx.calendars.visible("reminder")}
-        for each in ctx.ask(ScanReminders(calendar_ids=tuple(lists))).items:
+        for each in ctx.call_helper(ScanReminders(calendar_ids=tuple(lists))).items:
             self._titles[PREFIX + each.id] = each.title
             lists[each.calendar_id].append({"id": PREFIX + each.id, "flagged": each.title in flagged})
         self.osascript.install(

@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from rcc.apps.messages import permissions
-from rcc.items.context import Context
+from rcc.store.context import Context
 from rcc.wire.records import Contact
 from tests.support.chat_db import ChatDb, attributed, stored_date
 from tests.support.client import codes

@@ -9,7 +9,7 @@ import pytest
 
 from rcc.automations import runner
 from rcc.automations.views import entry_row, log_rows
-from rcc.items.context import Context
+from rcc.store.context import Context
 from tests.support.world import LAUNCH
 
 DAY = 86_400

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from rcc.automations import approval
 from rcc.automations.staging import Actions
-from rcc.items.context import Context
+from rcc.store.context import Context
 from rcc.wire.records import Alarm
 from rcc.writes.journal import Journal
 from tests.support.client import codes

@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from rcc.automations.health import check
-from rcc.items.context import Context
+from rcc.store.context import Context
 from tests.support.client import codes
 
 on_folder = pytest.mark.helpers("folder")

@@ -14,7 +14,7 @@ from rcc.automations.rules import Rule
 from rcc.automations.schedule import Schedule
 from rcc.automations.staging import Actions
 from rcc.errors import RccError
-from rcc.items.context import Context
+from rcc.store.context import Context
 from tests.support.client import codes
 
 pytestmark = pytest.mark.helpers("folder")

@@ -1,7 +1,7 @@
 import pytest
 
-from rcc.items.context import Context
-from rcc.items.lookup import fetch_reminder
+from rcc.store.context import Context
+from rcc.store.lookup import fetch_reminder
 from rcc.wire.records import Alarm, Due
 from tests.support.client import codes
 from tests.support.samples import STAMPS, seen, without

@@ -7,14 +7,14 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from rcc.wire import calls
-from rcc.wire.records import Rule, Timing, Weekday
+from rcc.wire.records import Recurrence, Timing, Weekday
 
 ZONE = ZoneInfo("America/New_York")
 FIRST = datetime(2027, 3, 1, 12)
 RULES = [
-    Rule(frequency="DAILY", interval=3, count=14),
-    Rule(frequency="WEEKLY", by_day=(Weekday(day="MO"), Weekday(day="TH")), until="20270415T160000Z"),
-    Rule(frequency="MONTHLY", by_day=(Weekday(day="MO", nth=1),), count=10),
+    Recurrence(frequency="DAILY", interval=3, count=14),
+    Recurrence(frequency="WEEKLY", by_day=(Weekday(day="MO"), Weekday(day="TH")), until="20270415T160000Z"),
+    Recurrence(frequency="MONTHLY", by_day=(Weekday(day="MO", nth=1),), count=10),
 ]
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from rcc.wire import calls
-from rcc.wire.records import Alarm, Due, Place, Rule
+from rcc.wire.records import Alarm, Due, Place, Recurrence
 from tests.folder.client import BERLIN, at, component
 
 
@@ -42,8 +42,8 @@ def test_order_and_filters(helper, work):
     assert found(due_end=at("2027-03-28")) == ["done"]
     assert found(only_ids=(f"{work.id}#day", f"{work.id}#noon"), except_ids=(f"{work.id}#day",)) == ["noon"]
     assert found(only_ids=()) == []
-    assert found(after=calls.Key(at=at("2027-03-28"), id=f"{work.id}#day"), limit=1) == ["noon"]
-    assert found(after=calls.Key(id=f"{work.id}#a")) == ["undated"]
+    assert found(after=calls.ScanKey(at=at("2027-03-28"), id=f"{work.id}#day"), limit=1) == ["noon"]
+    assert found(after=calls.ScanKey(id=f"{work.id}#a")) == ["undated"]
 
 
 def test_a_day_stays_a_day_and_alarms_spare_each_other(work, update):
@@ -71,7 +71,7 @@ def test_a_repeating_reminder_advances_and_leaves_a_completed_copy(helper, work,
         due=due("2027-03-22T10:00"),
         start=due("2027-03-21T10:00"),
         alarms=(Alarm(at=at("2027-03-22T09:00")), Alarm(offset=-60)),
-        rule=Rule(frequency="WEEKLY", count=2),
+        rule=Recurrence(frequency="WEEKLY", count=2),
     )
     after = update(completed=True)
     assert (after.id, after.completed, after.rule.count) == (item_id, False, 1)

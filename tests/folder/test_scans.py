@@ -23,7 +23,7 @@ def pages(helper, calendar_id, *range, limit):
         if not page.has_more:
             return
         last = page.items[-1]
-        after = calls.Key(at=last.timing.start, id=last.id, slot=last.slot)
+        after = calls.ScanKey(at=last.timing.start, id=last.id, slot=last.slot)
 
 
 def test_paging_gives_each_occurrence_once_in_order(helper, work):

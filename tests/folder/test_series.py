@@ -7,7 +7,7 @@ import pytest
 import recurring_ical_events
 
 from rcc.wire import calls
-from rcc.wire.records import Rule, Timing, Weekday
+from rcc.wire.records import Recurrence, Timing, Weekday
 from tests.folder.client import Failed, at, component, timed, wall
 
 MAR_1, MAR_8, MAR_15, MAR_22 = (f"202703{day:02}T090000Z" for day in (1, 8, 15, 22))
@@ -129,7 +129,7 @@ def test_a_retime_keeps_the_last_occurrence(work, starts, update):
 
 def test_a_cancelled_month_stays_cancelled_when_the_weekday_changes(work, starts, update):
     work.write(series("FREQ=MONTHLY;BYDAY=1MO;COUNT=3", berlin("EXDATE", "0405T1000")))
-    rule = Rule(frequency="MONTHLY", by_day=(Weekday(day="FR", nth=1),), count=3)
+    rule = Recurrence(frequency="MONTHLY", by_day=(Weekday(day="FR", nth=1),), count=3)
     update(timing=timed("2027-03-05T10:00"), rule=rule)
     assert starts() == ["03-05 10:00", "05-07 10:00"]
 
@@ -143,7 +143,7 @@ def test_a_start_that_would_strand_exceptions_is_refused(work, update):
 
 
 def test_overrides_outside_a_new_rule_go(work, ragged, starts, update):
-    update(rule=Rule(frequency="WEEKLY", count=2))
+    update(rule=Recurrence(frequency="WEEKLY", count=2))
     assert starts() == ["03-01 10:00", "03-08 10:00", "04-07 10:00"]
     assert (work.text().count("RECURRENCE-ID"), "EXDATE" in work.text()) == (1, False)
     assert update(rule=None).slot is None
@@ -152,7 +152,7 @@ def test_overrides_outside_a_new_rule_go(work, ragged, starts, update):
 
 def test_a_new_end_keeps_the_week_start(work, update):
     work.write(series("FREQ=WEEKLY;INTERVAL=2;BYDAY=MO,SU;WKST=SU"))
-    rule = Rule(frequency="WEEKLY", interval=2, by_day=(Weekday(day="MO"), Weekday(day="SU")), count=4)
+    rule = Recurrence(frequency="WEEKLY", interval=2, by_day=(Weekday(day="MO"), Weekday(day="SU")), count=4)
     assert update(rule=rule).rule.week_start == "SU"
 
 

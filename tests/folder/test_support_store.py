@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from rcc.wire import calls
-from rcc.wire.records import Alarm, Due, Event, Geo, Person, Place, Reminder, Rule
+from rcc.wire.records import Alarm, Due, Event, Geo, Person, Place, Recurrence, Reminder
 from tests.folder.client import BERLIN, Helper, at, timed
 from tests.support.folder import FolderStore
 
@@ -48,7 +48,7 @@ def test_records_read_back(store, helper):
         **shared,
         due=Due(at=at("2027-03-01T10:00"), zone=BERLIN),
         priority=5,
-        rule=Rule(frequency="DAILY"),
+        rule=Recurrence(frequency="DAILY"),
         repeats=True,
         place=Place(title="Home", proximity="leave"),
     )
@@ -59,7 +59,7 @@ def test_records_read_back(store, helper):
 def test_outside_edits_reach_what_the_helper_made(store, helper):
     first, work = store.add_calendar("Home"), store.add_calendar("Work", default=True)
     fields = calls.EventFields(
-        calendar_id=work, timing=timed("2027-03-01T10:00"), rule=Rule(frequency="WEEKLY", count=3)
+        calendar_id=work, timing=timed("2027-03-01T10:00"), rule=Recurrence(frequency="WEEKLY", count=3)
     )
     made = helper(calls.CreateEvent(fields=fields))
     uid = made.external_id

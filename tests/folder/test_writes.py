@@ -9,7 +9,7 @@ import pytest
 
 from rcc.wire import calls
 from rcc.wire.calls import EventFields
-from rcc.wire.records import Alarm, Geo, Place, Rule, Timing
+from rcc.wire.records import Alarm, Geo, Place, Recurrence, Timing
 from tests.folder.client import BERLIN, Failed, component, timed
 
 MEETING = component(
@@ -101,7 +101,7 @@ def test_a_stale_fingerprint_saves_nothing(helper, work):
         {"timing": timed("2027-03-01T10:00", zone="../x")},
         {"timing": Timing(start=2**60, end=2**60)},
         {"timing": Timing(start=0, end=0, first_day="2027-02-30")},
-        {"rule": Rule(frequency="DAILY", other="\r\nATTENDEE:x")},
+        {"rule": Recurrence(frequency="DAILY", other="\r\nATTENDEE:x")},
         {"alarms": (Alarm(),)},
     ],
 )
@@ -159,7 +159,9 @@ def test_khal_reads_the_same(helper, work, tmp_path):
         alarms=(Alarm(offset=-60), Alarm(at=0)),
         notes="a\r\nb",
     )
-    sync = create("Sync", timed("2027-03-01T16:00", zone="America/New_York"), rule=Rule(frequency="WEEKLY"))
+    sync = create(
+        "Sync", timed("2027-03-01T16:00", zone="America/New_York"), rule=Recurrence(frequency="WEEKLY")
+    )
     helper(calls.DeleteEvent(id=sync, slot="20270308T150000Z", span="this"))
     fields = EventFields(timing=timed("2027-03-16T09:00"), title="Moved")
     helper(calls.UpdateEvent(id=sync, slot="20270315T140000Z", span="this", fields=fields))

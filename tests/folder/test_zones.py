@@ -9,7 +9,7 @@ from dateutil.tz import tzical
 
 from rcc.times.zones import stored_zone
 from rcc.wire import calls
-from rcc.wire.records import Rule, Timing
+from rcc.wire.records import Recurrence, Timing
 from tests.folder.client import BERLIN, Failed, at, component, timed
 
 
@@ -101,7 +101,7 @@ def test_a_timing_reads_back_as_given(helper, work, timing):
 
 def test_a_series_cannot_start_at_a_time_that_its_zone_cannot_name(helper, work):
     fields = calls.EventFields(
-        calendar_id=work.id, timing=timed("2027-10-31T02:30+01:00"), rule=Rule(frequency="DAILY")
+        calendar_id=work.id, timing=timed("2027-10-31T02:30+01:00"), rule=Recurrence(frequency="DAILY")
     )
     with pytest.raises(Failed, match="repeated hour"):
         helper(calls.CreateEvent(fields=fields))

@@ -7,8 +7,8 @@ import pytest
 from msgspec.structs import replace
 
 from rcc.health.trials import TITLE
-from rcc.items.context import Context
 from rcc.setup.dev import TITLES
+from rcc.store.context import Context
 from rcc.wire.calls import Probe
 from tests.support.standin import READINGS
 
@@ -114,12 +114,12 @@ def test_it_passes_under_the_other_readings_of_eventkit_and_sees_them(world, dev
 
 @pytest.mark.helpers("swift")
 def test_a_behaviour_that_the_stand_in_lacks_is_printed(world, dev, monkeypatch):
-    ask = Context.ask
+    ask = Context.call_helper
 
     def ask_a_stranger_mac(ctx, call, **options):
         answer = ask(ctx, call, **options)
         return [replace(answer[0], observed="new"), *answer[1:]] if isinstance(call, Probe) else answer
 
-    monkeypatch.setattr(Context, "ask", ask_a_stranger_mac)
+    monkeypatch.setattr(Context, "call_helper", ask_a_stranger_mac)
     (difference,) = faults(world.connect().data("run_platform_selftest")).values()
     assert difference["detail"].startswith("EventKit gave 'new'; the stand-in plays only ")

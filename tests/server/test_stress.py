@@ -10,7 +10,7 @@ from functools import partial
 
 import pytest
 
-from rcc.items.sizes import REPLY_BYTES
+from rcc.replies.sizes import REPLY_BYTES
 from rcc.wire.records import Alarm, Due, Geo, Person, Place, Reminder
 from tests.folder.client import component, ics
 from tests.support.client import codes

@@ -11,9 +11,8 @@ import pytest
 from rcc import NAME
 from rcc.atomic import scratch_beside
 from rcc.errors import RccError
-from rcc.macos import claude_desktop
 from rcc.settings import Settings
-from rcc.setup import package, uninstall
+from rcc.setup import claude_desktop, package, uninstall
 from rcc.setup.toolsets import switch_toolsets
 
 pytestmark = pytest.mark.usefixtures("without_claude_code")

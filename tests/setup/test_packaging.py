@@ -15,8 +15,8 @@ from hatchling.builders.sdist import SdistBuilder
 from hatchling.builders.wheel import WheelBuilder
 
 from rcc import __version__
-from rcc.macos.codesign import HELPER_IDENTIFIER
 from rcc.setup import package
+from rcc.setup.codesign import HELPER_IDENTIFIER
 from rcc.setup.installed import Version, version_of
 from rcc.wire.calls import PROTOCOL
 

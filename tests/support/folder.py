@@ -7,16 +7,16 @@ from urllib.parse import unquote
 
 from msgspec import UNSET
 
-from rcc.folder.ics import edit_series
-from rcc.folder.ics.document import Document, latest
-from rcc.folder.ics.events import write_event
-from rcc.folder.ics.fields import write_rule
-from rcc.folder.ics.moments import utc_text
-from rcc.folder.ics.read_series import overrides_by_slot, series_start
-from rcc.folder.ics.reminders import write_reminder
-from rcc.folder.ics.syntax import Property
-from rcc.folder.ics.text import label
 from rcc.folder.layout import ACCOUNT_FILE, HOLDS_FILE, LOCAL, default_file, id_of
+from rcc.ics import edit_series
+from rcc.ics.document import Document, latest
+from rcc.ics.events import write_event
+from rcc.ics.fields import write_rule
+from rcc.ics.moments import utc_text
+from rcc.ics.read_series import overrides_by_slot, series_start
+from rcc.ics.reminders import write_reminder
+from rcc.ics.syntax import Property
+from rcc.ics.text import label
 from rcc.times.zones import stored_zone
 from rcc.wire.calls import EventFields, ReminderFields
 from rcc.wire.records import Event, Reminder

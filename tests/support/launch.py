@@ -5,7 +5,7 @@ from functools import partialmethod
 from pathlib import Path
 
 from rcc.__main__ import main
-from rcc.items.context import Runtime
+from rcc.store.context import Runtime
 
 
 def launch():

@@ -25,9 +25,8 @@ from pytest_subprocess.fake_popen import FakePopen
 from rcc import NAME, __version__
 from rcc.cli import findings
 from rcc.cli.app import run
-from rcc.items.context import Context
-from rcc.macos import launchd, programs
-from rcc.setup import bundle, package
+from rcc.setup import bundle, launchd, package, programs
+from rcc.store.context import Context
 from rcc.wire.calls import PROTOCOL
 
 DEVELOPER_ID = "Developer ID Application: Example Ltd (AAAAAAAAAA)"

@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import quote
 from zoneinfo import ZoneInfo
 
-from rcc.wire.records import Availability, Due, Event, Geo, Person, Reminder, Rule, Timing
+from rcc.wire.records import Availability, Due, Event, Geo, Person, Recurrence, Reminder, Timing
 from tests.support.standin_log import Json
 
 AVAILABILITIES: tuple[Availability, ...] = ("busy", "free", "tentative", "unavailable")
@@ -143,7 +143,7 @@ def _person(person: Person) -> Json:
     )
 
 
-def _rule(rule: Rule, zone: str | None, local: str) -> Json:
+def _rule(rule: Recurrence, zone: str | None, local: str) -> Json:
     if rule.other or rule.frequency not in ("DAILY", "WEEKLY", "MONTHLY", "YEARLY"):
         raise ValueError(f"EventKit cannot hold {rule}")
     until = rule.until if rule.until is None or "T" in rule.until else f"{rule.until}T235959"

@@ -127,7 +127,7 @@ class World(ExitStack):
         return self.enter_context(connected(server, mode))
 
     def runtime(self, origin="cli"):
-        from rcc.items.context import Runtime
+        from rcc.store.context import Runtime
 
         return self.enter_context(Runtime(origin, clock=lambda: self.now))
 

@@ -10,12 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rcc.errors import RccError
-from rcc.folder.ics.repeats import Repeat
-from rcc.times.expansion import occurrences, pattern
+from rcc.ics.repeats import Repeat
+from rcc.times.expansion import occurrences, rule_dates
 from rcc.times.rules import DAY_CODES, format_rule, parse_rule, storable
-from rcc.times.slots import Grid
+from rcc.times.slots import SeriesClock
 from rcc.times.zones import Zone
-from rcc.wire.records import Rule, Weekday
+from rcc.wire.records import Recurrence, Weekday
 
 YEARS = 4
 BERLIN = Zone("Europe/Berlin")
@@ -32,7 +32,7 @@ def rules(draw):
     frequency = draw(st.sampled_from(["WEEKLY", "MONTHLY", "YEARLY"]))
     nths = [0] if frequency == "WEEKLY" else [0, 1, 2, 5, -1]
     by_day = draw(some([Weekday(day=day, nth=nth) for day in DAY_CODES for nth in nths]))
-    return Rule(
+    return Recurrence(
         frequency=frequency,
         interval=draw(st.integers(1, 3)),
         by_day=by_day,
@@ -78,7 +78,7 @@ def day_by_day(rule, first, end):
 def test_a_rule_gives_the_days_that_the_standard_says(rule, first):
     since, end = first + timedelta(800), first + timedelta(365 * YEARS)
     expected = day_by_day(rule, first, end)
-    assert list(takewhile(end.__gt__, pattern(rule, first))) == expected
+    assert list(takewhile(end.__gt__, rule_dates(rule, first))) == expected
     if later := [day for day in expected if day >= since]:
         assert list(islice(Repeat(rule, first).walls(since), len(later))) == later
 
@@ -88,16 +88,16 @@ def test_a_rule_gives_the_days_that_the_standard_says(rule, first):
 )
 def test_working_centuries_ahead_changes_no_date(first, text):
     assert (
-        list(islice(pattern(parse_rule(f"FREQ={text}"), first), 20))
+        list(islice(rule_dates(parse_rule(f"FREQ={text}"), first), 20))
         == rrulestr(f"FREQ={text}", dtstart=first)[:20]
     )
 
 
 @given(rules(), firsts)
 def test_a_rule_read_back_gives_the_same_days(rule, first):
-    start = next(pattern(rule, first), first)
+    start = next(rule_dates(rule, first), first)
     again = parse_rule(format_rule(rule).lower())
-    assert list(islice(pattern(again, start), 20)) == list(islice(pattern(rule, start), 20))
+    assert list(islice(rule_dates(again, start), 20)) == list(islice(rule_dates(rule, start), 20))
 
 
 @pytest.mark.parametrize(
@@ -113,7 +113,7 @@ def test_a_rule_read_back_gives_the_same_days(rule, first):
     ],
 )
 def test_where_a_series_ends(ending, form, last):
-    grid = Grid(datetime(2027, 3, 27, 0 if form == "day" else 10), BERLIN, form)
+    grid = SeriesClock(datetime(2027, 3, 27, 0 if form == "day" else 10), BERLIN, form)
     walls = occurrences(parse_rule(f"FREQ=DAILY;{ending}"), grid)
     assert [wall.day for wall in walls] == list(range(27, last + 1))
 
@@ -135,5 +135,5 @@ def test_where_a_series_ends(ending, form, last):
 )
 def test_what_cannot_be_stored_is_refused(text, code):
     with pytest.raises(RccError) as refused:
-        storable(parse_rule(text), Grid(datetime(2027, 3, 1), BERLIN, "day"))
+        storable(parse_rule(text), SeriesClock(datetime(2027, 3, 1), BERLIN, "day"))
     assert refused.value.code == code

@@ -12,7 +12,7 @@ from itertools import count
 import pytest
 from msgspec.structs import replace
 
-from rcc.items.shown import Shown
+from rcc.store.last_seen import LastSeen
 from rcc.tools.dispatch import run_tool
 from tests.support.client import Client
 from tests.support.dying import main_in_fork
@@ -63,7 +63,7 @@ class Reader(Client):
         envelope = run_tool(
             self.runtime, tool, {name.rstrip("_"): each for name, each in arguments.items()}
         ).envelope
-        self.runtime.shown = Shown()
+        self.runtime.last_seen = LastSeen()
         return envelope
 
 

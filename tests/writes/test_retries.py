@@ -145,7 +145,7 @@ def test_a_batch_stops_in_time_and_its_key_finishes_it(world, rcc, monkeypatch):
     call = {"items": [{"title": f"r{n}"} for n in range(10)], "idempotency_key": "k"}
     world.store.set_faults(save_seconds=0.3)
     with monkeypatch.context() as patch:
-        patch.setattr("rcc.writes.batch.RESERVE_SECONDS", 54.0)
+        patch.setattr("rcc.writes.engine.batch.RESERVE_SECONDS", 54.0)
         reply = rcc.reply("create_reminders", **call)
     saved = sum("item" in each for each in reply["data"])
     assert 0 < saved == len(seen(rcc)) < 10

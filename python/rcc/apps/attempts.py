@@ -5,8 +5,8 @@ from zlib import crc32
 
 import msgspec
 
-from rcc.items.context import Context
 from rcc.state.database import StateError
+from rcc.store.context import Context
 
 
 class Attempt:

@@ -8,9 +8,9 @@ from zlib import crc32
 import msgspec
 
 from rcc.errors import RccError
-from rcc.items.context import Context
-from rcc.items.rows import Row, clipped
-from rcc.items.sizes import DATA_BYTES, size_of
+from rcc.replies.rows import Row
+from rcc.replies.sizes import DATA_BYTES, shorten, size_of
+from rcc.store.context import Context
 
 Key = tuple[int, int]  # usually a date, then something that breaks ties
 Page = tuple[list[Row], dict[str, Any]]  # rows and pagination
@@ -65,7 +65,7 @@ class Pages:
         while (size := size_of(row)) >= room:
             name = max(row, key=lambda name: size_of(row[name]))
             value, half = row[name], len(row[name]) // 2
-            row[name] = clipped(value, half) if isinstance(value, str) else value[:half]
+            row[name] = shorten(value, half) if isinstance(value, str) else value[:half]
             row["truncated"] = True
             self._ctx.warn("truncated", "A row too long for one reply was cut (truncated).")
         return size

@@ -6,15 +6,16 @@ from functools import partial
 
 from rcc.automations.staging import Actions, Outcome, Pending, Staged, content_digest
 from rcc.errors import RccError
-from rcc.items.context import CALL_SECONDS, Context
-from rcc.items.lookup import fetch_reminder
+from rcc.state.digests import digest_of
 from rcc.state.lease import lease
+from rcc.store.context import CALL_SECONDS, Context
+from rcc.store.lookup import fetch_reminder
 from rcc.wire.records import Reminder
+from rcc.writes.engine.operation import Operation
+from rcc.writes.engine.recovery import recover_interrupted_writes
 from rcc.writes.journal import Journal
-from rcc.writes.operation import Operation, key_digest
 from rcc.writes.plan import Plan
-from rcc.writes.reminders import plan_removal
-from rcc.writes.settling import settle_open_entries
+from rcc.writes.reminders.planners import plan_removal
 
 TOOL = "approve_automation"
 
@@ -88,14 +89,14 @@ def _key(action: Pending) -> str:
 
 
 def _operation_id(ctx: Context, action: Pending) -> str | None:
-    operation = Journal(ctx.database).operation_with_key(key_digest(_key(action)))
+    operation = Journal(ctx.database).operation_with_key(digest_of(_key(action)))
     return operation.id if operation else None
 
 
 def _catch_up(ctx: Context, action: Pending) -> None:
     """After a crash, the journal knows of a deletion that the action does not."""
     if operation := _operation_id(ctx, action):
-        settle_open_entries(ctx)
+        recover_interrupted_writes(ctx)
         for entry in Journal(ctx.database).entries(operation):
             if entry.status not in ("failed", "open"):
                 # One that has been put back, or whose fate is unknown, is not deleted a second time.

@@ -9,8 +9,8 @@ import msgspec
 from rcc.automations.rules import Rule
 from rcc.automations.schedule import Schedule
 from rcc.errors import RccError, quoted
-from rcc.items.names import exact_key, suggestion
 from rcc.state.database import Database
+from rcc.text import exact_key, suggestion
 
 _decode = msgspec.json.Decoder(Rule).decode
 

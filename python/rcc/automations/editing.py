@@ -13,7 +13,7 @@ from rcc.automations.schedule import TICK_MINUTES
 from rcc.automations.scope import kinds_read, scope_of
 from rcc.automations.staging import Actions
 from rcc.errors import RccError, quoted
-from rcc.items.context import Context
+from rcc.store.context import Context
 
 MAX_RULES = 100
 

@@ -10,8 +10,8 @@ from rcc.automations.rules import Rule
 from rcc.automations.staging import Actions
 from rcc.automations.triggers import find_matches, is_done_with
 from rcc.automations.wording import flag_text
-from rcc.items.context import Context
-from rcc.items.lookup import fetch_reminder
+from rcc.store.context import Context
+from rcc.store.lookup import fetch_reminder
 from rcc.wire.records import Reminder
 
 _IN_PART = "incomplete"  # announced once, like a match

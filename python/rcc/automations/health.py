@@ -3,8 +3,8 @@
 from rcc.automations.book import Book, Saved
 from rcc.automations.views import pending_actions, rule_rows
 from rcc.errors import quoted
-from rcc.items.context import Context
-from rcc.items.rows import Row
+from rcc.replies.rows import Row
+from rcc.store.context import Context
 
 _LATE_SECONDS = 3600  # four ticks, which outlasts every retry
 

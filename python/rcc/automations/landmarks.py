@@ -12,11 +12,11 @@ from msgspec import Struct
 
 from rcc.automations.rules import SCOPES, Rule
 from rcc.errors import RccError
-from rcc.items.context import Context
+from rcc.state.digests import digest_of
+from rcc.store.context import Context
 from rcc.times.zones import DAY_SECONDS
 from rcc.wire.calls import FindByExternalId, ScanEvents, ScanReminders
 from rcc.wire.records import Calendar, Item, Kind
-from rcc.writes.operation import key_digest
 
 _LANDMARKS = 8
 _ROWS_READ = 40  # the occurrences of a series are one landmark
@@ -78,7 +78,7 @@ def _last_seen(ctx: Context, saved: str) -> _Sighting | None:
 
 
 def _name(ctx: Context, calendar: Calendar) -> str:
-    return key_digest(ctx.calendars.full_name(calendar))
+    return digest_of(ctx.calendars.full_name(calendar))
 
 
 def _landmarks(ctx: Context, kind: Kind, calendar: Calendar) -> list[str]:
@@ -87,19 +87,23 @@ def _landmarks(ctx: Context, kind: Kind, calendar: Calendar) -> list[str]:
     with ctx.own_warnings():
         if kind == "event":
             start, end = ctx.now - 90 * DAY_SECONDS, ctx.now + 366 * DAY_SECONDS
-            items = ctx.ask(ScanEvents(calendar_ids=home, start=start, end=end, limit=_ROWS_READ)).items
+            items = ctx.call_helper(
+                ScanEvents(calendar_ids=home, start=start, end=end, limit=_ROWS_READ)
+            ).items
         else:  # open ones first, since the rule itself may delete the others
             items = [
                 each
                 for done in (False, True)
-                for each in ctx.ask(ScanReminders(calendar_ids=home, completed=done, limit=_LANDMARKS)).items
+                for each in ctx.call_helper(
+                    ScanReminders(calendar_ids=home, completed=done, limit=_LANDMARKS)
+                ).items
             ]
     return list(dict.fromkeys(each.external_id for each in items if each.external_id))[:_LANDMARKS]
 
 
 def _holds_most(ctx: Context, kind: Kind, calendar: Calendar, landmarks: list[str]) -> bool:
     with ctx.own_warnings():  # the search is in every calendar, and its warnings may name a hidden one
-        places = [ctx.ask(FindByExternalId(kind=kind, external_id=each)) for each in landmarks]
+        places = [ctx.call_helper(FindByExternalId(kind=kind, external_id=each)) for each in landmarks]
     return 2 * sum(any(each.calendar_id == calendar.id for each in found) for found in places) > len(
         landmarks
     )

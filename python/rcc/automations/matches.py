@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from rcc.items.context import Context
-from rcc.items.rows import Row, Rows, clipped
+from rcc.replies.rows import Row, RowBuilder
+from rcc.replies.sizes import shorten
+from rcc.state.digests import digest_of
+from rcc.store.context import Context
 from rcc.times.zones import weekday_name
 from rcc.wire.records import Event, Item
-from rcc.writes.operation import key_digest
 
 TITLE_LENGTH = 80
 ITEMS_NAMED = 4
@@ -36,7 +37,7 @@ class Match:
 
     def keys(self) -> set[str]:
         """A new title leaves these as they are; a new time does not."""
-        return {key_digest([mark_of(item), self.whole_series or self._time_of(item)]) for item in self.items}
+        return {digest_of([mark_of(item), self.whole_series or self._time_of(item)]) for item in self.items}
 
     def _time_of(self, item: Item) -> object:
         if isinstance(item, Event):
@@ -50,13 +51,13 @@ def mark_of(item: Item) -> str:
 
 
 def title_of(item: Item) -> str:
-    return clipped(" ".join(item.title.split()), TITLE_LENGTH) or "(no title)"
+    return shorten(" ".join(item.title.split()), TITLE_LENGTH) or "(no title)"
 
 
 def match_rows(ctx: Context, matches: Sequence[Match]) -> list[Row]:
     items = [item for match in matches for item in match.items[:ITEMS_NAMED]]
-    events = Rows(ctx, (item for item in items if isinstance(item, Event)))
-    reminders = Rows(ctx, (item for item in items if not isinstance(item, Event)))
+    events = RowBuilder(ctx, (item for item in items if isinstance(item, Event)))
+    reminders = RowBuilder(ctx, (item for item in items if not isinstance(item, Event)))
 
     def target(item: Item) -> Row:
         rows, home = (events, "calendar") if isinstance(item, Event) else (reminders, "list")

@@ -20,10 +20,10 @@ from rcc.automations.staging import Actions
 from rcc.automations.upkeep import CLOCK_SLACK, tidy
 from rcc.automations.wording import BLOCKED, failure_text, staging_text
 from rcc.errors import RccError
-from rcc.items.context import CALL_SECONDS, Context, Runtime
 from rcc.macos.notifications import notify
+from rcc.state.digests import digest_of
 from rcc.state.lease import lease
-from rcc.writes.operation import key_digest
+from rcc.store.context import CALL_SECONDS, Context, Runtime
 
 MAX_ATTEMPTS = 3
 
@@ -172,7 +172,7 @@ def _evaluate(ctx: Context, saved: Saved, entry: Entry) -> tuple[Entry, Firing |
     else:
         facts = replace(entry.facts, tallies=firing.tallies(), incomplete=firing.in_part)
         return entry._replace(status="done", facts=facts, detail=Detail(found) if found else None), firing
-    detail = Detail(message=failure.message, hiding=key_digest(ctx.config.hidden_calendars))
+    detail = Detail(message=failure.message, hiding=digest_of(ctx.config.hidden_calendars))
     return entry._replace(
         status="failed", facts=replace(entry.facts, error=failure.code), detail=detail
     ), None

@@ -3,8 +3,8 @@
 from rcc.automations.landmarks import followed
 from rcc.automations.rules import FIELDS, SCOPES, Rule
 from rcc.errors import RccError, quoted
-from rcc.items.calendars import NOUN, TOOLSET_OF
-from rcc.items.context import Context
+from rcc.store.calendars import NOUN, TOOLSET_OF
+from rcc.store.context import Context
 from rcc.wire.records import Calendar, Kind
 
 

@@ -10,11 +10,11 @@ from rcc.automations.log import Entry, Facts, Log
 from rcc.automations.matches import mark_of
 from rcc.automations.scope import may_show
 from rcc.errors import RccError, quoted
-from rcc.items.context import Context
+from rcc.state.digests import digest_of
+from rcc.store.context import Context
 from rcc.times.zones import UTC
 from rcc.wire.records import Reminder
-from rcc.writes.content import REMINDER_FIELDS, relocated
-from rcc.writes.operation import key_digest
+from rcc.writes.compare import REMINDER_FIELDS, in_local_zone
 
 EXPIRY_SECONDS = 7 * 86_400
 REST_SECONDS = 7 * 86_400  # what was rejected is not staged again before this, unless the rule is run by hand
@@ -53,9 +53,9 @@ class Staged(NamedTuple):
 
 def content_digest(ctx: Context, reminder: Reminder) -> str:
     """The same after a sync, which changes stamps and identifiers, and after a change of local zone."""
-    plain = relocated(replace(reminder, calendar_id=""), ctx.zone, UTC)
+    plain = in_local_zone(replace(reminder, calendar_id=""), ctx.zone, UTC)
     alarms = sorted(set(plain.alarms), key=repr)
-    return key_digest(
+    return digest_of(
         [alarms if name == "alarms" else getattr(plain, name) or None for name in REMINDER_FIELDS]
     )
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from rcc.automations.matches import Match, mark_of
 from rcc.automations.rules import Rule, Trigger
 from rcc.automations.scope import scope_of
-from rcc.items.context import Context
-from rcc.items.meeting_links import meeting_link
-from rcc.items.rows import is_overdue
 from rcc.planning.conflicts import find_conflicts
 from rcc.planning.gather import MAX_EVENTS, reach, too_many_events
 from rcc.planning.meetings import Meeting, meetings_of
+from rcc.replies.meeting_links import meeting_link
+from rcc.replies.rows import is_overdue
+from rcc.store.context import Context
 from rcc.times.ranges import Range
 from rcc.times.zones import DAY
 from rcc.wire.calls import ScanEvents, ScanReminders
@@ -34,7 +34,7 @@ class _Search:
         scan = ScanEvents(
             calendar_ids=self.scope["event"], start=start, end=end, parts=("answer", *parts), limit=MAX_EVENTS
         )
-        page = self.ctx.ask(scan)
+        page = self.ctx.call_helper(scan)
         if page.has_more:
             raise too_many_events()
         return [
@@ -50,7 +50,7 @@ class _Search:
         scan = ScanReminders(
             calendar_ids=self.scope["reminder"], completed=False, due_end=reach(ctx, ahead)[1]
         )
-        for reminder in ctx.ask(scan).items:
+        for reminder in ctx.call_helper(scan).items:
             due, late = reminder.due, is_overdue(reminder, ctx.now, ahead.zone)
             assert due
             in_range = due.day <= ahead.last_day.isoformat() if due.day else due.at < ahead.end
@@ -118,7 +118,7 @@ def _overdue(search: _Search) -> Iterator[Match]:
 
 def _completed(search: _Search) -> Iterator[Match]:
     ctx = search.ctx
-    completed = ctx.ask(ScanReminders(calendar_ids=search.scope["reminder"], completed=True)).items
+    completed = ctx.call_helper(ScanReminders(calendar_ids=search.scope["reminder"], completed=True)).items
     old = [each for each in completed if is_done_with(ctx, search.rule, each)]
     for reminder in sorted(old, key=lambda each: (each.completed_at, each.id)):
         yield Match([reminder], reminder.completed_at or 0)

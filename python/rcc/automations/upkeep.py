@@ -1,7 +1,7 @@
 """What the passing of time does to the state. The idle tick imports this, so it imports little."""
 
 from rcc.state.database import Database
-from rcc.writes.journal import UNDO_SECONDS, erase_expired
+from rcc.writes.journal import UNDO_SECONDS, purge_expired_entries
 
 # A clock that has gone back further than this was wrong before, and the slots it passed were not real.
 CLOCK_SLACK = 86_400
@@ -11,7 +11,7 @@ _OLD = "detail IS NOT NULL AND at < ?1"
 
 
 def tidy(database: Database, now: int) -> None:
-    erase_expired(database, now)
+    purge_expired_entries(database, now)
     if database.query(f"SELECT 1 FROM actions WHERE {_EXPIRED} LIMIT 1", (now,)):
         with database.transaction() as connection:
             connection.execute(

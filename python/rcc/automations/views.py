@@ -14,11 +14,11 @@ from rcc.automations.scope import may_show, scope_of, still_there
 from rcc.automations.staging import Actions, Pending
 from rcc.automations.wording import approve_command
 from rcc.errors import RccError
-from rcc.items.context import Context
-from rcc.items.rows import Row, filled
 from rcc.planning.gather import OUT_OF_REACH
-from rcc.writes.history import operation_rows
-from rcc.writes.operation import key_digest
+from rcc.replies.rows import Row, drop_empty
+from rcc.state.digests import digest_of
+from rcc.store.context import Context
+from rcc.writes.engine.history import operation_rows
 
 
 def rule_rows(ctx: Context, rules: list[Saved]) -> list[Row]:
@@ -94,7 +94,7 @@ def staged_row(ctx: Context, looked: Looked) -> Row:
             "list": ctx.calendars.label(reminder.calendar_id),
             "completed_at": reminder.completed_at and ctx.zone.iso(reminder.completed_at),
         }
-    return filled(row | {"outcome": looked.outcome})
+    return drop_empty(row | {"outcome": looked.outcome})
 
 
 def entry_row(ctx: Context, entry: Entry) -> Row | None:
@@ -118,10 +118,10 @@ def entry_row(ctx: Context, entry: Entry) -> Row | None:
         shown = [each for each in facts.tallies if may_show(ctx, *each.calendars)]
         row |= {"matches": sum(each.matches for each in shown), "new": sum(each.new for each in shown)}
     if facts.error:
-        fresh = detail and detail.hiding == key_digest(ctx.config.hidden_calendars)
-        row["error"] = filled({"code": facts.error, "message": fresh and detail and detail.message})
+        fresh = detail and detail.hiding == digest_of(ctx.config.hidden_calendars)
+        row["error"] = drop_empty({"code": facts.error, "message": fresh and detail and detail.message})
     found = [each for each in (detail.found if detail else ()) if may_show(ctx, *each.calendars)]
-    return row | filled(
+    return row | drop_empty(
         {
             "reason": facts.reason,
             "origin": facts.origin,

@@ -5,7 +5,7 @@ from datetime import date
 
 from rcc.automations.matches import Match
 from rcc.automations.rules import Rule, Trigger
-from rcc.items.context import Context
+from rcc.store.context import Context
 
 LINES = 4
 

@@ -6,16 +6,16 @@ import typer
 
 from rcc.cli.day_view import show_agenda
 from rcc.cli.tool_commands import PANEL, add_command
-from rcc.items.context import Context, Runtime
+from rcc.store.context import Context, Runtime
 from rcc.tools.catalog import find_tool
 from rcc.tools.declaration import Reply
-from rcc.tools.dispatch import Outcome, run
+from rcc.tools.dispatch import ToolResult, run
 from rcc.tools.planning import GetAgenda, agenda_reply, get_agenda
 
 commands = typer.Typer()
 
 
-def _whole_agenda(runtime: Runtime, arguments: dict[str, Any]) -> Outcome:
+def _whole_agenda(runtime: Runtime, arguments: dict[str, Any]) -> ToolResult:
     def read(ctx: Context) -> Reply:
         find_tool(get_agenda.name, ctx.config)
         return agenda_reply(ctx, GetAgenda.parse(arguments), whole=True)

@@ -11,9 +11,10 @@ from rcc.automations.staging import Pending
 from rcc.automations.views import staged_row
 from rcc.cli.phrases import aside, counted, day_and_time, items_written, length, operation_facts
 from rcc.cli.terminal import Line, columns, piece, print_lines
-from rcc.items.context import Context
-from rcc.items.rows import Row, clipped
-from rcc.writes.reminder_changes import UNSEEN
+from rcc.replies.rows import Row
+from rcc.replies.sizes import shorten
+from rcc.store.context import Context
+from rcc.writes.reminders.changes import APP_ONLY_DATA
 
 _FOUND_IN_LOG = 5
 _REASONS = {
@@ -178,10 +179,10 @@ def agreed(ctx: Context, action: Pending, shown: list[Looked]) -> bool:
     for each in going:
         assert each.reminder
         line = _item_line(
-            staged_row(ctx, each) | {"title": clipped(each.reminder.title) or "(no title)"}, as_of
+            staged_row(ctx, each) | {"title": shorten(each.reminder.title) or "(no title)"}, as_of
         )
         lines.append([*line, piece(" · has notes" if each.reminder.notes else "", "dim")])
-    lines.append([piece(f"`rcc undo` brings them back for 7 days, but without any {UNSEEN}.")])
+    lines.append([piece(f"`rcc undo` brings them back for 7 days, but without any {APP_ONLY_DATA}.")])
     termios.tcflush(sys.stdin, termios.TCIFLUSH)  # what was typed or pasted before the list is no answer
     print_lines(lines)
     print(f"Delete {counted(len(going), 'reminder')}? [y/N] ", end="", flush=True)

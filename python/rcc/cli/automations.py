@@ -21,10 +21,10 @@ from rcc.cli import automation_views as views
 from rcc.cli.options import completions
 from rcc.cli.output import JsonOption, report
 from rcc.errors import RccError
-from rcc.items.context import Context, Runtime
+from rcc.store.context import Context, Runtime
 from rcc.tools.catalog import find_tool
 from rcc.tools.declaration import Reply, dry_run_mark
-from rcc.tools.dispatch import Outcome, run, run_tool
+from rcc.tools.dispatch import ToolResult, run, run_tool
 
 commands = typer.Typer()
 automations = typer.Typer(
@@ -51,12 +51,12 @@ ActionArgument = Annotated[
 DryRun = Annotated[bool, typer.Option("--dry-run", "-n", help="Show what would happen, and change nothing.")]
 
 
-def _do(work: Callable[[Context], Reply]) -> Outcome:
+def _do(work: Callable[[Context], Reply]) -> ToolResult:
     with Runtime("cli") as runtime:
         return run(runtime, work)
 
 
-def _call(tool: str, **arguments: Any) -> Outcome:
+def _call(tool: str, **arguments: Any) -> ToolResult:
     """With every page, if it has them."""
     with Runtime("cli") as runtime:
         outcome = run_tool(runtime, tool, arguments)

@@ -9,10 +9,10 @@ import typer
 from rcc.cli.output import JsonOption, report, safe
 from rcc.cli.runtime import command_runtime
 from rcc.cli.tool_commands import PANEL
-from rcc.items.context import Runtime
-from rcc.items.rows import clipped
 from rcc.planning.briefing import briefing_text, is_morning
-from rcc.tools.dispatch import Outcome, run_tool
+from rcc.replies.sizes import shorten
+from rcc.store.context import Runtime
+from rcc.tools.dispatch import ToolResult, run_tool
 
 commands = typer.Typer()
 
@@ -44,10 +44,10 @@ def briefing(as_json: JsonOption = False) -> None:
             sys.stdout.buffer.write(f"{text}\n".encode())
 
 
-def _unavailable(runtime: Runtime, outcome: Outcome) -> str:
+def _unavailable(runtime: Runtime, outcome: ToolResult) -> str:
     settings = runtime.settings
     uses_installed = settings.folder is None and settings.named_helper in (None, settings.installed_helper)
     if outcome.error == "helper_unavailable" and uses_installed and not settings.installed_helper.exists():
         return _NOT_BUILT
-    cause = clipped(safe(outcome.envelope["error"]["message"]), 600)
+    cause = shorten(safe(outcome.envelope["error"]["message"]), 600)
     return f"The user's calendar could not be read, so do not take today to be free. {cause}"

@@ -5,7 +5,7 @@ from typing import Any
 
 from rcc.cli.phrases import Colors, aside, bullet, counted, day_and_time, length, long_day, short_day
 from rcc.cli.terminal import Line, columns, piece, print_lines
-from rcc.items.rows import Row
+from rcc.replies.rows import Row
 
 _NEAR_DAYS = {-1: "yesterday", 0: "today", 1: "tomorrow"}
 _ANSWERS = {"pending": "not answered", "tentative": "maybe"}

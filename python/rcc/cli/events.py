@@ -7,8 +7,8 @@ import typer
 
 from rcc.cli.item_views import show_events, show_item, show_write
 from rcc.cli.tool_commands import PANEL, add_command, every_page
-from rcc.items.context import Runtime
-from rcc.tools.dispatch import Outcome
+from rcc.store.context import Runtime
+from rcc.tools.dispatch import ToolResult
 from rcc.tools.event_writes import create_event, delete_event, update_event
 from rcc.tools.events import get_event, list_events, search_events
 
@@ -17,7 +17,7 @@ events = typer.Typer(help="List, add, edit and delete events.", no_args_is_help=
 commands.add_typer(events, name="events", rich_help_panel=PANEL)
 
 
-def _list_or_search(runtime: Runtime, arguments: dict[str, Any]) -> Outcome:
+def _list_or_search(runtime: Runtime, arguments: dict[str, Any]) -> ToolResult:
     searching = arguments.keys() & {"text", "attendee", "search_notes"}
     return every_page(runtime, (search_events if searching else list_events).name, arguments)
 

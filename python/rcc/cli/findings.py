@@ -12,7 +12,7 @@ from rcc.errors import RccError
 
 if TYPE_CHECKING:
     from rcc.setup.findings import Finding, Person
-    from rcc.tools.dispatch import Outcome
+    from rcc.tools.dispatch import ToolResult
 
 _MARKS = {"ok": ("ok", "green"), "unknown": ("?", None), "warn": ("warn", "yellow"), "fail": ("FAIL", "red")}
 
@@ -29,7 +29,9 @@ def show_checks(envelope: dict[str, Any]) -> None:
         show_finding(**check)
 
 
-def conclude(outcome: "Outcome", as_json: bool, show: Callable[[dict[str, Any]], None] = show_checks) -> None:
+def conclude(
+    outcome: "ToolResult", as_json: bool, show: Callable[[dict[str, Any]], None] = show_checks
+) -> None:
     report(outcome, as_json, show)
     if not outcome.envelope["data"]["ok"]:
         sys.exit(1)
@@ -41,7 +43,7 @@ def perform(steps: Callable[[], Iterable["Finding"]], as_json: bool, success: st
 
     from rcc.setup.findings import failed, summary
     from rcc.times.zones import local_zone
-    from rcc.tools.dispatch import Outcome, failure
+    from rcc.tools.dispatch import ToolResult, failure
 
     found = []
 
@@ -61,11 +63,11 @@ def perform(steps: Callable[[], Iterable["Finding"]], as_json: bool, success: st
     zone, data = local_zone(), summary(found)
     envelope = {"data": data, "warnings": [], "as_of": zone.iso(int(time.time())), "time_zone": zone.name}
     ending = success if data["ok"] else "Not finished. Apply each fix above."
-    conclude(Outcome(envelope), as_json, lambda _: typer.echo(ending, nl=bool(ending)))
+    conclude(ToolResult(envelope), as_json, lambda _: typer.echo(ending, nl=bool(ending)))
 
 
 def refuse_sudo() -> None:
-    from rcc.macos.programs import on_mac
+    from rcc.setup.programs import on_mac
 
     if on_mac() and os.geteuid() == 0 and "SUDO_USER" in os.environ:
         raise RccError("unsupported", "Under sudo, rcc's files and grants would be root's. Run it without.")

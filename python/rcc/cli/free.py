@@ -8,8 +8,8 @@ import typer
 from rcc.cli.phrases import Colors, aside, length, short_day, until
 from rcc.cli.terminal import Line, columns, piece, print_lines
 from rcc.cli.tool_commands import PANEL, add_command
-from rcc.items.context import Runtime
-from rcc.tools.dispatch import Outcome, run_tool
+from rcc.store.context import Runtime
+from rcc.tools.dispatch import ToolResult, run_tool
 from rcc.tools.planning import find_free_time
 
 commands = typer.Typer()
@@ -17,7 +17,7 @@ commands = typer.Typer()
 _REASONS = {"all_day": "all-day, not marked busy", "marked_free": "marked free"}
 
 
-def _every_slot(runtime: Runtime, arguments: dict[str, Any]) -> Outcome:
+def _every_slot(runtime: Runtime, arguments: dict[str, Any]) -> ToolResult:
     if "limit" in arguments:
         return run_tool(runtime, find_free_time.name, arguments)
     outcome = first = run_tool(runtime, find_free_time.name, arguments | {"limit": 200})

@@ -57,7 +57,7 @@ def _call(
     show: Callable[[dict[str, Any]], None],
     **options: Any,
 ) -> None:
-    from rcc.items.context import Runtime
+    from rcc.store.context import Runtime
     from rcc.tools.dispatch import run_tool
 
     refuse_sudo()

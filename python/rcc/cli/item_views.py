@@ -5,7 +5,7 @@ from typing import Any
 
 from rcc.cli.phrases import Colors, aside, bullet, counted, day_and_time, short_day, until
 from rcc.cli.terminal import Line, columns, piece, print_lines
-from rcc.items.rows import Row
+from rcc.replies.rows import Row
 
 _NOTHING_SAVED = ("duplicate", "unchanged", "replayed")  # codes of warnings
 _DETAILS = (

@@ -8,10 +8,10 @@ from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 import typer
 from pydantic.fields import FieldInfo
 
+from rcc.arguments import alternatives
 from rcc.cli.output import safe
 from rcc.cli.runtime import command_runtime
 from rcc.errors import RccError
-from rcc.tools.arguments import alternatives
 from rcc.tools.dispatch import run_tool
 
 

@@ -10,7 +10,7 @@ import typer
 from rcc.errors import Code, RccError
 
 if TYPE_CHECKING:
-    from rcc.tools.dispatch import Outcome
+    from rcc.tools.dispatch import ToolResult
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the reply as JSON, as MCP clients get it.")]
 
@@ -52,7 +52,9 @@ def exit_with(error: RccError) -> NoReturn:
     sys.exit(EXIT_CODES[error.code])
 
 
-def report(outcome: "Outcome", as_json: bool, show: Callable[[dict[str, Any]], None] | None = None) -> None:
+def report(
+    outcome: "ToolResult", as_json: bool, show: Callable[[dict[str, Any]], None] | None = None
+) -> None:
     """Print a reply: the envelope, or else `show(envelope)` and the warnings. Exits if it is a failure."""
     envelope = outcome.envelope
     if as_json or show is None:

@@ -8,8 +8,8 @@ import typer
 from rcc.cli.item_views import show_item, show_reminders, show_write
 from rcc.cli.phrases import Colors
 from rcc.cli.tool_commands import PANEL, add_command, every_page
-from rcc.items.context import Runtime
-from rcc.tools.dispatch import Outcome
+from rcc.store.context import Runtime
+from rcc.tools.dispatch import ToolResult
 from rcc.tools.reminder_writes import complete_reminder, create_reminder, delete_reminder, update_reminder
 from rcc.tools.reminders import get_reminder, list_reminders, search_reminders
 
@@ -18,7 +18,7 @@ reminders = typer.Typer(help="List, add, edit, complete and delete reminders.", 
 commands.add_typer(reminders, name="reminders", rich_help_panel=PANEL)
 
 
-def _list_or_search(runtime: Runtime, arguments: dict[str, Any]) -> Outcome:
+def _list_or_search(runtime: Runtime, arguments: dict[str, Any]) -> ToolResult:
     searching = "text" in arguments or "search_notes" in arguments
     return every_page(runtime, (search_reminders if searching else list_reminders).name, arguments)
 

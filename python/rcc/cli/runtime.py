@@ -4,7 +4,7 @@ from contextlib import suppress
 from functools import cache
 
 from rcc.errors import RccError
-from rcc.items.context import Runtime
+from rcc.store.context import Runtime
 
 
 @cache

@@ -33,7 +33,7 @@ def call(
     as_json: Annotated[bool, typer.Option("--json", hidden=True)] = True,
 ) -> None:
     """Call one MCP tool and print its reply as JSON."""
-    from rcc.items.context import Runtime
+    from rcc.store.context import Runtime
 
     with Runtime("cli") as runtime:
         from rcc.tools.dispatch import failure, run_tool

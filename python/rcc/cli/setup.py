@@ -66,13 +66,13 @@ def _set_up(dev: bool, enable: list[str], disable: list[str]) -> Iterator["Findi
     from functools import partial
 
     from rcc.health.doctor import faults_after_setup
-    from rcc.items.context import Context, Runtime
     from rcc.setup.dev import create_dev
     from rcc.setup.findings import attempt
     from rcc.setup.package import launcher
     from rcc.setup.registration import refuse_silent_move
     from rcc.setup.steps import set_up
     from rcc.setup.toolsets import switch_toolsets
+    from rcc.store.context import Context, Runtime
     from rcc.tools.health import call_tool
 
     with Runtime("selftest") as runtime:
@@ -93,8 +93,8 @@ def _set_up(dev: bool, enable: list[str], disable: list[str]) -> Iterator["Findi
 
 
 def _remove_dev() -> Iterator["Finding"]:
-    from rcc.items.context import Context, Runtime
     from rcc.setup.dev import remove_dev
+    from rcc.store.context import Context, Runtime
 
     with Runtime("selftest") as runtime:
         yield from remove_dev(Context(runtime))
@@ -102,7 +102,7 @@ def _remove_dev() -> Iterator["Finding"]:
 
 def _verify() -> Iterator["Finding"]:
     from rcc.health.doctor import verify
-    from rcc.items.context import Context, Runtime
+    from rcc.store.context import Context, Runtime
 
     with Runtime("cli") as runtime:
         yield from verify(Context(runtime))

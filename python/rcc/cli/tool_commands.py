@@ -13,14 +13,14 @@ from rcc.cli.phrases import Colors
 from rcc.cli.runtime import command_runtime
 from rcc.cli.terminal import in_color
 from rcc.errors import RccError
-from rcc.items.context import Context, Runtime
+from rcc.store.context import Context, Runtime
 from rcc.tools.declaration import Reply, Tool
-from rcc.tools.dispatch import Outcome, failure, run, run_tool
+from rcc.tools.dispatch import ToolResult, failure, run, run_tool
 
 PANEL = "Every day"
 
 Show = Callable[..., None]  # of the envelope, the colours, and any switches
-Call = Callable[[Runtime, dict[str, Any]], Outcome]
+Call = Callable[[Runtime, dict[str, Any]], ToolResult]
 
 _FRESH_STARTS = 3
 
@@ -76,7 +76,7 @@ def add_command(
     commands.command(name, help=summary, epilog=epilog, rich_help_panel=panel)(command)
 
 
-def every_page(runtime: Runtime, tool: str, arguments: dict[str, Any]) -> Outcome:
+def every_page(runtime: Runtime, tool: str, arguments: dict[str, Any]) -> ToolResult:
     """All the pages as one reply or, with a limit, the first. A change in the store starts it again."""
     if "limit" in arguments:
         return run_tool(runtime, tool, arguments)

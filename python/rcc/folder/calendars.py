@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from rcc import atomic
 from rcc.errors import quoted
 from rcc.folder import disk
-from rcc.folder.failures import Refusal
 from rcc.folder.layout import ACCOUNT_FILE, HOLDS_FILE, LOCAL, Entry, default_file, id_of
 from rcc.folder.store import Store
-from rcc.wire.calls import Catalog, CreateCalendar, DeleteCalendar, Done, ListCalendars, UpdateCalendar
+from rcc.ics.failures import Refusal
+from rcc.wire.calls import Catalog, CreateCalendar, DeleteCalendar, Deleted, ListCalendars, UpdateCalendar
 from rcc.wire.records import Calendar, Kind
 
 _FIRST_COLLECTIONS: dict[Kind, str] = {"event": "Calendar", "reminder": "Reminders"}
@@ -126,7 +126,7 @@ def _is_accounted_for(path: Path) -> bool:
     return path.is_file() and (disk.is_item_file(path.name) or path.name in _METADATA or path.name[0] == ".")
 
 
-def delete_calendar(store: Store, call: DeleteCalendar) -> Done:
+def delete_calendar(store: Store, call: DeleteCalendar) -> Deleted:
     calendar, path, *_ = _changeable(store, call.id)
     title, shelf = quoted(calendar.title), store.swept(call.id)
     if not _is_writable(path.parent):
@@ -150,4 +150,4 @@ def delete_calendar(store: Store, call: DeleteCalendar) -> Done:
     atomic.move(path, scratch)
     disk.remove_tree(scratch)
     store.refresh()
-    return Done()
+    return Deleted()

@@ -6,7 +6,7 @@ from pathlib import Path
 from time import time_ns
 
 from rcc.atomic import write_file
-from rcc.folder.failures import Unreadable
+from rcc.ics.failures import Unreadable
 
 MAX_FILE_MB = 32
 MAX_FILE_BYTES = MAX_FILE_MB * 1024 * 1024

@@ -4,18 +4,18 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from rcc.folder import disk
-from rcc.folder.failures import Refusal
-from rcc.folder.ics import edit_series
-from rcc.folder.ics.document import Document
-from rcc.folder.ics.events import write_event
-from rcc.folder.ics.fields import write_rule
-from rcc.folder.ics.read_series import read_series, series_start
 from rcc.folder.lookups import event_at, present
 from rcc.folder.saving import Draft, check_expected, put_back, save_new, writable_shelf
 from rcc.folder.shelf import Shelf
 from rcc.folder.store import Store
 from rcc.folder.summary import Head
-from rcc.wire.calls import CreateEvent, DeleteEvent, Done, EventFields, RestoreOccurrence, UpdateEvent
+from rcc.ics import edit_series
+from rcc.ics.document import Document
+from rcc.ics.events import write_event
+from rcc.ics.failures import Refusal
+from rcc.ics.fields import write_rule
+from rcc.ics.read_series import read_series, series_start
+from rcc.wire.calls import CreateEvent, Deleted, DeleteEvent, EventFields, RestoreOccurrence, UpdateEvent
 from rcc.wire.records import Event
 
 
@@ -67,7 +67,7 @@ def update_event(store: Store, call: UpdateEvent) -> Event:
     return _answer(store, destination, head)
 
 
-def delete_event(store: Store, call: DeleteEvent) -> Done:
+def delete_event(store: Store, call: DeleteEvent) -> Deleted:
     draft, slot = _open(store, call)
     if slot is not None:
         remove = edit_series.cancel_occurrence if call.span == "this" else edit_series.end_before
@@ -76,7 +76,7 @@ def delete_event(store: Store, call: DeleteEvent) -> Done:
         draft.delete()
     else:
         draft.save()
-    return Done()
+    return Deleted()
 
 
 def restore_occurrence(store: Store, call: RestoreOccurrence) -> Event:

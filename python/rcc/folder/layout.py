@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from rcc import atomic
 from rcc.folder import disk
-from rcc.folder.failures import Refusal, Unreadable
+from rcc.ics.failures import Refusal, Unreadable
 from rcc.wire.records import Calendar, Kind, Source
 
 KINDS: tuple[Kind, ...] = ("event", "reminder")

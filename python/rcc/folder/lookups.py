@@ -3,15 +3,15 @@
 from msgspec.structs import replace
 
 from rcc.folder import disk
-from rcc.folder.failures import Refusal
-from rcc.folder.ics.document import Document, Item
-from rcc.folder.ics.series import Series
 from rcc.folder.scans import occurrences
 from rcc.folder.shelf import Shelf
 from rcc.folder.store import Store
 from rcc.folder.summary import Head
 from rcc.folder.views import R, in_full
-from rcc.wire.calls import Exceptions, FindByExternalId, FindExceptions, Found, GetEvent, GetReminder
+from rcc.ics.document import Document, Item
+from rcc.ics.failures import Refusal
+from rcc.ics.series import Series
+from rcc.wire.calls import FindByExternalId, FindExceptions, GetEvent, GetReminder, ItemRef, SeriesExceptions
 from rcc.wire.records import Event, Reminder
 
 
@@ -63,15 +63,15 @@ def get_reminder(store: Store, call: GetReminder) -> Reminder:
     return replace(reminder, original=_original(store, shelf, head)) if call.with_original else reminder
 
 
-def find_exceptions(store: Store, call: FindExceptions) -> Exceptions:
+def find_exceptions(store: Store, call: FindExceptions) -> SeriesExceptions:
     shelf, head = store.find("event", call.id)
     series, expected = head.event(), set(call.slots)
     if not isinstance(series, Series):
-        return Exceptions(cancelled=call.slots)
+        return SeriesExceptions(cancelled=call.slots)
     seen = {event.slot: event for event in occurrences(series, call.start, call.end) if event.slot}
     elsewhere = {slot: event for slot in expected - seen.keys() if (event := series.occurrence(slot))}
     found = sorted((seen | elsewhere).items())
-    return Exceptions(
+    return SeriesExceptions(
         cancelled=tuple(slot for slot in call.slots if slot not in seen and slot not in elsewhere),
         detached=tuple(present(store, shelf, head, event) for _, event in found if event.detached),
         extra=tuple(
@@ -82,9 +82,9 @@ def find_exceptions(store: Store, call: FindExceptions) -> Exceptions:
     )
 
 
-def find_by_external_id(store: Store, call: FindByExternalId) -> list[Found]:
+def find_by_external_id(store: Store, call: FindByExternalId) -> list[ItemRef]:
     return [
-        Found(id=shelf.item_id(head), calendar_id=shelf.id)
+        ItemRef(id=shelf.item_id(head), calendar_id=shelf.id)
         for shelf in map(store.swept, store.layout.entries)
         for head in shelf.with_uid(call.external_id)
         if head.kind == call.kind

@@ -4,13 +4,13 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from rcc.folder import disk
-from rcc.folder.failures import Refusal
-from rcc.folder.ics.document import Document
-from rcc.folder.ics.reminders import advance, completes, read_reminder, todo_of, write_reminder
 from rcc.folder.lookups import present
 from rcc.folder.saving import Draft, check_expected, put_back, save_new, writable_shelf
 from rcc.folder.store import Store
-from rcc.wire.calls import CreateReminder, DeleteReminder, Done, ReminderFields, UpdateReminder
+from rcc.ics.document import Document
+from rcc.ics.failures import Refusal
+from rcc.ics.reminders import advance, completes, read_reminder, todo_of, write_reminder
+from rcc.wire.calls import CreateReminder, Deleted, DeleteReminder, ReminderFields, UpdateReminder
 from rcc.wire.records import Reminder
 
 
@@ -46,8 +46,8 @@ def update_reminder(store: Store, call: UpdateReminder) -> Reminder:
     return present(store, destination, head, head.reminder())
 
 
-def delete_reminder(store: Store, call: DeleteReminder) -> Done:
+def delete_reminder(store: Store, call: DeleteReminder) -> Deleted:
     draft = Draft.open(store, "reminder", call.id)
     check_expected(read_reminder(draft.item), call.expect)
     draft.delete()
-    return Done()
+    return Deleted()

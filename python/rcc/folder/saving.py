@@ -9,13 +9,13 @@ from msgspec import UnsetType
 from rcc import atomic
 from rcc.errors import quoted
 from rcc.folder import disk
-from rcc.folder.failures import Refusal
-from rcc.folder.ics.document import Document, Item
 from rcc.folder.lookups import changed_meanwhile, parse_item
 from rcc.folder.shelf import Shelf
 from rcc.folder.store import Store
 from rcc.folder.summary import Head, head_of
 from rcc.folder.views import fingerprint
+from rcc.ics.document import Document, Item
+from rcc.ics.failures import Refusal
 from rcc.wire.frames import FailureCode
 from rcc.wire.records import Event, Kind, Reminder
 

@@ -7,12 +7,12 @@ from heapq import heappop, heappush
 from itertools import islice
 from typing import Any, TypeVar
 
-from rcc.folder.failures import Refusal, Unreadable
-from rcc.folder.ics.series import FIRST_INSTANT, Series, overlaps
 from rcc.folder.shelf import Shelf
 from rcc.folder.store import Store
 from rcc.folder.summary import UNDATED, Head
 from rcc.folder.views import with_parts
+from rcc.ics.failures import Refusal, Unreadable
+from rcc.ics.series import FIRST_INSTANT, Series, overlaps
 from rcc.times.zones import DAY, DAY_SECONDS, Zone
 from rcc.wire.calls import EventPage, ReminderPage, Scan, ScanEvents, ScanReminders
 from rcc.wire.records import Due, Event, Reminder

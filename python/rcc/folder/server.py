@@ -5,14 +5,14 @@ import fcntl
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 
 from rcc import __version__, atomic
 from rcc.folder import calendars, disk, event_writes, lookups, reminder_writes, scans
-from rcc.folder.failures import Refusal, Unreadable
 from rcc.folder.store import Store
+from rcc.ics.failures import Refusal, Unreadable
 from rcc.wire import calls
 from rcc.wire.frames import MAX_FRAME, Failure, Request, Response
 
@@ -25,7 +25,10 @@ def _hello(store: Store, call: calls.Hello) -> calls.Greeting:
         each.strip().casefold().removeprefix("mailto:") for each in call.own_addresses
     )
     return calls.Greeting(
-        protocol=calls.PROTOCOL, version=__version__, store=disk.shown(store.root), restores_occurrences=True
+        protocol=calls.PROTOCOL,
+        version=__version__,
+        store=disk.shown(store.root),
+        capabilities=get_args(calls.Capability),
     )
 
 

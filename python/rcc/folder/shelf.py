@@ -7,10 +7,10 @@ from urllib.parse import unquote_to_bytes
 
 from rcc import atomic
 from rcc.folder import disk
-from rcc.folder.failures import Unreadable
 from rcc.folder.index import Index, shard_of
 from rcc.folder.layout import Entry, id_of
 from rcc.folder.summary import Head, Summary, digest, summarize
+from rcc.ics.failures import Unreadable
 from rcc.times.zones import Zone
 from rcc.wire.records import Kind
 

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from rcc.errors import Notice
 from rcc.folder import disk
-from rcc.folder.failures import Refusal
 from rcc.folder.index import Index
 from rcc.folder.layout import Layout
 from rcc.folder.shelf import Shelf, calendar_id_of
 from rcc.folder.summary import Head
+from rcc.ics.failures import Refusal
 from rcc.times.zones import Zone
 from rcc.wire.records import Kind
 

@@ -8,11 +8,11 @@ from msgspec import Raw, Struct
 
 from rcc.errors import quoted
 from rcc.folder import disk
-from rcc.folder.ics.document import Document, Item
-from rcc.folder.ics.read_series import read_series
-from rcc.folder.ics.reminders import read_reminder
-from rcc.folder.ics.series import Series
-from rcc.folder.ics.text import read_text
+from rcc.ics.document import Document, Item
+from rcc.ics.read_series import read_series
+from rcc.ics.reminders import read_reminder
+from rcc.ics.series import Series
+from rcc.ics.text import read_text
 from rcc.times.zones import Zone
 from rcc.wire.records import Event, Kind, Reminder
 

@@ -7,9 +7,9 @@ from importlib import import_module
 from msgspec.structs import replace
 
 from rcc.health import helper, registrations, state
-from rcc.items.context import Context
 from rcc.setup.findings import Finding, Status, attempt, from_message
 from rcc.setup.registration import AGENT, CODE, DESKTOP
+from rcc.store.context import Context
 
 _OWN_CHECKS = {
     "automations": "rcc.automations.health",

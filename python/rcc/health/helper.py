@@ -5,15 +5,15 @@ from functools import partial
 
 from rcc import __version__
 from rcc.errors import RccError
-from rcc.items.calendars import NOUN, PANES
-from rcc.items.context import Context
-from rcc.macos.codesign import read_signature
-from rcc.macos.keychain import signing_identities
-from rcc.macos.programs import on_mac
 from rcc.settings import Settings
+from rcc.setup.codesign import read_signature
 from rcc.setup.findings import Finding, attempt, from_message
 from rcc.setup.grants import NOT_RESPONSIBLE, access_finding, check_name, needed_kinds
 from rcc.setup.installed import Installed, is_newer, signed_unit, version_of
+from rcc.setup.keychain import signing_identities
+from rcc.setup.programs import on_mac
+from rcc.store.calendars import NOUN, PANES
+from rcc.store.context import Context
 from rcc.wire.calls import PROTOCOL, RequestAccess, ScanEvents, ScanReminders
 from rcc.wire.records import Access, Kind
 
@@ -86,7 +86,7 @@ def _identity_finding(authority: str) -> Finding:
 
 
 def check_access(ctx: Context) -> Iterator[Finding]:
-    grants = ctx.ask(RequestAccess())
+    grants = ctx.call_helper(RequestAccess())
     for kind in needed_kinds(ctx.config):
         access: Access = getattr(grants, kind)
         if access != "full":
@@ -101,9 +101,9 @@ def _real_read(ctx: Context, kind: Kind) -> Iterator[Finding]:
     name, noun, ids = check_name(kind), NOUN[kind], ctx.calendars.select(kind, None)
     if ids or ctx.calendars.hidden_ids(kind):
         if kind == "event":
-            ctx.ask(ScanEvents(calendar_ids=ids, start=ctx.now, end=ctx.now + 86_400, limit=1))
+            ctx.call_helper(ScanEvents(calendar_ids=ids, start=ctx.now, end=ctx.now + 86_400, limit=1))
         else:
-            ctx.ask(ScanReminders(calendar_ids=ids, completed=False, limit=1))
+            ctx.call_helper(ScanReminders(calendar_ids=ids, completed=False, limit=1))
         yield Finding(name, "ok", f"Read from {len(ids)} {noun}{'s' * (len(ids) != 1)}.")
     elif folder := ctx.runtime.settings.folder:
         yield Finding(name, "warn", f"{folder} holds no {noun}.", "Put one there, or ask Claude to make one.")

@@ -8,14 +8,13 @@ from typing import Any
 
 import msgspec
 
-from rcc.macos import claude_code, claude_desktop, launchd
-from rcc.macos.claude_config import entry_in
 from rcc.macos.osascript import find_osascript
-from rcc.macos.programs import complaint, on_mac, run
 from rcc.settings import Settings
-from rcc.setup import package, registration
+from rcc.setup import claude_code, claude_desktop, launchd, package, registration
+from rcc.setup.claude_config import entry_in
 from rcc.setup.clients import code_needs_no_entry, schedule_hint
 from rcc.setup.findings import Finding
+from rcc.setup.programs import complaint, on_mac, run
 from rcc.setup.registration import AGENT, CODE, DESKTOP
 
 _BARE_PATH = "/usr/bin:/bin:/usr/sbin:/sbin"

@@ -9,13 +9,13 @@ import msgspec
 
 from rcc.errors import RccError
 from rcc.health.trials import Trials
-from rcc.items.calendars import NOUN
-from rcc.items.context import Context
-from rcc.macos.files import replace_file
 from rcc.setup.dev import CallTool, find_dev
 from rcc.setup.exclusion import only_one
+from rcc.setup.files import replace_file
 from rcc.setup.findings import Finding, attempt, summary
 from rcc.setup.grants import needed_kinds
+from rcc.store.calendars import NOUN
+from rcc.store.context import Context
 from rcc.wire.calls import Observation, Probe
 from rcc.wire.records import Calendar, Kind
 
@@ -60,7 +60,7 @@ def _probe(ctx: Context, places: dict[Kind, Calendar], observations: list[Observ
     """A difference is no failure of this Mac: it is the stand-in that has to follow."""
     probe = Probe(calendar_id=places["event"].id, list_id=places["reminder"].id)
     with ctx.runtime.write_lock.held(ctx.deadline):
-        observations += ctx.ask(probe, seconds=max(1, ctx.deadline - time.monotonic()))
+        observations += ctx.call_helper(probe, seconds=max(1, ctx.deadline - time.monotonic()))
     different = [each for each in observations if each.observed not in each.assumed]
     for each in different:
         detail = f"EventKit gave {each.observed!r}; the stand-in plays only {', '.join(each.assumed)}."

@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from rcc.errors import RccError
-from rcc.items.context import Context
 from rcc.setup.findings import Finding
-from rcc.writes.journal import unsettled
+from rcc.store.context import Context
+from rcc.writes.journal import interrupted_operations
 
 
 def check_state(ctx: Context) -> Iterator[Finding]:
@@ -31,12 +31,14 @@ def check_state(ctx: Context) -> Iterator[Finding]:
 
 
 def check_writes(ctx: Context, store_is_readable: bool) -> Iterator[Finding]:
-    if store_is_readable and unsettled(ctx.database):
-        from rcc.writes.settling import settle_open_entries  # most of the write path, and seldom needed
+    if store_is_readable and interrupted_operations(ctx.database):
+        from rcc.writes.engine.recovery import (
+            recover_interrupted_writes,
+        )  # most of the write path, and seldom needed
 
         with suppress(RccError):  # another write holds the lock
-            settle_open_entries(ctx)
-    if left := unsettled(ctx.database):
+            recover_interrupted_writes(ctx)
+    if left := interrupted_operations(ctx.database):
         detail = f"The outcome of {len(left)} is not known: {', '.join(left[:5])}."
         yield Finding("writes", "warn", detail, "`rcc history` says what each was; look for it in the app.")
     else:

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from typing import Any
 
 from rcc.errors import RccError
-from rcc.items.rows import Row
+from rcc.replies.rows import Row
 from rcc.setup.dev import CallTool
 from rcc.setup.findings import Finding, failed
 from rcc.wire.records import Kind

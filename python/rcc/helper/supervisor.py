@@ -60,7 +60,7 @@ class Helper:
         finally:
             self._turn.release()
 
-    def ask(
+    def call(
         self, call: Call[R], zone: str, me: tuple[str, ...], deadline: float, seconds: float
     ) -> tuple[R, tuple[Notice, ...]]:
         """A read is tried again if the helper dies under it. A write never is."""

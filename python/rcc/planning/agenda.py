@@ -8,9 +8,6 @@ from datetime import date
 from typing import Any
 
 from rcc.errors import RccError
-from rcc.items.context import Context
-from rcc.items.rows import Row, is_overdue
-from rcc.items.sizes import DATA_BYTES, size_of
 from rcc.planning.busy import why_not_busy
 from rcc.planning.conflicts import find_conflicts
 from rcc.planning.gaps import busy_spans, gaps_in, still_to_come
@@ -18,7 +15,10 @@ from rcc.planning.gather import OUT_OF_REACH, Reader, reach
 from rcc.planning.hours import Hours
 from rcc.planning.meetings import Meeting, meetings_of
 from rcc.planning.short_rows import ShortRows, clock_span
-from rcc.planning.spans import Span
+from rcc.replies.rows import Row, is_overdue
+from rcc.replies.sizes import DATA_BYTES, size_of
+from rcc.store.context import Context
+from rcc.times.intervals import Interval
 from rcc.times.ranges import Range
 from rcc.times.zones import DAY, weekday_name
 from rcc.wire.records import Event, Reminder
@@ -38,7 +38,7 @@ class _Sources:
 
     span: Range
     meetings: list[Meeting] | None = None
-    busy: list[Span] | None = None
+    busy: list[Interval] | None = None
     reminders: Sequence[Reminder] | None = None
     incomplete: list[str] = field(default_factory=list)
     errors: list[RccError] = field(default_factory=list)
@@ -71,7 +71,7 @@ def build_agenda(
             _thin_out(ctx, row)
         conflicts += row.pop("conflicts", ())
         data["days"].append(row)
-        rows.mark_shown(
+        rows.mark_seen(
             day.meetings[: len(row.get("events", ()))], day.reminders[: len(row.get("reminders", ()))]
         )
     shown = days[: len(data["days"])]
@@ -200,5 +200,5 @@ def _thin_out(ctx: Context, row: Row) -> None:
 def _overdue(ctx: Context, span: Range, late: list[Reminder]) -> Row:
     first = late[:FIRST_OVERDUE]
     rows = ShortRows(ctx, span.zone, [], first)
-    rows.mark_shown([], first)
+    rows.mark_seen([], first)
     return {"count": len(late), "items": [rows.reminder(each, None) for each in first]}

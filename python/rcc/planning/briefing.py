@@ -4,7 +4,8 @@ from typing import Any
 
 import msgspec
 
-from rcc.items.rows import Row, clipped
+from rcc.replies.rows import Row
+from rcc.replies.sizes import shorten
 from rcc.settings import minutes_of
 
 MAX_BYTES = 4_000
@@ -80,7 +81,7 @@ def briefing_text(envelope: dict[str, Any], *, morning: bool) -> str:
 def _as_data(row: Row) -> str:
     return _json(
         {
-            name: clipped(value, _TEXT_LENGTH) if isinstance(value, str) else value
+            name: shorten(value, _TEXT_LENGTH) if isinstance(value, str) else value
             for name, value in row.items()
             if name not in ("id", "locator", "also_in")
         }

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from rcc.planning.meetings import Meeting
-from rcc.planning.spans import Span, merged, within
+from rcc.times.intervals import Interval, merged, within
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,7 +16,7 @@ class Conflict:
     meetings: list[Meeting]
 
 
-def find_conflicts(meetings: Iterable[Meeting], bounds: Span) -> list[Conflict]:
+def find_conflicts(meetings: Iterable[Meeting], bounds: Interval) -> list[Conflict]:
     """Stretches rather than pairs, so that twenty meetings at once are one conflict and not 190."""
     busy = sorted((each for each in meetings if each.busy and each.start < each.end), key=lambda m: m.start)
     doubled, taken_until = [], bounds[0]

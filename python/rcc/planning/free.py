@@ -5,15 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rcc.errors import RccError
-from rcc.items.context import Context
-from rcc.items.rows import Row, clipped, filled
 from rcc.planning.busy import why_not_busy
 from rcc.planning.gaps import busy_spans, gaps_in, shared_hours, still_to_come
 from rcc.planning.gather import MAX_EVENTS, Reader, reach, too_many_events
 from rcc.planning.hours import Hours
 from rcc.planning.meetings import Meeting, meetings_of
 from rcc.planning.short_rows import clock_span, when
-from rcc.planning.spans import Span, within
+from rcc.replies.rows import Row, drop_empty
+from rcc.replies.sizes import shorten
+from rcc.store.context import Context
+from rcc.times.intervals import Interval, within
 from rcc.times.ranges import Range
 from rcc.times.zones import Zone, weekday_name
 from rcc.wire.records import Event
@@ -52,13 +53,13 @@ def find_slots(ctx: Context, asked: Range, wanted: Wanted) -> tuple[Row, Range]:
     return data, covered
 
 
-def _search(ctx: Context, span: Range, wanted: Wanted) -> tuple[list[Span], list[Span], list[Event]]:
+def _search(ctx: Context, span: Range, wanted: Wanted) -> tuple[list[Interval], list[Interval], list[Event]]:
     """Reads ever further ahead until there are enough gaps. Also gives the hours and events it looked at."""
     reader = Reader(ctx, ctx.read_faults())
     visible: dict[tuple[str, str | None], Event] = {}
     hidden: list[Event] = []
-    gaps: list[Span] = []
-    hours: list[Span] = []
+    gaps: list[Interval] = []
+    hours: list[Interval] = []
     read_until, step, pad = span.start, _FIRST_LOOK, wanted.buffer_minutes * 60
     while read_until < span.end and len(gaps) <= wanted.limit:
         horizon = min(span.end, read_until + step)
@@ -80,7 +81,7 @@ def _search(ctx: Context, span: Range, wanted: Wanted) -> tuple[list[Span], list
     return gaps, hours, list(visible.values())
 
 
-def _why_no_hours(bounds: Span, wanted: Wanted) -> str:
+def _why_no_hours(bounds: Interval, wanted: Wanted) -> str:
     """So that no slots is not taken for a full calendar."""
     mine = wanted.hours[0]
     if bounds[0] >= bounds[1]:
@@ -95,9 +96,9 @@ def _why_no_hours(bounds: Span, wanted: Wanted) -> str:
     )
 
 
-def _slot(gap: Span, zone: Zone, others: Sequence[Hours]) -> Row:
+def _slot(gap: Interval, zone: Zone, others: Sequence[Hours]) -> Row:
     start, end = gap
-    return filled(
+    return drop_empty(
         {
             "start_local": zone.iso(start),
             "end_local": zone.iso(end),
@@ -108,12 +109,12 @@ def _slot(gap: Span, zone: Zone, others: Sequence[Hours]) -> Row:
     )
 
 
-def _as_seen_in(zone: Zone, gap: Span) -> str:
+def _as_seen_in(zone: Zone, gap: Interval) -> str:
     day = zone.day(gap[0])
     return "{} {start}-{end}".format(weekday_name(day)[:3], **clock_span(*gap, day, zone))
 
 
-def _ignored(ctx: Context, meetings: list[Meeting], hours: list[Span], zone: Zone) -> Row:
+def _ignored(ctx: Context, meetings: list[Meeting], hours: list[Interval], zone: Zone) -> Row:
     """A series is named once. All-day events come first: one of them may be leave that nobody marked."""
     passed_over = [each for each in meetings if not each.busy and within(hours, (each.start, each.end))]
     passed_over.sort(key=lambda each: why_not_busy(each.event) != "all_day")
@@ -127,12 +128,12 @@ def _ignored(ctx: Context, meetings: list[Meeting], hours: list[Span], zone: Zon
     for key, meeting in list(firsts.items())[:MAX_IGNORED]:
         day = zone.day(meeting.start)
         row = {
-            "title": clipped(meeting.event.title, 80),
+            "title": shorten(meeting.event.title, 80),
             "calendar": ctx.calendars.label(meeting.event.calendar_id),
             "date": meeting.event.timing.first_day or day.isoformat(),
             **when(meeting, day, zone),
             "reason": key[1],
             "occurrences": times[key] > 1 and times[key],
         }
-        rows.append(filled(row))
-    return {"ignored": rows} | filled({"more_ignored": len(firsts) - len(rows)})
+        rows.append(drop_empty(row))
+    return {"ignored": rows} | drop_empty({"more_ignored": len(firsts) - len(rows)})

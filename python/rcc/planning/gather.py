@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from rcc.errors import Code, Notice, RccError
-from rcc.items.context import UNNAMED_FAULT, Context
-from rcc.planning.spans import Span
+from rcc.store.context import UNNAMED_FAULT, Context
+from rcc.times.intervals import Interval
 from rcc.times.ranges import Range
 from rcc.wire.calls import ScanEvents, ScanReminders
 from rcc.wire.records import Event, Part, Reminder
@@ -28,7 +28,7 @@ OUT_OF_REACH: frozenset[Code] = frozenset(
 )
 
 
-def reach(ctx: Context, span: Range) -> Span:
+def reach(ctx: Context, span: Range) -> Interval:
     """What to scan for a range. The store places all-day items by the local zone, not the range's."""
     if span.zone.name == ctx.zone.name:
         return span.start, span.end
@@ -53,7 +53,7 @@ class Reader:
     def events(
         self,
         calendars: Sequence[str] | None,
-        bounds: Span,
+        bounds: Interval,
         *,
         part: Part = "answer",
         words: tuple[str, ...] = (),
@@ -70,7 +70,7 @@ class Reader:
             )
             return self._scan(scan, limit)
 
-    def hidden_events(self, bounds: Span) -> Sequence[Event]:
+    def hidden_events(self, bounds: Interval) -> Sequence[Event]:
         """For their times alone. Whatever the helper says about them is replaced, as it may name them."""
         hidden = self.ctx.calendars.hidden_ids("event")
         if not hidden:
@@ -87,10 +87,12 @@ class Reader:
     def open_reminders(self, lists: Sequence[str] | None, due_before: int) -> Sequence[Reminder]:
         with self._noting_faults():
             chosen = self.ctx.calendars.select("reminder", lists)
-            return self.ctx.ask(ScanReminders(calendar_ids=chosen, completed=False, due_end=due_before)).items
+            return self.ctx.call_helper(
+                ScanReminders(calendar_ids=chosen, completed=False, due_end=due_before)
+            ).items
 
     def _scan(self, scan: ScanEvents, limit: int | None) -> tuple[Sequence[Event], bool]:
-        page = self.ctx.ask(replace(scan, limit=limit or MAX_EVENTS))
+        page = self.ctx.call_helper(replace(scan, limit=limit or MAX_EVENTS))
         if page.has_more and limit is None:
             raise too_many_events()
         return page.items, page.has_more

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any, get_args
 
-from rcc.planning.spans import Span, merged, within
 from rcc.settings import DayName, minutes_of, short_day
+from rcc.times.intervals import Interval, merged, within
 from rcc.times.zones import DAY, UTC, Zone
 
 DAY_NAMES: tuple[DayName, ...] = get_args(DayName)
@@ -44,10 +44,10 @@ class Hours:
     def includes(self, day: date) -> bool:
         return DAY_NAMES[day.weekday()] in self.days
 
-    def spans(self, bounds: Span) -> list[Span]:
+    def spans(self, bounds: Interval) -> list[Interval]:
         opens, closes = minutes_of(self.clock)
         day, last = self.zone.day(bounds[0]) - DAY, self.zone.day(bounds[1]) + DAY
-        found: list[Span] = []
+        found: list[Interval] = []
         while day <= last:
             if self.includes(day):
                 midnight = UTC.midnight(day)
@@ -55,7 +55,7 @@ class Hours:
             day += DAY
         return within(merged(found), bounds)
 
-    def _while_clock_reads(self, start: int, end: int) -> Iterator[Span]:
+    def _while_clock_reads(self, start: int, end: int) -> Iterator[Interval]:
         """From wall times written as if in UTC. A change of clocks may skip or repeat either."""
         near = range(start - _WIDEST_OFFSET, end + _WIDEST_OFFSET)
         before, after = self.zone.utc_offset(near[0]), self.zone.utc_offset(near[-1])

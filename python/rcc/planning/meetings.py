@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 
-from rcc.items.names import exact_key
 from rcc.planning.busy import is_busy, why_not_busy
-from rcc.planning.spans import Span
+from rcc.text import exact_key
+from rcc.times.intervals import Interval
 from rcc.times.zones import DAY, Zone
 from rcc.wire.records import Event
 
 
-def span_of(event: Event, zone: Zone) -> Span:
+def span_of(event: Event, zone: Zone) -> Interval:
     """An all-day event covers its own dates in whichever zone the days are counted."""
     timing = event.timing
     if timing.first_day is None:

@@ -2,11 +2,12 @@
 
 from datetime import date, datetime
 
-from rcc.items.context import Context
-from rcc.items.rows import Row, Rows, clipped, filled, is_overdue, priority_name
 from rcc.planning.busy import why_not_busy
 from rcc.planning.conflicts import Conflict
 from rcc.planning.meetings import Meeting
+from rcc.replies.rows import Row, RowBuilder, drop_empty, is_overdue, priority_name
+from rcc.replies.sizes import shorten
+from rcc.store.context import Context
 from rcc.times.zones import DAY, Zone
 from rcc.wire.records import Item, Reminder
 
@@ -40,17 +41,17 @@ def when(meeting: Meeting, day: date, zone: Zone) -> Row:
 class ShortRows:
     def __init__(self, ctx: Context, zone: Zone, meetings: list[Meeting], reminders: list[Reminder]) -> None:
         self._ctx, self._zone = ctx, zone
-        self._events = Rows(ctx, (copy for meeting in meetings for copy in meeting.copies))
-        self._reminders = Rows(ctx, reminders)
+        self._events = RowBuilder(ctx, (copy for meeting in meetings for copy in meeting.copies))
+        self._reminders = RowBuilder(ctx, reminders)
 
     def meeting(self, meeting: Meeting, day: date, *, in_conflict: bool) -> Row:
         event, label = meeting.event, self._ctx.calendars.label
-        return filled(
+        return drop_empty(
             {
                 **self._named(self._events, event),
                 "calendar": label(event.calendar_id),
                 **when(meeting, day, self._zone),
-                "location": clipped(event.location or "", LOCATION_LENGTH),
+                "location": shorten(event.location or "", LOCATION_LENGTH),
                 "status": event.status,
                 "my_status": event.my_status in ("pending", "tentative") and event.my_status,
                 # Only where it is not what such an event usually is.
@@ -68,7 +69,7 @@ class ShortRows:
         """Under its own day, a day-only one has no `due`."""
         due = reminder.due
         assert due
-        return filled(
+        return drop_empty(
             {
                 **self._named(self._reminders, reminder),
                 "list": self._ctx.calendars.label(reminder.calendar_id),
@@ -81,7 +82,7 @@ class ShortRows:
 
     def conflict(self, conflict: Conflict, day: date) -> Row:
         named = conflict.meetings[:CONFLICT_EVENTS]
-        return filled(
+        return drop_empty(
             {
                 "date": day.isoformat(),
                 **clock_span(conflict.start, conflict.end, day, self._zone),
@@ -90,13 +91,13 @@ class ShortRows:
             }
         )
 
-    def mark_shown(self, meetings: list[Meeting], reminders: list[Reminder]) -> None:
+    def mark_seen(self, meetings: list[Meeting], reminders: list[Reminder]) -> None:
         for meeting in meetings:
             for copy in meeting.copies:
-                self._events.mark_shown(copy)
+                self._events.mark_seen(copy)
         for reminder in reminders:
-            self._reminders.mark_shown(reminder)
+            self._reminders.mark_seen(reminder)
 
     @staticmethod
-    def _named(rows: Rows, item: Item) -> Row:
-        return filled({**rows.target(item), "title": clipped(item.title, TITLE_LENGTH)})
+    def _named(rows: RowBuilder, item: Item) -> Row:
+        return drop_empty({**rows.target(item), "title": shorten(item.title, TITLE_LENGTH)})

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from rcc.items.names import exact_key
-from rcc.items.rows import Row, clipped, filled
-from rcc.items.sizes import DATA_BYTES, fitting
 from rcc.planning.busy import is_busy, why_not_busy
 from rcc.planning.meetings import Meeting
-from rcc.planning.spans import Span, minutes_in
+from rcc.replies.rows import Row, drop_empty
+from rcc.replies.sizes import DATA_BYTES, shorten, take_fitting
+from rcc.text import exact_key
+from rcc.times.intervals import Interval, minutes_in
 from rcc.times.ranges import Range
 from rcc.times.zones import DAY, WEEKDAYS, weekday_name
 
@@ -24,7 +24,7 @@ _NAME_LENGTH = 80
 class _Group:
     name: str
     email: str | None
-    spans: list[Span] = field(default_factory=list)
+    spans: list[Interval] = field(default_factory=list)
     meetings: set[Meeting] = field(default_factory=set)
 
 
@@ -46,7 +46,7 @@ def summarize(
             group.meetings.add(meeting)
     rows = {key: _row(group) for key, group in groups.items()}
     order = sorted(rows, key=WEEKDAYS.index if by == "weekday" else lambda key: (-rows[key]["minutes"], key))
-    kept = fitting([rows[key] for key in order[:limit]], DATA_BYTES if limit else _BRIEF_BYTES)
+    kept = take_fitting([rows[key] for key in order[:limit]], DATA_BYTES if limit else _BRIEF_BYTES)
     data: Row = {
         "total_minutes": minutes_in(counted.values()),
         "events": len(counted),
@@ -58,12 +58,12 @@ def summarize(
             "minutes": minutes_in(part for key in rest for part in groups[key].spans),
         }
     omitted = Counter(why_not_busy(each.event) or "all_day" for each in inside if each not in counted)
-    return data | filled({"omitted": dict(omitted)})
+    return data | drop_empty({"omitted": dict(omitted)})
 
 
 def _shares(
     meeting: Meeting, part: Range, by: GroupBy, label: Callable[[str], str]
-) -> Iterator[tuple[str, str, str | None, Span]]:
+) -> Iterator[tuple[str, str, str | None, Interval]]:
     """For each group that the meeting is in: its key, name and address, and the time that falls to it."""
     whole, zone = (part.start, part.end), part.zone
     if by == "weekday":
@@ -85,7 +85,7 @@ def _shares(
 
 
 def _row(group: _Group) -> Row:
-    row: Row = {"name": clipped(group.name, _NAME_LENGTH)}
+    row: Row = {"name": shorten(group.name, _NAME_LENGTH)}
     if group.email and group.email != group.name:
-        row["email"] = clipped(group.email, _NAME_LENGTH)
+        row["email"] = shorten(group.email, _NAME_LENGTH)
     return row | {"minutes": minutes_in(group.spans), "events": len(group.meetings)}

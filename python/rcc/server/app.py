@@ -13,13 +13,13 @@ from mcp.server import Server, ServerRequestContext
 
 from rcc import NAME, __version__
 from rcc.errors import RccError
-from rcc.items.context import CALL_SECONDS, Runtime
 from rcc.server.prompts import filled_prompt, offered_prompts
 from rcc.settings import Config
+from rcc.store.context import CALL_SECONDS, Runtime
 from rcc.times.zones import local_zone
 from rcc.tools.catalog import offered_tools
 from rcc.tools.declaration import Tool
-from rcc.tools.dispatch import Outcome, run_tool
+from rcc.tools.dispatch import ToolResult, run_tool
 from rcc.tools.schema import input_schema
 
 INSTRUCTIONS = """\
@@ -46,10 +46,10 @@ class Calls:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._workers = ThreadPoolExecutor(8, "rcc")
-        self._running: set[Future[Outcome]] = set()
+        self._running: set[Future[ToolResult]] = set()
         self._stopping = False
 
-    async def run(self, ctx: ServerRequestContext[Any], name: str, arguments: Any) -> Outcome:
+    async def run(self, ctx: ServerRequestContext[Any], name: str, arguments: Any) -> ToolResult:
         loop, cancelled = asyncio.get_running_loop(), threading.Event()
 
         def progress(done: int, total: int) -> None:

@@ -8,7 +8,7 @@ import threading
 from contextlib import suppress
 
 from rcc.errors import RccError
-from rcc.items.context import Runtime
+from rcc.store.context import Runtime
 
 LAST_WRITES_SECONDS = 3.0
 
@@ -47,10 +47,10 @@ def serve() -> None:
 
 def _erase_expired(runtime: Runtime) -> None:
     """Even a server that only reads must not leave old prior states lying about."""
-    from rcc.writes.journal import erase_expired
+    from rcc.writes.journal import purge_expired_entries
 
     while True:
         if runtime.database.path.exists():
             with suppress(RccError):  # the next call reports it
-                erase_expired(runtime.database, int(runtime.clock()))
+                purge_expired_entries(runtime.database, int(runtime.clock()))
         threading.Event().wait(3600)

@@ -8,8 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from rcc.errors import RccError
-from rcc.macos.programs import on_mac, run
 from rcc.setup.package import swift_package
+from rcc.setup.programs import on_mac, run
 
 _PROGRESS = re.compile(r"\[\d+\s*/\s*\d+\]")
 

@@ -8,13 +8,12 @@ from typing import Any
 
 from rcc import NAME
 from rcc.errors import RccError
-from rcc.macos import claude_code, claude_desktop, launchd
-from rcc.macos.claude_config import Entry, entry_in
-from rcc.macos.programs import on_mac
 from rcc.settings import Settings
-from rcc.setup import registration
+from rcc.setup import claude_code, claude_desktop, launchd, registration
+from rcc.setup.claude_config import Entry, entry_in
 from rcc.setup.findings import Finding, Person
 from rcc.setup.package import runs_from_a_cache
+from rcc.setup.programs import on_mac
 from rcc.setup.registration import AGENT, CODE, DESKTOP, made_by_setup, server_entry
 from rcc.state.database import open_private
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from rcc.errors import RccError, quoted
-from rcc.items.calendars import NOUN
-from rcc.items.context import Context
 from rcc.setup.findings import Finding
 from rcc.setup.grants import needed_kinds
+from rcc.store.calendars import NOUN
+from rcc.store.context import Context
 from rcc.wire.calls import DeleteCalendar
 from rcc.wire.records import Calendar, Kind
 
@@ -56,7 +56,7 @@ def remove_dev(ctx: Context) -> Iterator[Finding]:
             continue
         try:
             with ctx.runtime.write_lock.held(ctx.deadline):
-                ctx.ask(DeleteCalendar(id=calendar.id, expect_items=0))
+                ctx.call_helper(DeleteCalendar(id=calendar.id, expect_items=0))
         except RccError as error:
             if error.code != "conflict":
                 raise

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from rcc.helper.supervisor import Unanswered
-from rcc.items.calendars import PANES, TOOLSET_OF, access_error
-from rcc.items.context import Context
-from rcc.macos.programs import on_mac, run
 from rcc.settings import Config, Settings
 from rcc.setup.findings import Finding, Person, failed
 from rcc.setup.installed import Installed, is_bundled
+from rcc.setup.programs import on_mac, run
+from rcc.store.calendars import PANES, TOOLSET_OF, access_error
+from rcc.store.context import Context
 from rcc.wire.calls import Grant, RequestAccess
 from rcc.wire.records import Access, Kind
 
@@ -58,13 +58,13 @@ def obtain_grants(ctx: Context, person: Person) -> Iterator[Finding]:
 
 def _prompt(ctx: Context, grant: Grant) -> Access:
     with suppress(Unanswered):  # a prompt that cannot be shown can hang the helper, or kill it
-        ctx.ask(RequestAccess(grants=(grant,)), seconds=PROMPT_SECONDS)
+        ctx.call_helper(RequestAccess(grants=(grant,)), seconds=PROMPT_SECONDS)
     ctx.runtime.helper.retire()  # macOS can go on telling the process that asked its old status
     return _access(ctx, grant)
 
 
 def _access(ctx: Context, grant: Grant) -> Access:
-    access: Access = getattr(ctx.ask(RequestAccess()), grant)
+    access: Access = getattr(ctx.call_helper(RequestAccess()), grant)
     return access
 
 

@@ -10,15 +10,14 @@ from zipfile import BadZipFile, ZipFile
 
 from rcc import __version__
 from rcc.errors import RccError
-from rcc.macos import codesign
-from rcc.macos.codesign import AD_HOC, Signature
-from rcc.macos.programs import on_mac
 from rcc.settings import Settings
-from rcc.setup import bundle, package, signing
+from rcc.setup import bundle, codesign, package, signing
 from rcc.setup.build import build_helper
+from rcc.setup.codesign import AD_HOC, Signature
 from rcc.setup.exclusion import only_one
 from rcc.setup.findings import Finding
 from rcc.setup.installed import BUNDLE_PREFIX, Installed, is_bundled, is_newer, signed_unit, version_of
+from rcc.setup.programs import on_mac
 from rcc.state.database import make_private_dir
 from rcc.wire.calls import PROTOCOL
 

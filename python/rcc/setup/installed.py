@@ -7,11 +7,11 @@ import msgspec
 from msgspec import Struct
 
 from rcc.errors import RccError
-from rcc.macos.files import read_if_present, replace_file
-from rcc.macos.programs import run
 from rcc.settings import Settings
 from rcc.setup.bundle import APP
+from rcc.setup.files import read_if_present, replace_file
 from rcc.setup.package import file_digest, helper_digest
+from rcc.setup.programs import run
 
 BUNDLE_PREFIX = "rcc-helper-app-"
 

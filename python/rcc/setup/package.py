@@ -9,7 +9,7 @@ from pathlib import Path
 
 import rcc
 from rcc.errors import RccError
-from rcc.macos.programs import on_mac
+from rcc.setup.programs import on_mac
 
 PACKAGE = Path(rcc.__file__).parent
 # Zipped, because Homebrew re-signs any bare binary that it finds.

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from rcc.errors import RccError
-from rcc.macos import claude_code, claude_desktop, launchd
-from rcc.macos.claude_config import Entry, entry_in
-from rcc.macos.programs import on_mac
 from rcc.settings import Settings
+from rcc.setup import claude_code, claude_desktop, launchd
+from rcc.setup.claude_config import Entry, entry_in
 from rcc.setup.package import launcher
+from rcc.setup.programs import on_mac
 
 DESKTOP, CODE, AGENT = "Claude Desktop", "Claude Code", "LaunchAgent"
 

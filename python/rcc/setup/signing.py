@@ -1,8 +1,8 @@
 """Which identity signs the helper, and which changes of signature would cost the user their grants."""
 
 from rcc.errors import RccError, quoted
-from rcc.macos.codesign import AD_HOC, DEVELOPER_ID, Signature
-from rcc.macos.keychain import Identity, signing_identities
+from rcc.setup.codesign import AD_HOC, DEVELOPER_ID, Signature
+from rcc.setup.keychain import Identity, signing_identities
 
 NO_IDENTITY = Identity(AD_HOC, AD_HOC)
 SELF_SIGNED = "rcc"

@@ -3,12 +3,12 @@
 import time
 from collections.abc import Iterator
 
-from rcc.items.context import Context, Runtime
 from rcc.setup import clients
 from rcc.setup.findings import Finding, Person, attempt
 from rcc.setup.grants import obtain_grants
 from rcc.setup.install import Wishes, install
 from rcc.setup.registration import AGENT, CODE, DESKTOP
+from rcc.store.context import Context, Runtime
 
 _WAIT_FOR_A_PERSON_SECONDS = 86_400
 

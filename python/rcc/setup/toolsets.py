@@ -7,8 +7,8 @@ import tomlkit
 from tomlkit.items import Array
 
 from rcc.errors import RccError, quoted
-from rcc.macos.files import read_if_present, replace_file
 from rcc.settings import Settings, Toolset, parse_config
+from rcc.setup.files import read_if_present, replace_file
 from rcc.setup.findings import Finding
 
 TOOLSETS: tuple[Toolset, ...] = get_args(Toolset)

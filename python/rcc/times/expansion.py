@@ -8,15 +8,15 @@ from math import prod
 from msgspec.structs import replace
 
 from rcc.errors import RccError, quoted
-from rcc.times.rules import DAY_CODES, anchored, format_rule
-from rcc.times.slots import Grid
+from rcc.times.rules import DAY_CODES, format_rule, normalize_until
+from rcc.times.slots import SeriesClock
 from rcc.times.zones import DAY
-from rcc.wire.records import Rule, Weekday
+from rcc.wire.records import Recurrence, Weekday
 
 _MOST_DAYS = {"WEEKLY": 7, "MONTHLY": 31, "YEARLY": 366}
 
 
-def pattern(rule: Rule, first: datetime) -> Iterator[datetime]:
+def rule_dates(rule: Recurrence, first: datetime) -> Iterator[datetime]:
     """What the rule alone gives from `first` on, with no end. It may skip `first`."""
     from dateutil.rrule import rrulestr
 
@@ -35,7 +35,7 @@ def pattern(rule: Rule, first: datetime) -> Iterator[datetime]:
     return dropwhile(first.__gt__, (wall.replace(year=wall.year - ahead) for wall in walls))
 
 
-def _weekdays(rule: Rule) -> tuple[Weekday, ...]:
+def _weekdays(rule: Recurrence) -> tuple[Weekday, ...]:
     """dateutil reads `MO,1TU` as days that are both. Numbered throughout, they are either."""
     if rule.frequency not in ("MONTHLY", "YEARLY") or not any(each.nth for each in rule.by_day):
         return rule.by_day
@@ -48,21 +48,21 @@ def _weekdays(rule: Rule) -> tuple[Weekday, ...]:
     )
 
 
-def _positions(rule: Rule) -> tuple[int, ...]:
+def _positions(rule: Recurrence) -> tuple[int, ...]:
     """Those that a period can have. dateutil would try the others in every period."""
     most = _MOST_DAYS.get(rule.frequency, 1) * prod(part.count(",") + 1 for part in rule.other.split(";"))
     return tuple({each for each in rule.by_position if abs(each) <= most})
 
 
-def occurrences(rule: Rule, grid: Grid) -> Iterator[datetime]:
+def occurrences(rule: Recurrence, clock: SeriesClock) -> Iterator[datetime]:
     """Every occurrence, lazily. The series' start is the first, and counts, whether or not it fits."""
-    later = _later(replace(rule, other="") if grid.form == "day" else rule, grid.first)
-    if until := anchored(rule, grid).until:
-        later = takewhile(lambda wall: grid.slot(wall) <= until, later)
-    return islice(chain([grid.first], later), rule.count)
+    later = _later(replace(rule, other="") if clock.form == "day" else rule, clock.first)
+    if until := normalize_until(rule, clock).until:
+        later = takewhile(lambda wall: clock.slot(wall) <= until, later)
+    return islice(chain([clock.first], later), rule.count)
 
 
-def _later(rule: Rule, first: datetime) -> Iterator[datetime]:
+def _later(rule: Recurrence, first: datetime) -> Iterator[datetime]:
     text = format_rule(rule)
     refusal = RccError(
         "unsupported", f"rcc cannot work out the repeat rule {quoted(text)}. Use the app that made it."
@@ -71,6 +71,6 @@ def _later(rule: Rule, first: datetime) -> Iterator[datetime]:
     if rule.frequency in ("SECONDLY", "MINUTELY") and ";BY" in text:
         raise refusal
     try:
-        yield from dropwhile(first.__ge__, pattern(rule, first))
+        yield from dropwhile(first.__ge__, rule_dates(rule, first))
     except ValueError:  # parts that contradict each other
         raise refusal from None

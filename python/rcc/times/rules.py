@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from rcc.errors import RccError, quoted
 from rcc.times.parse import YEARS
-from rcc.times.slots import SLOT, Grid
-from rcc.wire.records import Rule, Weekday
+from rcc.times.slots import SLOT, SeriesClock
+from rcc.wire.records import Recurrence, Weekday
 
 DAY_CODES = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 MAX_COUNT = 50_000
@@ -57,8 +57,8 @@ def _until(text: str) -> str:
     raise _invalid(f"UNTIL takes a date such as 20270630, not {quoted(text)}")
 
 
-def parse_rule(text: str) -> Rule:
-    """Any valid rule. `until` is as written: `anchored` gives it the form of a series' slots."""
+def parse_rule(text: str) -> Recurrence:
+    """Any valid rule. `until` is as written: `normalize_until` gives it the form of a series' slots."""
     if len(text) > 4000:
         raise _invalid("a rule has at most 4000 characters")
     parts: dict[str, str] = {}
@@ -74,7 +74,7 @@ def parse_rule(text: str) -> Rule:
         raise _invalid("WKST takes MO to SU")
     if "COUNT" in parts and "UNTIL" in parts:
         raise _invalid("give COUNT or UNTIL, not both")
-    rule = Rule(
+    rule = Recurrence(
         frequency=frequency,
         interval=_number("INTERVAL", parts.pop("INTERVAL", "1"), 9999),
         count=_number("COUNT", parts.pop("COUNT"), MAX_COUNT) if "COUNT" in parts else None,
@@ -92,7 +92,7 @@ def parse_rule(text: str) -> Rule:
     return rule
 
 
-def format_rule(rule: Rule) -> str:
+def format_rule(rule: Recurrence) -> str:
     parts = [f"FREQ={rule.frequency}"]
     if rule.interval != 1:
         parts.append(f"INTERVAL={rule.interval}")
@@ -112,7 +112,7 @@ def format_rule(rule: Rule) -> str:
     return ";".join(parts)
 
 
-def week_start_matters(rule: Rule) -> bool:
+def week_start_matters(rule: Recurrence) -> bool:
     """Whether starting weeks on Monday, as EventKit must, could give other dates."""
     if rule.week_start == "MO":
         return False
@@ -122,17 +122,17 @@ def week_start_matters(rule: Rule) -> bool:
     return bool(rule.by_week)
 
 
-def anchored(rule: Rule, grid: Grid) -> Rule:
+def normalize_until(rule: Recurrence, clock: SeriesClock) -> Recurrence:
     """The rule with `until` in the form of this series' slots. A day is included whole."""
     if rule.until is None:
         return rule
     until = min(rule.until, f"{YEARS[-1]}1231")
-    if grid.form == "zoned" and until.endswith("Z"):
+    if clock.form == "zoned" and until.endswith("Z"):
         return replace(rule, until=until)
-    return replace(rule, until=grid.slot(grid.wall(until + "T235959" if len(until) == 8 else until)))
+    return replace(rule, until=clock.slot(clock.wall(until + "T235959" if len(until) == 8 else until)))
 
 
-def storable(rule: Rule, grid: Grid) -> Rule:
+def storable(rule: Recurrence, clock: SeriesClock) -> Recurrence:
     """The rule as EventKit would keep it. One that it would refuse, or quietly change, is refused."""
 
     def refuse(what: str, instead: str = "") -> RccError:
@@ -143,7 +143,12 @@ def storable(rule: Rule, grid: Grid) -> Rule:
     frequency = rule.frequency
     if frequency not in _FREQUENCIES[3:] or rule.other:
         raise refuse(rule.other or f"FREQ={frequency}", "Make one daily series for each time of day.")
-    if frequency == "YEARLY" and rule.by_month and rule.by_month_day == (grid.first.day,) and not rule.by_day:
+    if (
+        frequency == "YEARLY"
+        and rule.by_month
+        and rule.by_month_day == (clock.first.day,)
+        and not rule.by_day
+    ):
         rule = replace(rule, by_month_day=())  # the start already says it
     for name, (field, _, frequencies) in _NUMBER_LISTS.items():
         if getattr(rule, field) and frequency not in frequencies:
@@ -161,4 +166,4 @@ def storable(rule: Rule, grid: Grid) -> Rule:
         raise _invalid(f"the number in BYDAY does not fit this {frequency} rule")
     if rule.by_position and not (rule.by_day or rule.by_month_day or rule.by_month or rule.by_year_day):
         raise _invalid("BYSETPOS needs another BY part to choose from")
-    return anchored(replace(rule, week_start="MO"), grid)
+    return normalize_until(replace(rule, week_start="MO"), clock)

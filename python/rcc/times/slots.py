@@ -16,7 +16,7 @@ def compact(wall: datetime) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Grid:
+class SeriesClock:
     """Where a series starts on its own wall clock, and how its slots are written."""
 
     first: datetime
@@ -24,15 +24,15 @@ class Grid:
     form: Literal["day", "floating", "zoned"]
 
     @classmethod
-    def of_event(cls, timing: Timing, local: Zone) -> "Grid":
+    def of_event(cls, timing: Timing, local: Zone) -> "SeriesClock":
         return cls._of(timing.first_day, timing.start, timing.zone, local)
 
     @classmethod
-    def of_reminder(cls, due: Due, local: Zone) -> "Grid":
+    def of_reminder(cls, due: Due, local: Zone) -> "SeriesClock":
         return cls._of(due.day, due.at, due.zone, local)
 
     @classmethod
-    def _of(cls, day: str | None, at: int, zone_name: str | None, local: Zone) -> "Grid":
+    def _of(cls, day: str | None, at: int, zone_name: str | None, local: Zone) -> "SeriesClock":
         if day is not None:
             return cls(datetime.combine(date.fromisoformat(day), time()), local, "day")
         zone = stored_zone(zone_name) if zone_name else local

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BeforeValidator, Field
 
+from rcc.arguments import Arguments, Name, Names, is_placeholder
 from rcc.automations import editing
 from rcc.automations.book import Book, Saved
 from rcc.automations.firing import work_out
@@ -16,12 +17,11 @@ from rcc.automations.upkeep import tidy
 from rcc.automations.views import action_row, pending_actions, rule_rows
 from rcc.automations.wording import approve_command
 from rcc.errors import RccError
-from rcc.items.context import Context
-from rcc.items.rows import Row
-from rcc.items.sizes import DATA_BYTES, fitting, size_of
 from rcc.planning.hours import day_names
+from rcc.replies.rows import Row
+from rcc.replies.sizes import DATA_BYTES, size_of, take_fitting
 from rcc.settings import DayName, Settings
-from rcc.tools.arguments import Arguments, Name, Names, is_placeholder
+from rcc.store.context import Context
 from rcc.tools.declaration import Reply, dry_run_mark, tool
 
 T = TypeVar("T")
@@ -132,7 +132,7 @@ def preview_automation(ctx: Context, args: PreviewAutomation) -> Reply:
         )
     rule = editing.drafted(ctx, given, saved.rule if saved else None)
     firing = work_out(ctx, rule, saved.id if saved else None, by_hand=False)
-    rows = fitting(match_rows(ctx, firing.matches[: rule.max_matches]), DATA_BYTES - 8000)
+    rows = take_fitting(match_rows(ctx, firing.matches[: rule.max_matches]), DATA_BYTES - 8000)
     data: Row = {"count": len(firing.matches), "matches": rows}
     if rule.action == "delete":
         data["would_stage"] = len(firing.to_stage)
@@ -158,7 +158,7 @@ def list_pending_actions(ctx: Context, args: Listing) -> Reply:
 
     def row(action: Any) -> Row:
         whole = action_row(ctx, action, items=None if args.id else _ITEMS_LISTED)
-        items = fitting(whole["items"], DATA_BYTES - 2000)
+        items = take_fitting(whole["items"], DATA_BYTES - 2000)
         if len(items) < len(whole["items"]):
             ctx.warn("truncated", "There are more items than a reply holds. Its command shows them all.")
         return whole | {"items": items}

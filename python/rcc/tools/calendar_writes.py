@@ -4,11 +4,11 @@ from functools import partial
 
 from pydantic import Field
 
-from rcc.items.context import Context
-from rcc.tools.arguments import Arguments, Name
+from rcc.arguments import Arguments, Name
+from rcc.store.context import Context
 from rcc.tools.declaration import Reply, tool
 from rcc.tools.writing import Write, write_one
-from rcc.writes import calendars
+from rcc.writes.calendars import planners as calendars
 
 
 class Appearance(Arguments):

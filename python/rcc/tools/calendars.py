@@ -1,11 +1,11 @@
 """Reading accounts, calendars and lists."""
 
+from rcc.arguments import Arguments
 from rcc.errors import RccError
-from rcc.items.calendars import NOUN
-from rcc.items.context import Context
-from rcc.items.rows import Row, filled
-from rcc.items.sizes import DATA_BYTES, fitting
-from rcc.tools.arguments import Arguments
+from rcc.replies.rows import Row, drop_empty
+from rcc.replies.sizes import DATA_BYTES, take_fitting
+from rcc.store.calendars import NOUN
+from rcc.store.context import Context
 from rcc.tools.declaration import Reply, tool
 from rcc.wire.records import Calendar, Kind
 
@@ -27,7 +27,7 @@ def list_sources(ctx: Context, args: Arguments) -> Reply:
     for source in sorted(calendars.sources(), key=lambda source: (source.title, source.id)):
         counts = {f"{NOUN[kind]}s": sum(each.source_id == source.id for each in held[kind]) for kind in held}
         row = {"id": calendars.source_id(source), "title": source.title, "type": source.type}
-        rows.append(row | filled(counts))
+        rows.append(row | drop_empty(counts))
     return _listed(ctx, rows)
 
 
@@ -45,7 +45,7 @@ def list_reminder_lists(ctx: Context, args: Arguments) -> Reply:
 
 
 def _listed(ctx: Context, rows: list[Row]) -> Reply:
-    kept = fitting(rows, DATA_BYTES)
+    kept = take_fitting(rows, DATA_BYTES)
     if len(kept) < len(rows):
         ctx.warn(
             "truncated", f"Only {len(kept)} of {len(rows)} fit in 60 KB. The others still work by title."

@@ -3,8 +3,8 @@
 from importlib import import_module
 
 from rcc.errors import RccError, quoted
-from rcc.items.names import suggestion
 from rcc.settings import Config, Toolset
+from rcc.text import suggestion
 from rcc.tools.declaration import Tool
 
 _EITHER: tuple[Toolset, ...] = ("calendar", "reminders")

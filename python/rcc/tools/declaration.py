@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from inspect import cleandoc
 from typing import Any, Literal
 
+from rcc.arguments import Arguments
 from rcc.errors import RccError
-from rcc.items.context import Context
-from rcc.tools.arguments import Arguments
+from rcc.store.context import Context
 
 # `adds` only creates; `changes` can overwrite or remove.
 Effect = Literal["reads", "adds", "changes"]

@@ -10,9 +10,8 @@ from typing import Any
 import msgspec
 
 from rcc.errors import Code, Notice, RccError
-from rcc.items.context import Context, Runtime
-from rcc.items.rows import clipped
-from rcc.items.sizes import DATA_BYTES, REPLY_BYTES, fit_notes, fitting, size_of
+from rcc.replies.sizes import DATA_BYTES, REPLY_BYTES, fit_notes, shorten, size_of, take_fitting
+from rcc.store.context import Context, Runtime
 from rcc.tools.catalog import find_tool
 from rcc.tools.declaration import Reply
 
@@ -20,7 +19,7 @@ MAX_WARNINGS = 12
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class ToolResult:
     envelope: dict[str, Any]
     error: Code | None = None
 
@@ -28,7 +27,7 @@ class Outcome:
         return msgspec.json.encode(self.envelope).decode()
 
 
-def run_tool(runtime: Runtime, name: str, arguments: Any, **options: Any) -> Outcome:
+def run_tool(runtime: Runtime, name: str, arguments: Any, **options: Any) -> ToolResult:
     """Never raises. `options` are `Context`'s."""
 
     def call(ctx: Context) -> Reply:
@@ -40,7 +39,7 @@ def run_tool(runtime: Runtime, name: str, arguments: Any, **options: Any) -> Out
     return run(runtime, call, **options)
 
 
-def run(runtime: Runtime, work: Callable[[Context], Reply], **options: Any) -> Outcome:
+def run(runtime: Runtime, work: Callable[[Context], Reply], **options: Any) -> ToolResult:
     """Work that is no tool, such as a command's own, in the same envelope."""
     try:
         ctx = Context(runtime, **options)
@@ -67,18 +66,18 @@ def _done(ctx: Context, work: Callable[[Context], Reply]) -> Reply:
         raise
 
 
-def failure(error: RccError) -> Outcome:
+def failure(error: RccError) -> ToolResult:
     shown = error.as_dict()
-    shown["message"] = clipped(error.message, 4000)
+    shown["message"] = shorten(error.message, 4000)
     room = DATA_BYTES - size_of(shown["message"])
     if isinstance(shown.get("current"), dict):
         fit_notes(shown["current"], room)
     if "candidates" in shown:
-        shown["candidates"] = fitting(shown["candidates"], room)
-    return Outcome({"error": shown}, error.code)
+        shown["candidates"] = take_fitting(shown["candidates"], room)
+    return ToolResult({"error": shown}, error.code)
 
 
-def _answer(ctx: Context, reply: Reply) -> Outcome:
+def _answer(ctx: Context, reply: Reply) -> ToolResult:
     if fault := ctx.ids.fault:
         ctx.warn("ids_not_saved", f"Other rcc processes may not know these ids. {fault.message}")
     envelope = {
@@ -92,7 +91,7 @@ def _answer(ctx: Context, reply: Reply) -> Outcome:
         envelope = {"error": reply.error.as_dict(), **envelope}
     if ctx.warnings:
         envelope["warnings"] = msgspec.to_builtins(_warnings(ctx.warnings, REPLY_BYTES - size_of(envelope)))
-    return Outcome(envelope, reply.error.code if reply.error else None)
+    return ToolResult(envelope, reply.error.code if reply.error else None)
 
 
 def _warnings(notices: list[Notice], room: int) -> list[Notice]:
@@ -101,8 +100,8 @@ def _warnings(notices: list[Notice], room: int) -> list[Notice]:
     # Many of one kind must not crowd out the only one of another.
     counts = Counter(each.code for each in notices)
     ranked = sorted(notices, key=lambda each: counts[each.code])
-    kept = fitting(
-        [Notice(each.code, clipped(each.message, 600)) for each in ranked[:MAX_WARNINGS]], room - 400
+    kept = take_fitting(
+        [Notice(each.code, shorten(each.message, 600)) for each in ranked[:MAX_WARNINGS]], room - 400
     )
     if rest := ranked[len(kept) :]:
         codes = ", ".join(sorted({each.code for each in rest}))

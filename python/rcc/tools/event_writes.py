@@ -4,14 +4,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from rcc.items.context import Context
-from rcc.tools.arguments import Arguments, Name
+from rcc.arguments import Arguments, Name
+from rcc.store.context import Context
 from rcc.tools.declaration import Reply, tool
 from rcc.tools.events import EventTarget
 from rcc.tools.schema import Like
 from rcc.tools.writing import OPTIONS, Alarms, BatchSize, Notes, Url, Write, write_many, write_one
 from rcc.wire.records import Availability
-from rcc.writes import events
+from rcc.writes.events import planners as events
 
 
 class EventFields(Arguments):

@@ -3,26 +3,27 @@
 from msgspec.structs import replace
 from pydantic import Field
 
+from rcc.arguments import Arguments, Name, Names
 from rcc.errors import RccError
-from rcc.items.context import Context
-from rcc.items.lookup import fetch_event, find_event
-from rcc.items.paging import Pager
-from rcc.items.rows import show
-from rcc.items.upcoming import next_occurrences
+from rcc.replies.paging import Pager
+from rcc.replies.rows import full_row
+from rcc.replies.upcoming import next_occurrences
+from rcc.store.context import Context
+from rcc.store.lookup import fetch_event
+from rcc.targets import find_event
 from rcc.times.ranges import Range, window_range
 from rcc.times.zones import DAY
-from rcc.tools.arguments import Arguments, Name, Names
 from rcc.tools.declaration import Reply, tool
 from rcc.tools.shared import NotesFrom, Paged, Ranged, search_words, with_notes_from, zone_or_local
 from rcc.wire.calls import ScanEvents
 
 
-class ListEvents(Paged, Ranged):
+class ListEventsArgs(Paged, Ranged):
     calendars: Names | None = None
     time_zone: Name | None = Field(None, description="To read the range and show times in")
 
 
-class SearchEvents(ListEvents):
+class SearchEventsArgs(ListEventsArgs):
     text: Name | None = Field(None, description="Words that must all be in the title or location")
     search_notes: bool = False
     attendee: Name | None = Field(None, description="Part of a guest's name or address")
@@ -34,19 +35,19 @@ class EventTarget(Arguments):
     on: Name | None = Field(None, description="The day of the event named by title")
 
 
-class GetEvent(EventTarget):
+class GetEventArgs(EventTarget):
     notes_from: NotesFrom = 0
 
 
 @tool("reads")
-def list_events(ctx: Context, args: ListEvents) -> Reply:
+def list_events(ctx: Context, args: ListEventsArgs) -> Reply:
     """List events that overlap a range (default next_7_days), by start.
     For "what's on" a day or week, get_agenda is shorter and adds reminders."""
     return _page(ctx, args)
 
 
 @tool("reads")
-def search_events(ctx: Context, args: SearchEvents) -> Reply:
+def search_events(ctx: Context, args: SearchEventsArgs) -> Reply:
     """Find events by text or attendee, by start. The default range is a year each way;
     for the next one, pass from: "today"."""
     if not args.text and not args.attendee:
@@ -55,13 +56,13 @@ def search_events(ctx: Context, args: SearchEvents) -> Reply:
 
 
 @tool("reads")
-def get_event(ctx: Context, args: GetEvent) -> Reply:
+def get_event(ctx: Context, args: GetEventArgs) -> Reply:
     """Read one event in full: notes, attendees, alarms, recurrence, meeting link."""
     event, is_occurrence = find_event(ctx, args.id, args.locator, args.on)
     if is_occurrence or not event.slot:
-        return Reply(with_notes_from(ctx, show(ctx, event), args.notes_from))
+        return Reply(with_notes_from(ctx, full_row(ctx, event), args.notes_from))
     first = fetch_event(ctx, ctx.ids.of(event).id, event.slot)
-    row = show(ctx, event, remember=first is not None and not first.detached)
+    row = full_row(ctx, event, remember=first is not None and not first.detached)
     if first is None or first.detached:  # the series' start is no longer one of its occurrences
         del row["locator"], row["occurrence_date"]
     if upcoming := next_occurrences(ctx, event):
@@ -69,11 +70,11 @@ def get_event(ctx: Context, args: GetEvent) -> Reply:
     return Reply(with_notes_from(ctx, row, args.notes_from))
 
 
-def _page(ctx: Context, args: ListEvents) -> Reply:
+def _page(ctx: Context, args: ListEventsArgs) -> Reply:
     pager = Pager(ctx, args.query(), args.cursor)
     zone = zone_or_local(ctx, args.time_zone)
     filters = {}
-    if isinstance(args, SearchEvents):
+    if isinstance(args, SearchEventsArgs):
         today = zone.day(pager.now)
         span = args.range(Range.of_days(today - DAY * 365, today + DAY * 365, zone), pager.now)
         filters = {

@@ -5,11 +5,11 @@ from pydantic import Field
 from rcc.apps.fantastical import creating
 from rcc.apps.fantastical.calendars import fantastical_calendars
 from rcc.apps.fantastical.sentences import Draft
-from rcc.items.context import Context
-from rcc.tools.arguments import Arguments, Name
+from rcc.arguments import Arguments, Name
+from rcc.store.context import Context
 from rcc.tools.declaration import Reply, dry_run_mark, tool
-from rcc.writes.event_timing import new_timing
-from rcc.writes.request import Request
+from rcc.writes.events.timing import new_timing
+from rcc.writes.request import WriteRequest
 
 
 class CreateFantasticalEvent(Arguments):
@@ -35,7 +35,7 @@ def list_fantastical_calendars(ctx: Context, args: Arguments) -> Reply:
 def create_fantastical_event(ctx: Context, args: CreateFantasticalEvent) -> Reply:
     """Create an event through Fantastical's parser, for a calendar that create_event cannot reach, or if the
     user asks. Only status verified is success; never repeat a mismatch or unverified one. No undo."""
-    timing = new_timing(Request(ctx, args.model_dump()), None)
+    timing = new_timing(WriteRequest(ctx, args.model_dump()), None)
     draft = Draft(args.title.strip(), timing, (args.location or "").strip(), args.notes)
     row, error = creating.create(
         ctx,

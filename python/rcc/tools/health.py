@@ -5,9 +5,9 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from rcc.arguments import Arguments
 from rcc.errors import RccError
-from rcc.items.context import Context, Runtime
-from rcc.tools.arguments import Arguments
+from rcc.store.context import Context, Runtime
 from rcc.tools.declaration import Reply, tool
 from rcc.tools.dispatch import run_tool
 

@@ -5,15 +5,14 @@ from itertools import islice
 
 from pydantic import Field
 
-from rcc.items.context import Context
-from rcc.items.sizes import DATA_BYTES, fitting
-from rcc.tools.arguments import Arguments, Limit, Name
+from rcc.arguments import Arguments, Limit, Name
+from rcc.replies.sizes import DATA_BYTES, take_fitting
+from rcc.state.digests import digest_of
+from rcc.store.context import Context
 from rcc.tools.declaration import Reply, tool
 from rcc.tools.writing import Write, batch_reply, operation_for
-from rcc.writes.history import bring_up_to_date, operation_rows
-from rcc.writes.journal import Journal
-from rcc.writes.operation import key_digest
-from rcc.writes.undo import (
+from rcc.writes.engine.history import bring_up_to_date, operation_rows
+from rcc.writes.engine.undo import (
     can_undo,
     latest_operation,
     named_operation,
@@ -21,6 +20,7 @@ from rcc.writes.undo import (
     visible_entries,
     why_not_undoable,
 )
+from rcc.writes.journal import Journal
 
 
 class ListOperations(Arguments):
@@ -38,7 +38,7 @@ def list_operations(ctx: Context, args: ListOperations) -> Reply:
     bring_up_to_date(ctx)
     before = named_operation(ctx, args.cursor).id if args.cursor else None
     found = list(islice(operation_rows(ctx, before), args.limit + 1))
-    rows = fitting(found[: args.limit], DATA_BYTES)
+    rows = take_fitting(found[: args.limit], DATA_BYTES)
     cursor = rows[-1]["operation_id"] if len(rows) < len(found) else None
     return Reply(rows, {"pagination": {"has_more": cursor is not None, "next_cursor": cursor}})
 
@@ -49,7 +49,7 @@ def undo(ctx: Context, args: Undo) -> Reply:
     It leaves alone what has changed since, and warns of what it cannot restore."""
     bring_up_to_date(ctx)
     journal = Journal(ctx.database)
-    earlier = journal.operation_with_key(key_digest(args.idempotency_key)) if args.idempotency_key else None
+    earlier = journal.operation_with_key(digest_of(args.idempotency_key)) if args.idempotency_key else None
     named = args.operation_id or (earlier and earlier.undoes)
     target = named_operation(ctx, named) if named else latest_operation(ctx)
     operation = operation_for(ctx, "undo", args, undoes=target.id)

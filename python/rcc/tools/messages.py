@@ -7,10 +7,10 @@ from pydantic import Field
 from rcc.apps.messages import reading, sending
 from rcc.apps.messages.database import chat_database
 from rcc.apps.pages import Pages
-from rcc.items.context import Context
-from rcc.items.rows import filled
+from rcc.arguments import Arguments, Limit, Name
+from rcc.replies.rows import drop_empty
+from rcc.store.context import Context
 from rcc.times.ranges import range_end, range_start, window_range
-from rcc.tools.arguments import Arguments, Limit, Name
 from rcc.tools.declaration import Reply, dry_run_mark, tool
 from rcc.tools.shared import Paged, Ranged, search_words
 
@@ -95,7 +95,7 @@ def _page(ctx: Context, args: MessagePage, chat: str | None, words: tuple[str, .
         rows, pagination = pages.take(reader.rows(pages.before, full=args.include_details), beside=about)
     echo = {name: ctx.zone.iso(at) for name, at in (("from", start), ("to", end)) if at is not None}
     extra = {"chat": about, "pagination": pagination, "range": echo}
-    return Reply(rows, filled(extra))
+    return Reply(rows, drop_empty(extra))
 
 
 def _bounds(ctx: Context, args: Ranged) -> tuple[int | None, int | None]:

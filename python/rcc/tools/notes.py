@@ -8,8 +8,8 @@ from rcc.apps.notes import library, reading, writing
 from rcc.apps.notes.formats.document import Block
 from rcc.apps.notes.formats.from_markdown import read_markdown, read_plain
 from rcc.apps.pages import Pages
-from rcc.items.context import Context
-from rcc.tools.arguments import Arguments, Limit, Name
+from rcc.arguments import Arguments, Limit, Name
+from rcc.store.context import Context
 from rcc.tools.declaration import Reply, dry_run_mark, tool
 from rcc.tools.shared import search_words
 

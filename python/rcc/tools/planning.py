@@ -5,9 +5,8 @@ from typing import Annotated, Any, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from rcc.arguments import Arguments, Limit, Name, Names
 from rcc.errors import RccError
-from rcc.items.context import Context
-from rcc.items.rows import Row
 from rcc.planning import dates
 from rcc.planning.agenda import build_agenda
 from rcc.planning.free import Wanted, find_slots
@@ -15,11 +14,12 @@ from rcc.planning.gather import Reader, reach
 from rcc.planning.hours import DAY_NAMES, Hours, day_names
 from rcc.planning.meetings import meetings_of
 from rcc.planning.summary import GroupBy, summarize
+from rcc.replies.rows import Row
 from rcc.settings import DayName, minutes_of, short_day
+from rcc.store.context import Context
 from rcc.times.parse import exact_instant, parse_clock, parse_moment
 from rcc.times.ranges import Range, Window, window_range
 from rcc.times.zones import named_zone, utc_iso, weekday_name
-from rcc.tools.arguments import Arguments, Limit, Name, Names
 from rcc.tools.declaration import Reply, tool
 from rcc.tools.shared import Ranged, search_words, zone_or_local
 

@@ -4,17 +4,17 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from rcc.items.context import Context
-from rcc.items.rows import priority_name
-from rcc.tools.arguments import Arguments, Name
+from rcc.arguments import Arguments, Name
+from rcc.replies.rows import priority_name
+from rcc.store.context import Context
 from rcc.tools.declaration import Reply, tool
 from rcc.tools.reminders import ReminderTarget
 from rcc.tools.schema import Like
 from rcc.tools.writing import OPTIONS, Alarms, BatchSize, Notes, Url, Write, write_many, write_one
-from rcc.writes import reminders
-from rcc.writes.flag_changes import flag_created
 from rcc.writes.plan import Plan
-from rcc.writes.request import Request
+from rcc.writes.reminders import planners as reminders
+from rcc.writes.reminders.flags import flag_created
+from rcc.writes.request import WriteRequest
 
 
 def _priority(given: object) -> object:
@@ -88,7 +88,7 @@ class _Creates:
     def __init__(self) -> None:
         self._plans: list[Plan] = []
 
-    def plan(self, request: Request) -> Plan:
+    def plan(self, request: WriteRequest) -> Plan:
         self._plans.append(reminders.plan_create(request))
         return self._plans[-1]
 

@@ -6,21 +6,21 @@ from typing import Literal
 from msgspec.structs import replace
 from pydantic import Field
 
+from rcc.arguments import Arguments, Name, Names
 from rcc.errors import RccError
-from rcc.items import flags
-from rcc.items.context import Context
-from rcc.items.lookup import find_reminder
-from rcc.items.paging import Pager
-from rcc.items.rows import Row, show
+from rcc.replies import flags
+from rcc.replies.paging import Pager
+from rcc.replies.rows import Row, full_row
+from rcc.store.context import Context
+from rcc.targets import find_reminder
 from rcc.times.ranges import range_end, range_start, window_range
-from rcc.tools.arguments import Arguments, Name, Names
 from rcc.tools.declaration import Reply, tool
 from rcc.tools.shared import NotesFrom, Paged, search_words, with_notes_from
 from rcc.wire.calls import ScanReminders
 from rcc.wire.records import Item
 
 
-class ListReminders(Paged):
+class ListRemindersArgs(Paged):
     lists: Names | None = None
     completion: Literal["incomplete", "completed", "any"] = "incomplete"
     due_window: Literal["overdue", "today", "tomorrow", "overdue_or_today", "next_7_days"] | None = None
@@ -30,7 +30,7 @@ class ListReminders(Paged):
     include_flagged: bool = False
 
 
-class SearchReminders(ListReminders):
+class SearchRemindersArgs(ListRemindersArgs):
     text: Name = Field(description="Words that must all be in the title")
     search_notes: bool = False
 
@@ -39,36 +39,36 @@ class ReminderTarget(Arguments):
     id: Name = Field(description="Or an open reminder's exact title")
 
 
-class GetReminder(ReminderTarget):
+class GetReminderArgs(ReminderTarget):
     notes_from: NotesFrom = 0
     include_flagged: bool = False
 
 
 @tool("reads")
-def list_reminders(ctx: Context, args: ListReminders) -> Reply:
+def list_reminders(ctx: Context, args: ListRemindersArgs) -> Reply:
     """List reminders, soonest first and undated last."""
     return _page(ctx, args)
 
 
 @tool("reads")
-def search_reminders(ctx: Context, args: SearchReminders) -> Reply:
+def search_reminders(ctx: Context, args: SearchRemindersArgs) -> Reply:
     """Find reminders by text."""
     return _page(ctx, args)
 
 
 @tool("reads")
-def get_reminder(ctx: Context, args: GetReminder) -> Reply:
+def get_reminder(ctx: Context, args: GetReminderArgs) -> Reply:
     """Read one reminder in full: notes, alarms, recurrence."""
     reminder = find_reminder(ctx, args.id)
     flag = flags.flag_fields(ctx, [reminder])[0] if args.include_flagged else {}
-    return Reply(with_notes_from(ctx, show(ctx, reminder) | flag, args.notes_from))
+    return Reply(with_notes_from(ctx, full_row(ctx, reminder) | flag, args.notes_from))
 
 
-def _page(ctx: Context, args: ListReminders) -> Reply:
+def _page(ctx: Context, args: ListRemindersArgs) -> Reply:
     pager = Pager(ctx, args.query(), args.cursor)
     scan = _due_filter(ctx, args, pager.now)
     scan = replace(scan, calendar_ids=ctx.calendars.select("reminder", args.lists))
-    if isinstance(args, SearchReminders):
+    if isinstance(args, SearchRemindersArgs):
         scan = replace(scan, words=search_words(args.text), search_notes=args.search_notes)
     if args.flagged is not None:
         scan = flags.filtered(ctx, scan, args.flagged)
@@ -84,7 +84,7 @@ def _page(ctx: Context, args: ListReminders) -> Reply:
     return Reply(page.rows, {"pagination": page.pagination} | ({"range": echo} if echo else {}))
 
 
-def _due_filter(ctx: Context, args: ListReminders, now: int) -> ScanReminders:
+def _due_filter(ctx: Context, args: ListRemindersArgs, now: int) -> ScanReminders:
     scan = ScanReminders(
         calendar_ids=(), completed={"incomplete": False, "completed": True}.get(args.completion)
     )

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel
 
-from rcc.tools.arguments import alternatives
+from rcc.arguments import alternatives
 
 _TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", dict: "object"}
 

@@ -5,13 +5,13 @@ from typing import Annotated
 
 from pydantic import Field
 
+from rcc.arguments import Arguments, Limit, Name
 from rcc.errors import RccError, quoted
-from rcc.items.context import Context
-from rcc.items.rows import Row
-from rcc.items.sizes import DATA_BYTES, fit_notes
+from rcc.replies.rows import Row
+from rcc.replies.sizes import DATA_BYTES, fit_notes
+from rcc.store.context import Context
 from rcc.times.ranges import Range, Window, resolve_range
 from rcc.times.zones import Zone, named_zone
-from rcc.tools.arguments import Arguments, Limit, Name
 
 NotesFrom = Annotated[int, Field(ge=0, description="To read on in notes that were cut")]
 

@@ -6,14 +6,14 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from rcc.arguments import Arguments, Name
 from rcc.errors import RccError
-from rcc.items.context import Context
-from rcc.tools.arguments import Arguments, Name
+from rcc.store.context import Context
 from rcc.tools.declaration import Reply
-from rcc.writes.batch import MAX_ITEMS, run_batch
-from rcc.writes.operation import Operation
+from rcc.writes.engine.batch import MAX_ITEMS, run_batch
+from rcc.writes.engine.operation import Operation
 from rcc.writes.plan import Plan, Result
-from rcc.writes.request import MAX_NOTES_BYTES, Request
+from rcc.writes.request import MAX_NOTES_BYTES, WriteRequest
 
 Notes = Annotated[str, Field(max_length=MAX_NOTES_BYTES)]
 Url = Annotated[str, Field(max_length=8000)]
@@ -33,9 +33,9 @@ def operation_for(ctx: Context, tool: str, args: Write, *, undoes: str | None = 
     return Operation(ctx, tool, key=args.idempotency_key, request=request, undoes=undoes)
 
 
-def write_one(ctx: Context, tool: str, args: Write, planner: Callable[[Request], Plan]) -> Reply:
+def write_one(ctx: Context, tool: str, args: Write, planner: Callable[[WriteRequest], Plan]) -> Reply:
     operation = operation_for(ctx, tool, args)
-    result = _step(operation, 0, Request(ctx, _values(args)), planner, dry_run=args.dry_run)
+    result = _step(operation, 0, WriteRequest(ctx, _values(args)), planner, dry_run=args.dry_run)
     for notice in result.warnings:
         ctx.warn(notice.code, notice.message)
     return Reply(result.data, _extra(args, result.operation or operation.id))
@@ -47,7 +47,7 @@ def write_many(
     args: Write,
     items: Sequence[Any],
     model: type[Write],
-    planner: Callable[[Request], Plan],
+    planner: Callable[[WriteRequest], Plan],
 ) -> Reply:
     """Each item is checked on its own, so that one bad item costs only itself."""
     operation = operation_for(ctx, tool, args)
@@ -57,7 +57,7 @@ def write_many(
         item = model.parse(items[position])
         if item.idempotency_key:
             raise RccError("invalid_argument", "Give idempotency_key once, for the whole batch.")
-        request = Request(ctx, _values(item), series_stamps)
+        request = WriteRequest(ctx, _values(item), series_stamps)
         return _step(operation, position, request, planner, dry_run=args.dry_run or item.dry_run)
 
     return batch_reply(ctx, args, operation, [partial(step, position) for position in range(len(items))])
@@ -73,8 +73,8 @@ def batch_reply(
 def _step(
     operation: Operation,
     position: int,
-    request: Request,
-    planner: Callable[[Request], Plan],
+    request: WriteRequest,
+    planner: Callable[[WriteRequest], Plan],
     *,
     dry_run: bool,
 ) -> Result:

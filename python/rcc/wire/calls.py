@@ -20,8 +20,8 @@ from rcc.wire.records import (
     Part,
     Place,
     Record,
+    Recurrence,
     Reminder,
-    Rule,
     Source,
     Timing,
 )
@@ -29,7 +29,7 @@ from rcc.wire.records import (
 PROTOCOL = 1
 
 R = TypeVar("R")
-Span = Literal["this", "future"]
+SaveSpan = Literal["this", "future"]
 Grant = Literal["event", "reminder", "contact"]
 
 
@@ -44,18 +44,29 @@ class Call(Struct, Generic[R], frozen=True, omit_defaults=True, tag_field="op", 
     writes: ClassVar[bool] = False
 
 
-class Done(Record, frozen=True):
+class Deleted(Record, frozen=True):
     pass
 
 
 # The helper itself
 
 
+# What a store can do beyond the least that the write path needs. EventKit has none of these.
+#   restores_occurrences  It answers `RestoreOccurrence`.
+#   lists_exceptions      `FindExceptions` is exact, and costs the same for any range.
+#   splits_anywhere       It splits a series at any occurrence, keeping everything, even if no field changes.
+#   stores_any_rule       It keeps a repeat rule as written, and expands it as RFC 5545 says.
+#   exposes_all_data      Its calendars and lists hold nothing that the helper cannot read.
+Capability = Literal[
+    "restores_occurrences", "lists_exceptions", "splits_anywhere", "stores_any_rule", "exposes_all_data"
+]
+
+
 class Greeting(Record, frozen=True, kw_only=True):
     protocol: int
     version: str
     store: str  # for people: "EventKit", or the folder's path
-    restores_occurrences: bool = False
+    capabilities: tuple[Capability, ...] = ()
     self_responsible: bool | None = None  # macOS holds this process, not its parent, to the grant
 
 
@@ -133,13 +144,13 @@ class UpdateCalendar(Call[Calendar], frozen=True, kw_only=True):
     color: str | UnsetType | None = UNSET
 
 
-class DeleteCalendar(Call[Done], frozen=True, kw_only=True):
+class DeleteCalendar(Call[Deleted], frozen=True, kw_only=True):
     """Deletes its contents too. `conflict` unless it holds exactly `expect_items` items.
 
     A series counts once. A collection with anything unreadable in it is `unsupported`.
     """
 
-    result = Done
+    result = Deleted
     writes = True
     id: str
     expect_items: int
@@ -148,7 +159,7 @@ class DeleteCalendar(Call[Done], frozen=True, kw_only=True):
 # Reading items
 
 
-class Key(Record, frozen=True, kw_only=True):
+class ScanKey(Record, frozen=True, kw_only=True):
     """A place in a scan's order: by `at`, then by the UTF-8 bytes of `id`, then of `slot`."""
 
     at: int | None = None  # an event's start or a reminder's due; undated reminders come last
@@ -162,7 +173,7 @@ class Scan(Call[R], frozen=True, kw_only=True):
     search_notes: bool = False  # the text is the title (and an event's location), and then notes too
     parts: tuple[Part, ...] = ()
     notes_limit: int | None = None  # in Unicode scalars
-    after: Key | None = None
+    after: ScanKey | None = None
     limit: int | None = None
 
 
@@ -217,31 +228,31 @@ class GetReminder(Call[Reminder], frozen=True, kw_only=True):
     with_original: bool = False
 
 
-class Exceptions(Record, frozen=True, kw_only=True):
+class SeriesExceptions(Record, frozen=True, kw_only=True):
     cancelled: tuple[str, ...] = ()  # expected slots that have no occurrence anywhere
     detached: tuple[Event, ...] = ()  # with every part; their slots may be unexpected ones
     extra: tuple[str, ...] = ()  # unexpected slots of plain occurrences, as from an RDATE
 
 
-class FindExceptions(Call[Exceptions], frozen=True, kw_only=True):
+class FindExceptions(Call[SeriesExceptions], frozen=True, kw_only=True):
     """Compare a series' occurrences in [start, end) with the slots that its rule gives there."""
 
-    result = Exceptions
+    result = SeriesExceptions
     id: str
     start: int
     end: int
     slots: tuple[str, ...]
 
 
-class Found(Record, frozen=True, kw_only=True):
+class ItemRef(Record, frozen=True, kw_only=True):
     id: str
     calendar_id: str
 
 
-class FindByExternalId(Call[list[Found]], frozen=True, kw_only=True):
+class FindByExternalId(Call[list[ItemRef]], frozen=True, kw_only=True):
     """Each item once: a series' detached occurrences are not items of their own."""
 
-    result = list[Found]
+    result = list[ItemRef]
     kind: Kind
     external_id: str
 
@@ -262,7 +273,7 @@ class Fields(Record, frozen=True, kw_only=True):
     # Place alarms stay, and so does a stored alarm that is listed again, with its sound or address.
     alarms: tuple[Alarm, ...] | UnsetType = UNSET
     # A rule that differs from the stored one only in its end keeps the stored week start.
-    rule: Rule | UnsetType | None = UNSET
+    rule: Recurrence | UnsetType | None = UNSET
 
 
 class EventFields(Fields, frozen=True, kw_only=True):
@@ -301,19 +312,19 @@ class UpdateEvent(Call[Event], frozen=True, kw_only=True):
     writes = True
     id: str
     slot: str | None = None
-    span: Span
+    span: SaveSpan
     fields: EventFields
     expect: str | None = None
 
 
-class DeleteEvent(Call[Done], frozen=True, kw_only=True):
+class DeleteEvent(Call[Deleted], frozen=True, kw_only=True):
     """Slots and spans are as in `UpdateEvent`. With no slot, detached occurrences go too."""
 
-    result = Done
+    result = Deleted
     writes = True
     id: str
     slot: str | None = None
-    span: Span
+    span: SaveSpan
     expect: str | None = None
 
 
@@ -347,8 +358,8 @@ class UpdateReminder(Call[Reminder], frozen=True, kw_only=True):
     expect: str | None = None
 
 
-class DeleteReminder(Call[Done], frozen=True, kw_only=True):
-    result = Done
+class DeleteReminder(Call[Deleted], frozen=True, kw_only=True):
+    result = Deleted
     writes = True
     id: str
     expect: str | None = None

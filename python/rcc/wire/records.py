@@ -82,7 +82,7 @@ class Weekday(Record, frozen=True, kw_only=True):
     nth: int = 0  # 0 is every one
 
 
-class Rule(Record, frozen=True, kw_only=True):
+class Recurrence(Record, frozen=True, kw_only=True):
     """An RFC 5545 repeat rule."""
 
     frequency: str  # DAILY, WEEKLY, MONTHLY, YEARLY; a folder may hold finer ones
@@ -143,7 +143,7 @@ class Item(Record, frozen=True, kw_only=True):
     notes_cut: bool = False  # a scan's `notes_limit` shortened them
     url: str | None = None
     alarms: tuple[Alarm, ...] = ()  # place alarms are not among them
-    rule: Rule | None = None  # a detached occurrence has none
+    rule: Recurrence | None = None  # a detached occurrence has none
     # These two come only from calls about one item. `fingerprint` is the helper's own digest of all
     # the content above and below, without ids and stamps; a write hands it back as `expect`.
     fingerprint: str | None = None

@@ -6,12 +6,12 @@ from typing import Any, ClassVar, Generic, Protocol, TypeVar
 from msgspec import Struct
 
 from rcc.errors import RccError
-from rcc.items.context import CALL_SECONDS, Context
-from rcc.items.ids import Identity, IdKind, identity_of
+from rcc.store.context import CALL_SECONDS, Context
+from rcc.store.ids import Identity, IdKind, identity_of
 from rcc.times.zones import Zone
 from rcc.wire.calls import Call, FindByExternalId
 from rcc.wire.records import Item, Kind
-from rcc.writes.content import home_of, relocated
+from rcc.writes.compare import current_calendar_id, in_local_zone
 
 S = TypeVar("S")
 R = TypeVar("R")
@@ -60,10 +60,12 @@ class Change(Struct, Generic[S], kw_only=True, omit_defaults=True, tag=True):
     def _follow_move(self, ctx: Context) -> bool:
         """A store may have moved it and not yet changed the fields by which `recover` would know it."""
         old, new = (state and self.item(state) for state in (self.before, self.after))
-        if not (self.id and old and new and old.external_id) or home_of(ctx, old) == home_of(ctx, new):
+        if not (self.id and old and new and old.external_id) or current_calendar_id(
+            ctx, old
+        ) == current_calendar_id(ctx, new):
             return False
-        home, (kind,) = home_of(ctx, new), self.needs_access()
-        found = ctx.ask(FindByExternalId(kind=kind, external_id=old.external_id))
+        home, (kind,) = current_calendar_id(ctx, new), self.needs_access()
+        found = ctx.call_helper(FindByExternalId(kind=kind, external_id=old.external_id))
         arrived = [each.id for each in found if each.calendar_id == home]
         if len(arrived) == 1:
             ctx.ids.rebind(self.id, Identity(kind, arrived[0], old.external_id, home))
@@ -91,11 +93,11 @@ class Change(Struct, Generic[S], kw_only=True, omit_defaults=True, tag=True):
     def relocate(self, then: Zone, now: Zone) -> None:
         """The local zone has changed since this was journaled."""
         self.before, self.after, self.found = (
-            state and self.relocated(state, then, now) for state in (self.before, self.after, self.found)
+            state and self.in_local_zone(state, then, now) for state in (self.before, self.after, self.found)
         )
 
-    def relocated(self, state: S, then: Zone, now: Zone) -> S:
-        return relocated(state, then, now) if isinstance(state, Item) else state
+    def in_local_zone(self, state: S, then: Zone, now: Zone) -> S:
+        return in_local_zone(state, then, now) if isinstance(state, Item) else state
 
     def takes_several_saves(self) -> bool:
         return False

@@ -5,16 +5,16 @@ from typing import Any
 from msgspec.structs import replace
 
 from rcc.errors import RccError
-from rcc.items.context import Context
-from rcc.items.lookup import fetch_event
-from rcc.items.rows import show, slot_of
-from rcc.items.shown import view_of
-from rcc.items.sizes import DATA_BYTES, fit_notes
-from rcc.items.versions import row_digest, version
+from rcc.replies.rows import full_row, slot_of
+from rcc.replies.sizes import DATA_BYTES, fit_notes
+from rcc.store.context import Context
+from rcc.store.last_seen import view_of
+from rcc.store.lookup import fetch_event
+from rcc.store.versions import row_digest, version
 from rcc.wire.records import Event, Item
 from rcc.writes.change import Change
 from rcc.writes.plan import Plan, Result
-from rcc.writes.request import Request
+from rcc.writes.request import WriteRequest
 
 _NOT_IN_ROWS = ("notes", "url", "availability", "alarms", "recurrence", "place_alarm")
 
@@ -23,27 +23,27 @@ def current_version(ctx: Context, item: Item) -> str:
     return version(item, ctx.calendars.label(item.calendar_id), ctx.ids.of(item).revision)
 
 
-def _version_before_batch(request: Request, item: Item) -> str | None:
+def _version_before_batch(request: WriteRequest, item: Item) -> str | None:
     """Occurrences share their series' stamp, so a batch's write to one changes the versions of the rest."""
     ctx, stamps = request.ctx, request.series_stamps
     if stamps is None or not (isinstance(item, Event) and item.slot):
         return None
-    short, revision = ctx.ids.of(item)
-    if short not in stamps:
-        series = (item.detached and fetch_event(ctx, short)) or item
-        stamps[short] = series.modified, revision
-    modified, revision = stamps[short]
+    short_id, revision = ctx.ids.of(item)
+    if short_id not in stamps:
+        series = (item.detached and fetch_event(ctx, short_id)) or item
+        stamps[short_id] = series.modified, revision
+    modified, revision = stamps[short_id]
     then = item if item.detached else replace(item, modified=modified)
     return version(then, ctx.calendars.label(item.calendar_id), revision)
 
 
-def require_fresh(request: Request, item: Item) -> None:
+def require_fresh(request: WriteRequest, item: Item) -> None:
     """The caller must have seen the item as it is, by `if_match` or by what this process last showed."""
     ctx = request.ctx
     versions = {current_version(ctx, item), _version_before_batch(request, item)}
     if request["if_match"] is not None:
         stale = request["if_match"].strip() not in versions
-    elif seen := ctx.runtime.shown.recall(ctx.ids.of(item).id, slot_of(item)):
+    elif seen := ctx.runtime.last_seen.recall(ctx.ids.of(item).id, slot_of(item)):
         now = view_of(item, row_digest(item), ctx.calendars.label(item.calendar_id), details=True)
         unseen = _NOT_IN_ROWS if isinstance(item, Event) else (*_NOT_IN_ROWS, "location")
         if seen.details is not None:
@@ -57,10 +57,10 @@ def require_fresh(request: Request, item: Item) -> None:
             "It has changed since it was read, so nothing was written. "
             "Check current, and repeat if still wanted."
         )
-        raise RccError("conflict", message, current=show(ctx, item))
+        raise RccError("conflict", message, current=full_row(ctx, item))
 
 
-def warn_of_fixed_alarms(request: Request, old: Item, moved: Item) -> None:
+def warn_of_fixed_alarms(request: WriteRequest, old: Item, moved: Item) -> None:
     ctx = request.ctx
     fixed = [ctx.zone.iso(alarm.at) for alarm in moved.alarms if alarm.at and alarm in old.alarms]
     if fixed and not request.names(("alarms",)):
@@ -74,7 +74,7 @@ def nothing_to_do(ctx: Context, change: Change[Any], item: Item, code: str, mess
     """A plan that writes nothing, and replies with the item as it is."""
     ctx.warn(code, message)
     plan = Plan.of(ctx, "none", change)
-    plan.result = Result(show(ctx, item))
+    plan.result = Result(full_row(ctx, item))
     fit_notes(plan.result.data, DATA_BYTES)
     return plan
 

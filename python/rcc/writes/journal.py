@@ -152,7 +152,7 @@ class Journal:
         return [EntryRow(*row) for row in self._database.query(f"SELECT * FROM entries {where}", values)]
 
 
-def unsettled(database: Database) -> list[str]:
+def interrupted_operations(database: Database) -> list[str]:
     """Operations, still within reach of undo, that were cut short and that nobody has finished or undone."""
     sql = (
         f"SELECT DISTINCT operation FROM entries WHERE {_UNSETTLED} AND undone_by IS NULL AND intent NOT NULL"
@@ -160,7 +160,7 @@ def unsettled(database: Database) -> list[str]:
     return [operation for (operation,) in database.query(sql)]
 
 
-def erase_expired(database: Database, now: int) -> None:
+def purge_expired_entries(database: Database, now: int) -> None:
     """Prior states go after 7 days. A reply stays for 30 if a key can still ask for it again."""
     limits = (now - UNDO_SECONDS, now - KEY_SECONDS)
     old_entries = "SELECT operation, position FROM entries WHERE intent IS NOT NULL AND at < ?1"

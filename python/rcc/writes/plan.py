@@ -7,15 +7,15 @@ import msgspec
 from msgspec import Struct
 
 from rcc.errors import Notice
-from rcc.items.context import Context
+from rcc.store.context import Context
 from rcc.times.zones import stored_zone
-from rcc.writes.calendar_changes import CalendarChange
+from rcc.writes.calendars.changes import CalendarChange
 from rcc.writes.change import Change
-from rcc.writes.event_changes import EventChange
-from rcc.writes.flag_changes import FlagChange
+from rcc.writes.events.changes import EventChange
+from rcc.writes.events.occurrences import OccurrenceChange
 from rcc.writes.journal import EntryRow, Journal
-from rcc.writes.occurrence_changes import OccurrenceChange
-from rcc.writes.reminder_changes import ReminderChange
+from rcc.writes.reminders.changes import ReminderChange
+from rcc.writes.reminders.flags import FlagChange
 
 # `advance` completes one occurrence of a repeating reminder; `none` finds nothing to change.
 Action = Literal["create", "update", "delete", "complete", "advance", "undo", "none"]

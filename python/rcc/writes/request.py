@@ -7,13 +7,13 @@ from datetime import date
 from typing import Any
 
 from rcc.errors import RccError, quoted
-from rcc.items.context import Context
-from rcc.times.expansion import pattern
+from rcc.store.context import Context
+from rcc.times.expansion import rule_dates
 from rcc.times.parse import Moment, parse_moment
 from rcc.times.rules import parse_rule, storable
-from rcc.times.slots import Grid
+from rcc.times.slots import SeriesClock
 from rcc.times.zones import Zone, named_zone, weekday_name
-from rcc.wire.records import Alarm, Item, Rule
+from rcc.wire.records import Alarm, Item, Recurrence
 
 MAX_NOTES_BYTES = 1 << 20
 MAX_ALARM_MINUTES = 366 * 24 * 60
@@ -22,7 +22,7 @@ _STORED_AS = {"recurrence": "rule", "place_alarm": "place"}
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class WriteRequest:
     """A write tool's arguments by name. A value of None is a placeholder that the caller sent."""
 
     ctx: Context
@@ -95,19 +95,19 @@ class Request:
             fields["alarms"] = tuple(dict.fromkeys(map(self._alarm, self["alarms"] or ())))
         return fields
 
-    def rule(self, grid: Grid, *, start_name: str) -> Rule:
+    def rule(self, clock: SeriesClock, *, start_name: str) -> Recurrence:
         """The rule given, for a series that starts on `grid`."""
-        rule = storable(parse_rule(self["recurrence"]), grid)
-        if rule.until and grid.wall(rule.until) < grid.first:
+        rule = storable(parse_rule(self["recurrence"]), clock)
+        if rule.until and clock.wall(rule.until) < clock.first:
             raise RccError("invalid_datetime", f"recurrence: UNTIL is before {start_name}. Make it later.")
-        first = next(pattern(rule, grid.first), None)
+        first = next(rule_dates(rule, clock.first), None)
         if first is None:
             raise RccError("invalid_argument", "recurrence: that rule never gives a date. Check its parts.")
-        if first != grid.first:
+        if first != clock.first:
             # A store would keep the start as an extra occurrence.
             raise RccError(
                 "invalid_argument",
-                f"The series would begin on {_day(grid.first.date())}, which its recurrence does not give. "
+                f"The series would begin on {_day(clock.first.date())}, which its recurrence does not give. "
                 f"The next that it gives is {_day(first.date())}: change {start_name} or the rule.",
             )
         return rule

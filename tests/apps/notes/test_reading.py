@@ -8,7 +8,7 @@ import pytest
 
 from rcc.apps.notes import trash
 from rcc.apps.notes.permissions import check
-from rcc.items.context import Context
+from rcc.store.context import Context
 from tests.apps.notes.shelf import STORE, body
 from tests.support.client import codes
 

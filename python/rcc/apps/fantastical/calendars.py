@@ -8,10 +8,11 @@ from typing import Any
 from zlib import crc32
 
 from rcc.errors import RccError, quoted
-from rcc.items.context import Context
-from rcc.items.names import exact_key, matching, suggestion_or_choices
-from rcc.items.rows import Row, clipped
 from rcc.macos.osascript import run_script
+from rcc.replies.rows import Row
+from rcc.replies.sizes import shorten
+from rcc.store.context import Context
+from rcc.text import exact_key, matching, suggestion_or_choices
 from rcc.wire.records import Calendar
 
 _SCRIPT_SECONDS = 20.0
@@ -29,7 +30,7 @@ class FantasticalCalendar:
         return f"{crc32(self.native.encode()):08x}"
 
     def row(self) -> Row:
-        row: Row = {"id": self.id, "title": clipped(self.title, 200), "verifiable": self.twin is not None}
+        row: Row = {"id": self.id, "title": shorten(self.title, 200), "verifiable": self.twin is not None}
         return row | ({"read_only": True} if self.twin and not self.twin.writable else {})
 
 

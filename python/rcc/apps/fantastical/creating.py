@@ -8,9 +8,9 @@ from rcc.apps.attempts import Attempt
 from rcc.apps.fantastical.calendars import FantasticalCalendar, destination, eventkit_calendars, script
 from rcc.apps.fantastical.sentences import Draft, check, sentence
 from rcc.errors import RccError, quoted
-from rcc.items.context import Context
-from rcc.items.rows import Row, show
-from rcc.items.sizes import DATA_BYTES, fit_notes
+from rcc.replies.rows import Row, full_row
+from rcc.replies.sizes import DATA_BYTES, fit_notes
+from rcc.store.context import Context
 from rcc.times.zones import DAY_SECONDS
 from rcc.wire.calls import GetEvent, ScanEvents
 from rcc.wire.records import Event
@@ -91,8 +91,8 @@ def create(
 def _verdict(
     ctx: Context, row: Row, draft: Draft, target: FantasticalCalendar, found: Event, subject: str
 ) -> tuple[Row, RccError | None]:
-    event = ctx.ask(GetEvent(id=found.id, slot=found.slot))
-    shown = show(ctx, event)
+    event = ctx.call_helper(GetEvent(id=found.id, slot=found.slot))
+    shown = full_row(ctx, event)
     fit_notes(shown, DATA_BYTES // 2)
     details = {
         "location": bool(draft.location) and not _same(event.location, draft.location),
@@ -146,7 +146,7 @@ class _Watch:
     def _scan(self, start: int, end: int, words: tuple[str, ...] = ()) -> tuple[Event, ...]:
         if not self._calendar_ids:
             return ()
-        return self._ctx.ask(
+        return self._ctx.call_helper(
             ScanEvents(calendar_ids=self._calendar_ids, start=start, end=end, words=words)
         ).items
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 from rcc.errors import RccError
-from rcc.items.context import Context
+from rcc.store.context import Context
 from rcc.times.zones import Zone
 from rcc.wire.records import Timing
 

@@ -7,9 +7,10 @@ from rcc.apps.messages.database import ChatDatabase
 from rcc.apps.messages.handles import looks_like_handle
 from rcc.apps.messages.people import People
 from rcc.errors import RccError, quoted
-from rcc.items.context import Context
-from rcc.items.names import loose_key, matching
-from rcc.items.rows import Row, clipped
+from rcc.replies.rows import Row
+from rcc.replies.sizes import shorten
+from rcc.store.context import Context
+from rcc.text import loose_key, matching
 
 _GROUP_STYLE = 43
 MAX_CANDIDATES = 10
@@ -68,7 +69,7 @@ class Chats:
         )
 
     def name(self, chat: Chat) -> str:
-        return clipped(chat.title or ", ".join(map(self.people.label, chat.members)), 200)
+        return shorten(chat.title or ", ".join(map(self.people.label, chat.members)), 200)
 
     def row(self, chat: Chat) -> Row:
         row: Row = {"guid": chat.guid}

@@ -6,7 +6,7 @@ from functools import lru_cache
 import phonenumbers
 
 from rcc.errors import RccError, quoted
-from rcc.items.context import Context
+from rcc.store.context import Context
 
 # Contacts wraps a copied number in direction marks.
 _INVISIBLE = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")

@@ -6,8 +6,8 @@ from functools import cached_property
 from rcc.apps.messages.database import ChatDatabase
 from rcc.apps.messages.handles import canonical, configured_region
 from rcc.errors import RccError
-from rcc.items.context import Context
-from rcc.items.rows import clipped
+from rcc.replies.sizes import shorten
+from rcc.store.context import Context
 from rcc.wire.calls import ListContacts
 
 ME = "me"
@@ -39,7 +39,7 @@ class People:
     def contacts(self) -> list[tuple[str, frozenset[str]]]:
         """Each name with its handles' keys. Cards that repeat one another count once."""
         try:
-            cards = self._ctx.ask(ListContacts())
+            cards = self._ctx.call_helper(ListContacts())
         except RccError as error:
             if error.code != "unsupported":
                 self._ctx.warn("no_contact_names", f"Handles are shown without names. {error.message}")
@@ -59,7 +59,7 @@ class People:
     def name(self, handle: str) -> str | None:
         """A shared number has every name, rather than a guess."""
         names = self._names.get(self.key(handle)) if self._names else None
-        return clipped(" or ".join(sorted(names)), 200) if names else None
+        return shorten(" or ".join(sorted(names)), 200) if names else None
 
     def label(self, handle: str | None) -> str:
         return self.name(handle) or handle if handle else "unknown"

@@ -3,8 +3,8 @@
 from rcc.apps.messages.database import chat_database
 from rcc.apps.messages.handles import allowlist
 from rcc.errors import RccError
-from rcc.items.context import Context
 from rcc.macos.osascript import automation_check
+from rcc.store.context import Context
 from rcc.wire.calls import RequestAccess
 
 
@@ -29,7 +29,7 @@ def _database() -> tuple[bool, str]:
 
 def _contacts(ctx: Context) -> tuple[bool | None, str]:
     try:
-        access = ctx.ask(RequestAccess()).contact
+        access = ctx.call_helper(RequestAccess()).contact
     except RccError as error:
         return None, error.message
     if access == "full":

@@ -12,10 +12,10 @@ from rcc.apps.messages.chats import Chat, Chats, Conversation
 from rcc.apps.messages.database import ChatDatabase, date_of, instant_of
 from rcc.apps.messages.rows import MessageRows
 from rcc.apps.pages import LATEST, Key, Pages
-from rcc.apps.searching import has_words, sought
 from rcc.errors import RccError, quoted
-from rcc.items.context import Context
-from rcc.items.rows import Row
+from rcc.replies.rows import Row
+from rcc.store.context import Context
+from rcc.text import has_words, sought
 
 # A place in the order, then just enough to tell whether a message is wanted.
 _SCANNED = "m.ROWID, m.date, m.text, m.attributedBody, m.subject"

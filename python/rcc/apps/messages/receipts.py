@@ -13,7 +13,7 @@ from rcc.apps.messages.database import ChatDatabase, chat_database
 from rcc.apps.messages.handles import canonical
 from rcc.apps.messages.recipients import Recipient
 from rcc.errors import RccError
-from rcc.items.context import Context
+from rcc.store.context import Context
 
 Status = Literal["failed", "unconfirmed", "sent", "delivered"]
 WORST_FIRST: tuple[Status, ...] = ("failed", "unconfirmed", "sent", "delivered")

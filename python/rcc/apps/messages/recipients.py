@@ -7,7 +7,7 @@ from rcc.apps.messages.database import chat_database
 from rcc.apps.messages.handles import allowlist, canonical, exact_handle, looks_like_handle
 from rcc.apps.messages.reading import latest
 from rcc.errors import RccError, quoted
-from rcc.items.context import Context
+from rcc.store.context import Context
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,8 +8,9 @@ from rcc.apps.messages.bodies import changes_of, text_of, transcript_of
 from rcc.apps.messages.chats import Chats
 from rcc.apps.messages.database import IS_REACTION, instant_of
 from rcc.apps.messages.people import ME
-from rcc.items.context import Context
-from rcc.items.rows import Row, clipped, filled
+from rcc.replies.rows import Row, drop_empty
+from rcc.replies.sizes import shorten
+from rcc.store.context import Context
 
 PREVIEW = 120  # characters
 OBJECT = "\ufffc"  # stands in the text for each attachment
@@ -38,7 +39,7 @@ class MessageRows:
         row = {"id": message["id"], "sender": self._sender(message), "sent_at": self._time(message["date"])}
         changes = changes_of(message)
         if changes.unsent:
-            return filled(row | {"unsent": True})
+            return drop_empty(row | {"unsent": True})
         text, whole = text_of(message["text"], message["attributedBody"])
         parts = max(changes.part_count, message["part_count"] or 0, 2 * text.count(OBJECT) + 1)
         # A deleted part's text would live on in the history.
@@ -46,7 +47,7 @@ class MessageRows:
         row |= {
             "text" if whole else "partial_text": text,
             "damaged": not whole,
-            "subject": message["subject"] and clipped(message["subject"]),
+            "subject": message["subject"] and shorten(message["subject"]),
             "transcript": transcript_of(message["attributedBody"]),
             "event": self._event(message),
             "app": self._app(message),
@@ -72,11 +73,13 @@ class MessageRows:
                 "delivered_at": self._time(message["date_delivered"]),
                 "read_at": self._time(message["date_read"]),
             }
-        return filled(row)
+        return drop_empty(row)
 
     def preview(self, message: sqlite3.Row) -> Row:
         sender, sent_at = self._sender(message), self._time(message["date"])
-        return filled({"sender": sender, "sent_at": sent_at, "text": clipped(self._gist(message), PREVIEW)})
+        return drop_empty(
+            {"sender": sender, "sent_at": sent_at, "text": shorten(self._gist(message), PREVIEW)}
+        )
 
     def _gist(self, message: sqlite3.Row) -> str:
         if changes_of(message).unsent:
@@ -102,7 +105,7 @@ class MessageRows:
             return None
         event = _EVENTS.get((message["item_type"], message["group_action_type"] or 0), "notice from Messages")
         other = self._people.label(self._database.handle(message["other_handle"]))
-        return event.format(other=other, title=clipped(message["group_title"] or "nothing", 200))
+        return event.format(other=other, title=shorten(message["group_title"] or "nothing", 200))
 
     @staticmethod
     def _app(message: sqlite3.Row) -> str | None:
@@ -119,13 +122,13 @@ class MessageRows:
             missing = not path or not os.path.exists(path)  # noqa: PTH110 - and Path's on a denial
             name = None if path and name and path.endswith(name) else name
             row = {"path": path, "name": name, "type": mime_type, "bytes": size, "not_downloaded": missing}
-            rows.append(filled(row))
+            rows.append(drop_empty(row))
         return rows
 
     def _reply_to(self, message: sqlite3.Row) -> Row | None:
         guid = message["thread_originator_guid"]
         found = self._database.messages(f"m.guid = ? AND {self._database.kept}", guid) if guid else []
-        return {"id": found[0]["id"], "text": clipped(self._gist(found[0]), 60)} if found else None
+        return {"id": found[0]["id"], "text": shorten(self._gist(found[0]), 60)} if found else None
 
     def _tapbacks(self, guid: str, parts: int) -> list[Row]:
         """Those that still stand. Each is a row of its own, and so is each removal."""
@@ -140,7 +143,9 @@ class MessageRows:
             kind, sender = each["associated_message_type"], self._sender(each)
             part = max(0, targets.index(each["associated_message_guid"]) - 2)
             name = "sticker" if kind == _STICKER else _TAPBACKS[min(kind % 1000, len(_TAPBACKS) - 1)]
-            row = filled({"sender": sender, "kind": each["associated_message_emoji"] or name, "part": part})
+            row = drop_empty(
+                {"sender": sender, "kind": each["associated_message_emoji"] or name, "part": part}
+            )
             # A person has one tapback on a part, and any number of stickers.
             place = each["id"] if kind == _STICKER else (sender, part)
             if kind < _REMOVALS:

@@ -9,9 +9,9 @@ from rcc.apps.messages.attachments import sendable_file, stage
 from rcc.apps.messages.receipts import WAIT_SECONDS, WORST_FIRST, Receipt, Receipts
 from rcc.apps.messages.recipients import Recipient, allowed_recipient
 from rcc.errors import RccError
-from rcc.items.context import Context
-from rcc.items.rows import Row, filled
 from rcc.macos.osascript import run_script
+from rcc.replies.rows import Row, drop_empty
+from rcc.store.context import Context
 
 _SCRIPT = Path(__file__).with_name("send.js")
 _SCRIPT_SECONDS = 20.0
@@ -46,7 +46,7 @@ def send(
         "name": recipient.name,
         "service": not recipient.group and service,
     }
-    row = filled(about)
+    row = drop_empty(about)
 
     receipts = Receipts(ctx, recipient)
     outcomes: dict[str, Receipt] = {}

@@ -9,9 +9,9 @@ from rcc.apps.notes.records import Folder, Note, Source, short_id
 from rcc.apps.notes.scripting import App
 from rcc.apps.notes.written import drop_absent, drop_copies, recent_writes, wrote_to_mail
 from rcc.errors import RccError, quoted
-from rcc.items.context import Context
-from rcc.items.names import matching, suggestion
-from rcc.items.rows import Row
+from rcc.replies.rows import Row
+from rcc.store.context import Context
+from rcc.text import matching, suggestion
 
 S = TypeVar("S", bound=Source, covariant=True)
 T = TypeVar("T")

@@ -2,8 +2,8 @@
 
 from rcc.apps.notes.database import open_store
 from rcc.errors import RccError
-from rcc.items.context import Context
 from rcc.macos.osascript import automation_check
+from rcc.store.context import Context
 
 
 def check(ctx: Context) -> list[tuple[str, bool | None, str]]:

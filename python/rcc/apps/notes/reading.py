@@ -11,10 +11,10 @@ from rcc.apps.notes.scripting import App
 from rcc.apps.notes.search import snippet
 from rcc.apps.notes.written import drop_copies
 from rcc.apps.pages import Key, Page, Pages
-from rcc.apps.searching import has_words, sought
 from rcc.errors import RccError
-from rcc.items.rows import Row
-from rcc.items.sizes import DATA_BYTES, fit_notes
+from rcc.replies.rows import Row
+from rcc.replies.sizes import DATA_BYTES, fit_notes
+from rcc.text import has_words, sought
 
 MAX_ATTACHMENTS = 50
 

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 
-from rcc.apps.searching import folded
+from rcc.text import folded
 
 SNIPPET_BEFORE, SNIPPET_AFTER = 40, 100
 

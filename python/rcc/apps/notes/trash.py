@@ -4,7 +4,7 @@ import plistlib
 from functools import cache
 from pathlib import Path
 
-from rcc.items.names import exact_key
+from rcc.text import exact_key
 
 TRANSLATIONS = Path("/System/Library/PrivateFrameworks/NotesShared.framework/Resources/Localizable.loctable")
 

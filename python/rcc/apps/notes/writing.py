@@ -13,10 +13,10 @@ from rcc.apps.notes.records import Folder
 from rcc.apps.notes.scripting import App, Scripted
 from rcc.apps.notes.written import Written, drop_copies, remember, written, written_as
 from rcc.errors import RccError, quoted
-from rcc.items.context import Context
-from rcc.items.names import exact_key, matching
-from rcc.items.rows import Row
 from rcc.macos.osascript import MAX_ARGUMENT_BYTES
+from rcc.replies.rows import Row
+from rcc.store.context import Context
+from rcc.text import exact_key, matching
 
 MAX_HTML_BYTES = MAX_ARGUMENT_BYTES - 1000
 PREVIEW_CHARACTERS = 5000

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from rcc.apps.notes.records import Note
 from rcc.apps.notes.scripting import Scripted
-from rcc.items.context import Context
 from rcc.state.database import StateError
+from rcc.store.context import Context
 
 SAVING_SECONDS = 120  # how long Notes may take to save a write to its database
 SETTLING_SECONDS = 2  # how far that save may move the note's stamp

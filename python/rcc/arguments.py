@@ -1,0 +1,122 @@
+"""Arguments as models really send them, read for what they say or refused."""
+
+import types
+from functools import cache
+from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
+
+import msgspec
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from rcc.errors import RccError, quoted
+from rcc.text import suggestion
+
+Name = Annotated[str, Field(max_length=1000)]
+Names = Annotated[list[Name], Field(max_length=200)]
+Limit = Annotated[int, Field(ge=1, le=200)]
+
+
+def is_placeholder(value: Any) -> bool:
+    """Some clients fill every unused field with one of these."""
+    return value is None or (isinstance(value, str | list | dict) and not value)
+
+
+def alternatives(annotation: Any) -> list[Any]:
+    """The types that an annotation allows, other than None."""
+    if get_origin(annotation) is Annotated:
+        return alternatives(get_args(annotation)[0])
+    if get_origin(annotation) in (Union, types.UnionType):
+        return [each for member in get_args(annotation) for each in alternatives(member)]
+    return [] if annotation is types.NoneType else [annotation]
+
+
+class Arguments(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", defer_build=True, coerce_numbers_to_str=True, allow_inf_nan=False
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_meant(cls, given: Any) -> Any:
+        given = _from_json(given, "{")
+        if not isinstance(given, dict):
+            return given
+        shapes = _shapes(cls)
+        meant = {}
+        for name, value in given.items():
+            if name not in shapes:
+                advice = (
+                    suggestion(str(name), shapes) or f" The arguments are: {', '.join(shapes) or 'none'}."
+                )
+                raise RccError("invalid_argument", f"There is no argument {quoted(name)}.{advice}")
+            value = _shaped(name, value, shapes[name])
+            if not is_placeholder(value):
+                meant[name] = value
+            elif name in cls.model_fields and cls.model_fields[name].default is None:
+                meant[name] = None  # so that an update can say that it kept the field
+        return meant
+
+    @classmethod
+    def parse(cls, given: Any) -> Self:
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            problems = [_problem(each) for each in error.errors(include_url=False)[:5]]
+            raise RccError("invalid_argument", " ".join(dict.fromkeys(problems))) from None
+
+
+@cache
+def _shapes(model: type[Arguments]) -> dict[str, Any]:
+    """For each argument: `list`, `dict`, or the one plain type that it takes."""
+    shapes = {}
+    for name, field in model.model_fields.items():
+        kind = alternatives(field.annotation)[0]
+        is_model = isinstance(kind, type) and issubclass(kind, BaseModel)
+        shapes[field.alias or name] = dict if is_model else get_origin(kind) or kind
+    return shapes
+
+
+def _from_json(value: Any, opening: str) -> Any:
+    if isinstance(value, str) and value.lstrip().startswith(opening):
+        try:
+            return msgspec.json.decode(value)
+        except (msgspec.DecodeError, UnicodeError, RecursionError):
+            pass  # a name may start with a bracket
+    return value
+
+
+def _shaped(name: str, value: Any, shape: Any) -> Any:
+    if shape is list and not is_placeholder(value):
+        value = _from_json(value, "[")
+        value = value if isinstance(value, list) else [value]
+    elif shape is Literal and isinstance(value, str):
+        value = value.strip().lower() or value
+    elif shape is dict:
+        value = _from_json(value, "{")
+        if isinstance(value, dict) and all(map(is_placeholder, value.values())):
+            return None
+    for each in value[:1000] if isinstance(value, list) else [value]:
+        if isinstance(each, bool) and shape is not bool:
+            raise RccError("invalid_argument", f"{name} does not take true or false.")
+        if isinstance(each, str) and not _is_text(each):
+            raise RccError(
+                "invalid_argument", f"{name} holds a NUL or half a surrogate pair, which is not text."
+            )
+    return value
+
+
+def _is_text(value: str) -> bool:
+    try:
+        return b"\0" not in value.encode()
+    except UnicodeEncodeError:
+        return False
+
+
+def _problem(error: Any) -> str:
+    where = ".".join(str(part) for part in error["loc"]) or "The arguments"
+    if error["type"] == "missing":
+        return f"{where} is required."
+    reason = error["msg"].removeprefix("Value error, ").rstrip(".")
+    given = error["input"]
+    return f"{where}: {reason}" + (
+        f", not {quoted(given, 40)}." if isinstance(given, str | int | float) else "."
+    )

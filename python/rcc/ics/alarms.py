@@ -1,0 +1,96 @@
+"""VALARMs: those that ring at a time, and those that ring at a place."""
+
+from collections.abc import Callable, Iterator
+from typing import Literal, NamedTuple
+
+from rcc.ics.failures import Refusal
+from rcc.ics.moments import Clock, duration_text, read_duration, utc_text
+from rcc.ics.places import APPLE_LOCATION, apple_location, read_geo
+from rcc.ics.syntax import Component, Property
+from rcc.ics.text import read_label
+from rcc.wire.records import Alarm, Place
+
+_PROXIMITY = "X-APPLE-PROXIMITY"
+_PROXIMITIES: dict[str, Literal["arrive", "leave"]] = {"ARRIVE": "arrive", "DEPART": "leave"}
+_NEVER = "19760401T005545Z"  # Apple's trigger for an alarm that has no time
+
+
+class Anchors(NamedTuple):
+    """Seconds from the time that offsets count from (a start, or a due time) to the item's two ends."""
+
+    start: int = 0
+    end: int = 0
+
+
+def _trigger_at(text: str) -> Property:
+    return Property("TRIGGER", ";VALUE=DATE-TIME", text)
+
+
+def _new_alarm(trigger: Property) -> Component:
+    alarm = Component("VALARM", ACTION="DISPLAY", DESCRIPTION="Reminder")
+    alarm.put(trigger)
+    return alarm
+
+
+def _timed(component: Component, clock: Clock, anchors: Anchors) -> Iterator[tuple[Component, Alarm]]:
+    """One that cannot be read is left out here, and so is left alone by every edit."""
+    for child in component.children:
+        trigger = child.get("TRIGGER")
+        if child.name != "VALARM" or trigger is None or child.keyword("ACTION") == "NONE":
+            continue
+        if child.get(_PROXIMITY) or child.get("PROXIMITY"):
+            continue
+        try:
+            if "P" in trigger.value.upper():
+                anchor = anchors.end if trigger.parameter("RELATED").upper() == "END" else anchors.start
+                yield child, Alarm(offset=anchor + read_duration(trigger.value).seconds)
+            else:
+                yield child, Alarm(at=clock.parse(trigger).instant)
+        except ValueError:
+            continue
+
+
+def read_alarms(component: Component, clock: Clock, anchors: Anchors) -> tuple[Alarm, ...]:
+    return tuple(alarm for _, alarm in _timed(component, clock, anchors))
+
+
+def write_alarms(component: Component, alarms: tuple[Alarm, ...], clock: Clock, anchors: Anchors) -> None:
+    stored = list(_timed(component, clock, anchors))
+    timed = {child for child, _ in stored}
+    component.children = [child for child in component.children if child not in timed]
+    related = ";RELATED=END" if component.get("DUE") or anchors.start else ""
+    for alarm in alarms:
+        if kept := next((pair for pair in stored if pair[1] == alarm), None):
+            stored.remove(kept)
+            component.children.append(kept[0])
+        elif alarm.at is not None:
+            component.children.append(_new_alarm(_trigger_at(utc_text(alarm.at))))
+        elif alarm.offset is not None:
+            component.children.append(_new_alarm(Property("TRIGGER", related, duration_text(alarm.offset))))
+        else:
+            raise Refusal("invalid_argument", "An alarm needs an offset or an instant.")
+
+
+def move_absolute_alarms(component: Component, clock: Clock, move: Callable[[int], int]) -> None:
+    for child, alarm in _timed(component, clock, Anchors()):
+        if alarm.at is not None:
+            child.put(_trigger_at(utc_text(move(alarm.at))))
+            child.remove("ACKNOWLEDGED")
+
+
+def read_place(component: Component) -> Place | None:
+    for child in component.children:
+        if proximity := _PROXIMITIES.get(child.keyword(_PROXIMITY)):
+            location = child.get(APPLE_LOCATION)
+            title = read_label(location, "X-TITLE") if location else ""
+            return Place(title=title, proximity=proximity, geo=read_geo(child))
+    return None
+
+
+def write_place(component: Component, place: Place | None) -> None:
+    component.children = [each for each in component.children if each.keyword(_PROXIMITY) not in _PROXIMITIES]
+    if place:
+        alarm = _new_alarm(_trigger_at(_NEVER))
+        alarm.set(_PROXIMITY, "ARRIVE" if place.proximity == "arrive" else "DEPART")
+        alarm.put(apple_location(place.title, place.geo))
+        component.children.append(alarm)

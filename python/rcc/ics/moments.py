@@ -1,0 +1,216 @@
+"""Dates, times and lengths as a file writes them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime, time, timedelta
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from rcc.errors import quoted
+from rcc.ics.failures import Refusal, Unreadable
+from rcc.ics.syntax import Component, Property
+from rcc.ics.text import read_text
+from rcc.ics.zones import iana_zone, name_at, resolve_zone
+from rcc.times.slots import SeriesClock, compact
+from rcc.times.zones import DAY, DAY_SECONDS, UTC, Zone, stored_zone
+from rcc.wire.records import Due, Timing
+
+Form = Literal["day", "floating", "zoned"]
+
+
+_MEANT_ZONE = "X-RCC-ZONE"
+_MOMENT = re.compile(r"(\d{8}|\d{4}-\d\d-\d\d)(T(?:\d{6}|\d{4}|\d\d:\d\d:\d\d))?(Z?)", re.ASCII)
+_DURATION = re.compile(r"([+-]?)P(?=.*\d)(?:(\d+)W)?(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)S)?)?")
+_BARE_OFFSET = re.compile(r"[+-]([01]\d|2[0-3]):[0-5]\d", re.ASCII)
+
+
+def utc_text(instant: float) -> str:
+    return compact(UTC.wall(int(instant))) + "Z"
+
+
+class Length(Struct, frozen=True, array_like=True):
+    """Seconds on the wall clock, as whole days are, and then seconds that really pass."""
+
+    wall: int = 0
+    exact: int = 0
+
+    @property
+    def seconds(self) -> int:
+        return self.wall + self.exact
+
+
+def read_duration(text: str) -> Length:
+    match = _DURATION.fullmatch(text.strip().upper()) if len(text) < 40 else None
+    if match is None:
+        raise Unreadable(f"{quoted(text)} is not a duration")
+    weeks, days, hours, minutes, seconds = (int(match[1] + (each or "0")) for each in match.groups()[1:])
+    return Length((weeks * 7 + days) * DAY_SECONDS, hours * 3600 + minutes * 60 + seconds)
+
+
+def duration_text(seconds: int) -> str:
+    hours, rest = divmod(abs(seconds), 3600)
+    parts = f"{hours}H" * bool(hours) + f"{rest // 60}M" * bool(rest) + f"{rest % 60}S" * bool(rest % 60)
+    return f"{'-' if seconds < 0 else ''}PT{parts or '0S'}"
+
+
+class Moment(NamedTuple):
+    """A day or a floating time has the local zone."""
+
+    wall: datetime
+    zone: Zone
+    form: Form
+    tzid: str = ""
+    # The second 02:30 of a night when clocks go back can only be written in UTC. This is its own zone.
+    meant_zone: str = ""
+
+    @property
+    def instant(self) -> int:
+        return self.zone.instant(self.wall)
+
+    @property
+    def grid(self) -> SeriesClock:
+        return SeriesClock(self.wall, self.zone, self.form)
+
+    def at(self, wall: datetime) -> "Moment":
+        return Moment(wall, self.zone, self.form, self.tzid)
+
+    def at_instant(self, instant: int) -> "Moment":
+        moment = self.at(self.zone.wall(instant))
+        if self.form == "zoned" and moment.instant != instant:
+            return Moment(UTC.wall(instant), UTC, "zoned", meant_zone=self.zone.name)
+        return moment
+
+    def zone_name(self, instant: int) -> str | None:
+        return (self.meant_zone or name_at(self.zone, instant)) if self.form == "zoned" else None
+
+    def due(self) -> Due:
+        at = self.instant
+        day = self.wall.date().isoformat() if self.form == "day" else None
+        return Due(at=at, zone=self.zone_name(at), day=day)
+
+    def timing(self, length: Length) -> Timing:
+        start, closing = self.instant, self.wall + timedelta(seconds=length.wall)
+        end = max(start, (self.zone.instant(closing) if length.wall else start) + length.exact)
+        if self.form != "day":
+            return Timing(start=start, end=end, zone=self.zone_name(start))
+        first, last = self.wall.date(), closing.date() - DAY
+        return Timing(start=start, end=end, first_day=first.isoformat(), last_day=last.isoformat())
+
+    def length_to(self, end: "Moment") -> Length:
+        if self.form == "zoned":
+            return Length(exact=(end if end.form == "zoned" else self.at(end.wall)).instant - self.instant)
+        wall = self.zone.wall(end.instant) if self.form == "floating" and end.form == "zoned" else end.wall
+        return Length(wall=int((wall - self.wall).total_seconds()))
+
+    def line(self, name: str) -> Property:
+        if self.form == "day":
+            return Property(name, ";VALUE=DATE", compact(self.wall)[:8])
+        if self.tzid:
+            tzid = f'"{self.tzid}"' if re.search("[:;,]", self.tzid) else self.tzid
+            return Property(name, f";TZID={tzid}", compact(self.wall))
+        parameters = f";{_MEANT_ZONE}={self.meant_zone}" if self.meant_zone else ""
+        return Property(name, parameters, compact(self.wall) + "Z" * (self.form == "zoned"))
+
+    def slot_of(self, other: "Moment") -> str:
+        """The slot that a date means in the series that starts here, though its form may differ."""
+        if self.form == "day":
+            return self.grid.slot(datetime.combine(self._day_meant(other), time()))
+        if other.form == "day":
+            return self.grid.slot(datetime.combine(other.wall, self.wall.time()))
+        if self.form == other.form == "zoned":
+            return utc_text(other.instant)
+        in_utc = other.form == "zoned" and not other.tzid
+        return self.grid.slot(self.zone.wall(other.instant) if in_utc else other.wall)
+
+    def _day_meant(self, other: "Moment") -> date:
+        """A time in UTC stands for its writer's midnight, or for the last minute before it."""
+        if other.form != "zoned" or other.tzid:
+            return other.wall.date()
+        closes_day = other.wall.minute == 59
+        edge = other.wall.replace(second=0) + timedelta(minutes=closes_day)
+        local = self.zone.wall(UTC.instant(edge))
+        nearest = local if local.time() == time() else edge + timedelta(hours=11, minutes=59)
+        return nearest.date() - DAY * closes_day
+
+
+class Clock:
+    """Reads and makes the moments of one file, whose zones may be its own."""
+
+    def __init__(self, calendars: Sequence[Component], local: Zone) -> None:
+        self.local = local
+        self.definitions = {
+            (read_text(child, "TZID") or "").strip(): child
+            for calendar in calendars
+            for child in calendar.children
+            if child.name == "VTIMEZONE"
+        }
+        self._zones: dict[str, Zone] = {}
+        self._file_zone = calendars[0].value("X-WR-TIMEZONE")
+
+    def zone(self, tzid: str) -> Zone:
+        if tzid not in self._zones:
+            self._zones[tzid] = resolve_zone(tzid, self.definitions.get(tzid), self.local)
+        return self._zones[tzid]
+
+    def parse(self, line: Property, text: str | None = None) -> Moment:
+        """The line's value, or one `text` among its values."""
+        text = (line.value if text is None else text).strip().upper()
+        match = _MOMENT.fullmatch(text)
+        try:
+            wall = datetime.fromisoformat(text.removesuffix("Z") if match else "")
+        except ValueError:
+            raise Unreadable(
+                f"its {line.name} {quoted(text)} is not a date such as 20270318T100000"
+            ) from None
+        assert match
+        if not match[2] or (line.parameter("VALUE").upper() == "DATE" and wall.time() == time()):
+            return Moment(wall, self.local, "day")
+        if match[3]:
+            meant = iana_zone(line.parameter(_MEANT_ZONE)) if _MEANT_ZONE in line.parameters else None
+            return Moment(wall, UTC, "zoned", meant_zone=meant.name if meant else "")
+        tzid = line.parameter("TZID") or (self._file_zone if iana_zone(self._file_zone) else "")
+        return Moment(wall, self.zone(tzid), "zoned", tzid) if tzid else Moment(wall, self.local, "floating")
+
+    def read(self, component: Component, name: str) -> Moment | None:
+        line = component.get(name)
+        return self.parse(line) if line and line.value.strip() else None
+
+    def read_all(self, component: Component, name: str) -> Iterator[tuple[Moment, Length | None]]:
+        """Every date in EXDATE or RDATE lines, with its length if it is a period."""
+        for line in component.all(name):
+            for text in filter(str.strip, line.value.split(",")):
+                opening, _, closing = text.partition("/")
+                start = self.parse(line, opening)
+                if not closing:
+                    yield start, None
+                elif "P" in closing.upper():
+                    yield start, read_duration(closing)
+                else:
+                    yield start, start.length_to(self.parse(line, closing))
+
+    def stamp(self, component: Component, name: str) -> int | None:
+        """A record of when something was done. A bad one is not worth losing the item for."""
+        try:
+            moment = self.read(component, name)
+            return moment.instant if moment else None
+        except ValueError:
+            return None
+
+    def make(self, due: Due, like: Moment | None) -> Moment:
+        """A caller's time. It keeps the TZID of the moment it replaces, if that is the same zone."""
+        if due.day is not None:
+            return Moment(datetime.combine(date.fromisoformat(due.day), time()), self.local, "day")
+        if due.zone is None:
+            return Moment(self.local.wall(due.at), self.local, "floating")
+        if like and like.tzid and due.zone in (like.zone_name(like.instant), like.zone_name(due.at)):
+            return like.at_instant(due.at)
+        tzid, zone = due.zone, iana_zone(due.zone)
+        if _BARE_OFFSET.fullmatch(due.zone):
+            tzid, zone = "UTC" + due.zone.replace(":", ""), stored_zone(due.zone)
+        if zone is None:
+            raise Refusal("invalid_argument", f"{quoted(due.zone)} is not a time zone.")
+        if zone is UTC:
+            return Moment(UTC.wall(due.at), UTC, "zoned")
+        self._zones.setdefault(tzid, zone)
+        return Moment(zone.wall(due.at), zone, "zoned", tzid).at_instant(due.at)

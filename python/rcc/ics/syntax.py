@@ -1,0 +1,149 @@
+"""Components and content lines.
+
+Values stay as they were written until someone asks, so that an edit changes only its own lines.
+`icalendar` would write every value anew, and turns the `\\N` of `C:\\New` into a line break.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from rcc.errors import quoted
+from rcc.ics.failures import Unreadable
+
+_MAX_DEPTH = 20
+_LINE_BYTES = 75
+
+_BREAKS = re.compile(rb"[\r\n]{2,}|\r")
+_LINE = re.compile(r'([\w.-]++)[ \t]*+((?:;(?:[^":]++|"[^"]*+")*+)?):(.*)', re.ASCII)
+_PARAMETER = re.compile(r';\s*+([\w-]++)\s*+=((?:[^";]++|"[^"]*+")*+)')
+
+
+class Property(NamedTuple):
+    """`parameters` is verbatim, with its leading `;`. A line that is no property has no `name`."""
+
+    name: str
+    parameters: str
+    value: str
+
+    def parameter(self, name: str) -> str:
+        for key, value in _PARAMETER.findall(self.parameters):
+            if key.upper() == name:
+                return str(value).strip().strip('"')
+        return ""
+
+    def without(self, *names: str) -> str:
+        """Its other parameters."""
+        return _PARAMETER.sub(lambda each: "" if each[1].upper() in names else each[0], self.parameters)
+
+
+class Component:
+    __slots__ = ("children", "name", "properties")
+
+    def __init__(self, name: str, **values: str) -> None:
+        self.name = name
+        self.properties = {key: [Property(key, "", value)] for key, value in values.items()}
+        self.children: list[Component] = []
+
+    def all(self, name: str) -> Sequence[Property]:
+        return self.properties.get(name, ())
+
+    def get(self, name: str) -> Property | None:
+        found = self.properties.get(name)
+        return found[0] if found else None
+
+    def value(self, name: str) -> str:
+        found = self.properties.get(name)
+        return found[0].value.strip() if found else ""
+
+    def keyword(self, name: str) -> str:
+        return self.value(name).upper()
+
+    def number(self, name: str) -> int:
+        value = self.value(name)
+        return int(value) if value.isdecimal() and len(value) < 19 else 0
+
+    def add(self, line: Property) -> None:
+        self.properties.setdefault(line.name, []).append(line)
+
+    def put(self, line: Property) -> None:
+        self.properties[line.name] = [line]
+
+    def set(self, name: str, value: str) -> None:
+        self.put(Property(name, "", value))
+
+    def remove(self, *names: str) -> None:
+        for name in names:
+            self.properties.pop(name, None)
+
+    def copy(self) -> "Component":
+        twin = Component(self.name)
+        twin.properties = {name: list(lines) for name, lines in self.properties.items()}
+        twin.children = [child.copy() for child in self.children]
+        return twin
+
+    def lines(self) -> Iterator[str]:
+        yield f"BEGIN:{self.name}"
+        for lines in self.properties.values():
+            for name, parameters, value in lines:
+                yield f"{name}{parameters}:{value}" if name else value
+        for child in self.children:
+            yield from child.lines()
+        yield f"END:{self.name}"
+
+
+def parse(data: bytes) -> list[Component]:
+    """The file's VCALENDARs."""
+    top = Component("")
+    open_now = [top]
+    for line in _unfolded(data):
+        match = _LINE.match(line)
+        name = match[1].upper() if match else ""
+        current = open_now[-1]
+        if current is top and line.strip().upper() != "BEGIN:VCALENDAR":
+            raise Unreadable(f"it has {quoted(line, 20)} where BEGIN:VCALENDAR belongs")
+        if match is None:
+            current.add(Property("", "", line))
+        elif name == "BEGIN":
+            if len(open_now) > _MAX_DEPTH:
+                raise Unreadable(f"its components nest more than {_MAX_DEPTH} deep")
+            open_now.append(Component(match[3].strip().upper()))
+            current.children.append(open_now[-1])
+        elif name != "END":
+            current.add(Property(name, match[2], match[3]))
+        elif match[3].strip().upper() == current.name:
+            open_now.pop()
+        else:
+            raise Unreadable(f"it has {quoted(line, 30)} where {quoted('END:' + current.name)} belongs")
+    if len(open_now) > 1:
+        raise Unreadable(f"it is cut short, with no {quoted('END:' + open_now[-1].name)}")
+    if not top.children:
+        raise Unreadable("it is empty")
+    return top.children
+
+
+def _unfolded(data: bytes) -> list[str]:
+    # Bytes are unfolded first, as many programs fold in the middle of a character.
+    data = data.replace(b"\r\n", b"\n")
+    if b"\r" in data or b"\n\n" in data:
+        data = _BREAKS.sub(b"\n", data)
+    try:
+        text = data.replace(b"\n ", b"").replace(b"\n\t", b"").decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise Unreadable("it is not UTF-8 text. Save it again as UTF-8") from None
+    return [line for line in text.strip().split("\n") if line]
+
+
+def render(calendars: Sequence[Component]) -> bytes:
+    return b"".join(_folded(line.encode()) for calendar in calendars for line in calendar.lines())
+
+
+def _folded(line: bytes) -> bytes:
+    pieces = []
+    start, end = 0, _LINE_BYTES
+    while end < len(line):
+        while line[end] & 0xC0 == 0x80:  # inside a character
+            end -= 1
+        pieces.append(line[start:end])
+        start, end = end, end + _LINE_BYTES - 1
+    return b"\r\n ".join([*pieces, line[start:]]) + b"\r\n"

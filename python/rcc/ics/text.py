@@ -1,0 +1,82 @@
+"""People's text in properties and parameters.
+
+iCalendar has no way to write a carriage return or a control character. Text that has one is written
+without it, for other programs, and whole in a parameter, which counts only while the two still agree.
+"""
+
+import re
+from binascii import a2b_base64, b2a_base64
+from collections.abc import Callable
+
+from rcc.ics.syntax import Component, Property
+
+_EXACT = "X-RCC-EXACT"
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
+_ESCAPED = re.compile(r"\\([\\;,nN])")
+_CARET = re.compile(r"\^([n'^])")
+_ESCAPES = str.maketrans({"\\": "\\\\", ";": "\\;", ",": "\\,", "\n": "\\n"})
+_CARETS = str.maketrans({"^": "^^", '"': "^'", "\n": "^n"})
+
+
+def _printable(text: str) -> str:
+    return _CONTROLS.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def _one_line(text: str) -> str:
+    return _printable(text).replace("\n", "").strip()
+
+
+def _exact_parameter(text: str, shown: str) -> str:
+    return "" if shown == text else f';{_EXACT}="{b2a_base64(text.encode(), newline=False).decode()}"'
+
+
+def _exact(line: Property, shown: str, show: Callable[[str], str] = _printable) -> str:
+    if _EXACT not in line.parameters:
+        return shown
+    try:
+        text = a2b_base64(line.parameter(_EXACT)).decode()
+    except ValueError:
+        return shown
+    return text if show(text) == shown else shown
+
+
+def read_text(component: Component, name: str) -> str | None:
+    line = component.get(name)
+    if line is None:
+        return None
+    shown = line.value
+    if "\\" in shown:
+        shown = _ESCAPED.sub(lambda match: "\n" if match[1] in "nN" else match[1], shown)
+    return _exact(line, shown) or None
+
+
+def write_text(component: Component, name: str, text: str | None) -> None:
+    if not text:
+        component.remove(name)
+        return
+    old, shown = component.get(name), _printable(text)
+    kept = old.without(_EXACT, "ALTREP") if old else ""  # both repeat the old text
+    component.put(Property(name, kept + _exact_parameter(text, shown), shown.translate(_ESCAPES)))
+
+
+def read_url(component: Component) -> str | None:
+    line = component.get("URL")
+    return (_exact(line, line.value.strip(), _one_line) or None) if line else None
+
+
+def write_url(component: Component, url: str | None) -> None:
+    if url:
+        component.put(Property("URL", _exact_parameter(url, _one_line(url)), _one_line(url)))
+    else:
+        component.remove("URL")
+
+
+def read_label(line: Property, name: str) -> str:
+    """The text in a parameter (RFC 6868)."""
+    shown = _CARET.sub(lambda match: {"n": "\n", "'": '"', "^": "^"}[match[1]], line.parameter(name))
+    return _exact(line, shown)
+
+
+def label(name: str, text: str) -> str:
+    shown = _printable(text)
+    return f';{name}="{shown.translate(_CARETS)}"{_exact_parameter(text, shown)}'

@@ -1,0 +1,164 @@
+"""The zone that a TZID means: an IANA name, a Windows name, or the file's own VTIMEZONE."""
+
+import re
+from datetime import date, datetime, timedelta
+from functools import lru_cache
+from itertools import islice, takewhile
+
+from msgspec import Struct
+from msgspec.structs import replace
+from whenever import Instant
+
+from rcc.errors import quoted
+from rcc.ics.failures import Unreadable
+from rcc.ics.repeats import Repeat, read_rule
+from rcc.ics.syntax import Component
+from rcc.times.zones import DAY_SECONDS, UTC, Zone, stored_zone
+
+_OFFSET = re.compile(r"([+-])(\d\d):?(\d\d)(\d\d)?", re.ASCII)
+_MAX_CHANGES_A_YEAR = 12
+_RECENT_YEAR = 2026  # fixed, so that the name found for a zone does not depend on the day
+
+
+class Observance(Struct, frozen=True):
+    """The wall times at which one offset gives way to another."""
+
+    before: int
+    after: int
+    onsets: tuple[datetime, ...]
+    repeat: Repeat | None
+
+
+class DefinedZone(Zone):
+    """A zone that only its VTIMEZONE describes. `name` is the nearest that callers can use."""
+
+    __slots__ = ("observances",)
+
+    def __init__(self, name: str, observances: tuple[Observance, ...]) -> None:
+        super().__init__(name)
+        self.observances = observances
+
+    def utc_offset(self, instant: int) -> int:
+        offset, changes = _year(self.observances, UTC.wall(instant).year)
+        return next((after for at, after in reversed(changes) if at <= instant), offset)
+
+    def wall(self, instant: int) -> datetime:
+        return UTC.wall(instant + self.utc_offset(instant))
+
+    def day(self, instant: int) -> date:
+        return self.wall(instant).date()
+
+    def instants(self, wall: datetime) -> list[int]:
+        plain = UTC.instant(wall)
+        near = {plain - self.utc_offset(plain + side) for side in (-DAY_SECONDS, DAY_SECONDS)}
+        return sorted(instant for instant in near if self.wall(instant) == wall)
+
+    def instant(self, wall: datetime) -> int:
+        plain = UTC.instant(wall)
+        return min(self.instants(wall), default=plain - self.utc_offset(plain - DAY_SECONDS))
+
+
+@lru_cache(maxsize=1024)
+def _year(observances: tuple[Observance, ...], year: int) -> tuple[int, list[tuple[int, int]]]:
+    """An offset to start from, and every change that matters in this year, as (instant, offset)."""
+    changes = []
+    for each in observances:
+        walls = list(each.onsets)
+        if each.repeat:
+            since = datetime(max(1, min(year, each.repeat.last.year) - 1), 1, 1)
+            recent = takewhile(lambda wall: wall.year <= year + 1, each.repeat.walls(since))
+            walls += islice(recent, 3 * _MAX_CHANGES_A_YEAR)
+        changes += [(UTC.instant(wall) - each.before, each.after) for wall in walls]
+    return min(observances, key=lambda each: each.onsets[0]).before, sorted(changes)
+
+
+def offset_name(seconds: int) -> str:
+    return f"{'-' if seconds < 0 else '+'}{abs(seconds) // 3600:02}:{abs(seconds) // 60 % 60:02}"
+
+
+def name_at(zone: Zone, instant: int) -> str:
+    """A name for `stored_zone` that gives the same wall time at this instant."""
+    if isinstance(zone, DefinedZone) and zone.wall(instant) != stored_zone(zone.name).wall(instant):
+        return offset_name(zone.utc_offset(instant))
+    return zone.name
+
+
+@lru_cache(maxsize=256)
+def iana_zone(name: str) -> Zone | None:
+    if name.upper() in ("UTC", "GMT", "Z"):
+        return UTC
+    try:
+        return stored_zone(Instant.from_timestamp(0).to_tz(name).tz_id or name)
+    except (ValueError, OSError):
+        return None
+
+
+def _windows_zones() -> dict[str, str]:
+    from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
+
+    return {name.lower(): zone for name, zone in WINDOWS_TO_OLSON.items()}
+
+
+@lru_cache(maxsize=256)
+def _well_known(tzid: str) -> Zone | None:
+    steps = tzid.split("/")
+    for length in (3, 2):  # some programs put a path of their own before the name
+        if len(steps) >= length and (zone := iana_zone("/".join(steps[-length:]))):
+            return zone
+    if tzid.upper() == "UTC":
+        return UTC
+    windows = _windows_zones().get(tzid.lower()) if " " in tzid else None
+    return iana_zone(windows) if windows else None
+
+
+def resolve_zone(tzid: str, definition: Component | None, local: Zone) -> Zone:
+    # A bare `EST` is an IANA name too, but its definition says better what the writer meant.
+    zone = _well_known(tzid) or (_defined(definition, local) if definition else None) or iana_zone(tzid)
+    if zone is None:
+        raise Unreadable(f"its time zone {quoted(tzid)} is neither a known one nor defined in the file")
+    return zone
+
+
+def _defined(definition: Component, local: Zone) -> Zone | None:
+    parts = [child for child in definition.children if child.name in ("STANDARD", "DAYLIGHT")]
+    return _named(tuple(map(_observance, parts)), local) if parts else None
+
+
+def _seconds(offset: str) -> int:
+    match = _OFFSET.fullmatch(offset)
+    if match is None or int(match[2]) > 23:
+        raise Unreadable(f"its VTIMEZONE has {quoted(offset)} for an offset")
+    return (int(match[2]) * 3600 + int(match[3]) * 60 + int(match[4] or 0)) * int(match[1] + "1")
+
+
+def _observance(part: Component) -> Observance:
+    before = _seconds(part.value("TZOFFSETFROM"))
+
+    def wall(text: str) -> datetime:
+        written = datetime.fromisoformat(text.strip().upper())
+        return written.replace(tzinfo=None) + timedelta(seconds=before if written.tzinfo else 0)
+
+    first, repeat = wall(part.value("DTSTART")), None
+    if part.value("RRULE"):
+        rule = read_rule(part.value("RRULE"))
+        # A day's grace, since writers disagree on which clock UNTIL is read.
+        repeat = Repeat.bounded(rule, first, wall(rule.until) + timedelta(1) if rule.until else None)
+        repeat = replace(repeat, rule=replace(rule, count=None))
+    dates = [wall(text) for line in part.all("RDATE") for text in line.value.split(",")]
+    return Observance(before, _seconds(part.value("TZOFFSETTO")), (first, *dates), repeat)
+
+
+@lru_cache(maxsize=64)
+def _named(observances: tuple[Observance, ...], local: Zone) -> Zone:
+    """Named after an IANA zone that keeps the same time today, if there is one."""
+    offsets = {offset for each in observances for offset in (each.before, each.after)}
+    if len(offsets) == 1:
+        return stored_zone(offset_name(offsets.pop()))
+    zone = DefinedZone("UTC", observances)
+    start = UTC.instant(datetime(_RECENT_YEAR, 1, 1))
+    samples = [start + month * 30 * DAY_SECONDS for month in range(24)]
+    changes = [at for at, _ in _year(observances, _RECENT_YEAR)[1] if at >= start]
+    walls = {at: zone.wall(at) for at in (*samples, *changes, *(at - 1 for at in changes))}
+    candidates = filter(None, map(iana_zone, [local.name, *_windows_zones().values()]))
+    alike = (each.name for each in candidates if all(each.wall(at) == wall for at, wall in walls.items()))
+    return DefinedZone(next(alike, offset_name(observances[-1].after)), observances)

@@ -1,1 +1,0 @@
-"""From a store's records to what callers see and name: calendars, ids, locators, versions, rows."""

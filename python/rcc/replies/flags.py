@@ -1,0 +1,34 @@
+"""Flags in what is read. Scripting is slow, so none of this runs unless a caller asks for flags."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from rcc.errors import RccError
+from rcc.macos.flags import flag_of, flagged_in
+from rcc.replies.rows import Row
+from rcc.store.context import Context
+from rcc.wire.calls import ScanReminders
+from rcc.wire.records import Item
+
+
+def filtered(ctx: Context, scan: ScanReminders, flagged: bool) -> ScanReminders:
+    ids = flagged_in(scan.calendar_ids, ctx.deadline)
+    return replace(scan, only_ids=ids) if flagged else replace(scan, except_ids=ids)
+
+
+def flag_field(flagged: bool | None) -> Row:
+    """False is left out, as everywhere, so unknown has to be said."""
+    return {} if flagged is False else {"flagged": flagged}
+
+
+def flag_fields(ctx: Context, reminders: Sequence[Item]) -> list[Row]:
+    """The reminders are worth having even if their flags cannot be read."""
+    try:
+        if len(reminders) == 1:
+            return [flag_field(flag_of(reminders[0].id, ctx.deadline))]
+        ids = set(flagged_in((each.calendar_id for each in reminders), ctx.deadline))
+    except RccError as error:
+        ctx.warn("flags_unknown", f"Flags could not be read, so flagged is null. {error.message}")
+        return [flag_field(None)] * len(reminders)
+    return [flag_field(each.id in ids) for each in reminders]

@@ -1,0 +1,196 @@
+"""Events and reminders as callers see them. Fields that are empty or false are left out."""
+
+from collections.abc import Iterable
+from datetime import date
+from typing import Any
+
+from rcc.replies.meeting_links import meeting_link
+from rcc.replies.sizes import shorten, take_fitting
+from rcc.store.context import Context
+from rcc.store.ids import IssuedId, identity_of
+from rcc.store.last_seen import view_of
+from rcc.store.versions import locator, row_digest, version
+from rcc.times.rules import format_rule
+from rcc.times.slots import slot_iso
+from rcc.times.zones import Zone, stored_zone, utc_iso, weekday_name
+from rcc.wire.records import Alarm, Event, Item, Person, Place, Reminder
+
+Row = dict[str, Any]
+
+MAX_ATTENDEES, ATTENDEES_BYTES = 100, 20_000
+MAX_ALARMS = 50
+
+
+def is_overdue(reminder: Reminder, now: int, zone: Zone) -> bool:
+    """A day-only reminder is overdue once its day has ended."""
+    due = reminder.due
+    if due is None or reminder.completed:
+        return False
+    return zone.day(now).isoformat() > due.day if due.day else now > due.at
+
+
+def priority_name(priority: int) -> str | None:
+    return None if not priority else "high" if priority < 5 else "medium" if priority == 5 else "low"
+
+
+def drop_empty(row: Row) -> Row:
+    return {name: value for name, value in row.items() if value}
+
+
+def slot_of(item: Item) -> str | None:
+    return item.slot if isinstance(item, Event) else None
+
+
+class RowBuilder:
+    """Rows for some items of one kind, with their times in `zone`."""
+
+    def __init__(self, ctx: Context, items: Iterable[Item], zone: Zone | None = None) -> None:
+        self._ctx = ctx
+        self._zone = zone or ctx.zone
+        self._handles = ctx.ids.issue(identity_of(item) for item in items if item.id)
+
+    def id(self, item: Item) -> str:
+        return self._handles[item.id].id
+
+    def target(self, item: Item) -> Row:
+        """The one argument that names it to a write tool."""
+        slot = slot_of(item)
+        return {"locator": locator(self.id(item), slot)} if slot else {"id": self.id(item)}
+
+    def mark_seen(self, item: Item, *, full: bool = False) -> None:
+        """Call this for each item that a reply holds: the stale-write guard compares with it."""
+        calendar = self._ctx.calendars.label(item.calendar_id)
+        view = view_of(item, row_digest(item), calendar, details=full and not item.notes_cut)
+        self._ctx.runtime.last_seen.remember(self.id(item), slot_of(item), view)
+
+    def row(self, item: Item, *, full: bool = False) -> Row:
+        """An item with no identifier yet, as in a dry run, has no id, version or locator."""
+        calendar = self._ctx.calendars.label(item.calendar_id)
+        handle = self._handles.get(item.id)
+        row: Row = {"id": handle.id, "version": version(item, calendar, handle.revision)} if handle else {}
+        if item.title:
+            row["title"] = shorten(item.title)
+        if isinstance(item, Event):
+            row["calendar"] = calendar
+            self._add_event(row, item, handle)
+        elif isinstance(item, Reminder):
+            row["list"] = calendar
+            self._add_reminder(row, item)
+        if full:
+            row |= drop_empty(self._details(item))
+        return row
+
+    def _add_event(self, row: Row, event: Event, handle: IssuedId | None) -> None:
+        timing, zone = event.timing, self._zone
+        row["start"], row["end"] = utc_iso(timing.start), utc_iso(timing.end)
+        if timing.first_day:
+            first, last = timing.first_day, timing.last_day
+            row["all_day"], row["start_date"], row["end_date"] = True, first, last
+        else:
+            row["start_local"], row["end_local"] = zone.iso(timing.start), zone.iso(timing.end)
+            first, last = row["start_local"][:10], zone.iso(max(timing.start, timing.end - 1))[:10]
+            if timing.zone:
+                row["time_zone"] = timing.zone
+        row["weekday"] = weekday_name(date.fromisoformat(first))
+        if event.location:
+            row["location"] = shorten(event.location)
+        if first != last:
+            row["spans_multiple_days"] = True
+        if event.status:
+            row["status"] = event.status
+        if event.slot:
+            if handle:
+                row["locator"] = locator(handle.id, event.slot)
+            row["part_of_series"], row["occurrence_date"] = True, slot_iso(event.slot)
+            row["is_recurring"] = not event.detached
+            if event.detached:
+                row["is_detached"] = True
+
+    def _add_reminder(self, row: Row, reminder: Reminder) -> None:
+        if due := reminder.due:
+            row["due"] = due.day or self._zone.iso(due.at)
+            row["granularity"] = "date" if due.day else "datetime"
+            row["weekday"] = weekday_name(date.fromisoformat(row["due"][:10]))
+            if is_overdue(reminder, self._ctx.now, self._ctx.zone):
+                row["overdue"] = True
+        if reminder.priority:
+            row["priority"] = priority_name(reminder.priority)
+        if reminder.completed:
+            row["completed"] = True
+            if reminder.completed_at is not None:
+                row["completed_at"] = self._zone.iso(reminder.completed_at)
+        if reminder.repeats:
+            row["is_recurring"] = True
+
+    def _details(self, item: Item) -> Row:
+        alarms = sorted(item.alarms, key=lambda alarm: (alarm.at or 0, alarm.offset or 0))
+        details: Row = {
+            "location": item.location and shorten(item.location),
+            "notes": item.notes,
+            "notes_truncated": item.notes_cut,
+            "url": item.url and shorten(item.url),
+            "alarms": [self._alarm(alarm) for alarm in alarms[:MAX_ALARMS]],
+            "alarms_omitted": len(alarms[MAX_ALARMS:]),
+            "recurrence": item.rule and format_rule(item.rule),
+        }
+        if isinstance(item, Event):
+            details |= self._event_details(item)
+        elif isinstance(item, Reminder) and item.place:
+            details["place_alarm"] = _place(item.place)
+        for name, stamp in (("created", item.created), ("modified", item.modified)):
+            details[name] = stamp is not None and utc_iso(int(stamp))
+        return details
+
+    def _event_details(self, event: Event) -> Row:
+        timing = event.timing
+        attendees = take_fitting(
+            [_person(person) for person in event.attendees[:MAX_ATTENDEES]], ATTENDEES_BYTES
+        )
+        details: Row = {
+            "availability": event.availability,
+            "attendees": attendees,
+            "attendees_omitted": len(event.attendees) - len(attendees),
+            "organizer": event.organizer and _person(event.organizer),
+            "my_status": event.my_status,
+            "meeting_url": meeting_link(event),
+        }
+        if timing.zone and (own := stored_zone(timing.zone)).iso(timing.start) != self._zone.iso(
+            timing.start
+        ):
+            details |= {"start_in_time_zone": own.iso(timing.start), "end_in_time_zone": own.iso(timing.end)}
+        return details
+
+    def _alarm(self, alarm: Alarm) -> str | float:
+        if alarm.at is not None:
+            return self._zone.iso(alarm.at)
+        minutes = -(alarm.offset or 0) / 60
+        return int(minutes) if minutes.is_integer() else round(minutes, 2)
+
+
+def full_row(ctx: Context, item: Item, *, remember: bool = True) -> Row:
+    """One item in full."""
+    rows = RowBuilder(ctx, [item])
+    if remember:
+        rows.mark_seen(item, full=True)
+    return rows.row(item, full=True)
+
+
+def _person(person: Person) -> Row:
+    row = {
+        "name": person.name and shorten(person.name, 100),
+        "email": person.email and shorten(person.email, 254),
+        "status": person.status != "unknown" and person.status,
+        "optional": person.optional,
+        "is_resource": person.is_resource,
+        "is_me": person.is_me,
+    }
+    return drop_empty(row)
+
+
+def _place(place: Place) -> Row:
+    row: Row = {"title": shorten(place.title), "trigger": place.proximity}
+    if geo := place.geo:
+        row |= {"latitude": geo.latitude, "longitude": geo.longitude}
+        if geo.radius:
+            row["radius_meters"] = geo.radius
+    return row

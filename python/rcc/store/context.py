@@ -1,0 +1,145 @@
+"""What lasts for a process, and what lasts for one call."""
+
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Self, TypeVar
+
+from rcc.errors import Notice, RccError
+from rcc.helper.supervisor import Helper, Missing
+from rcc.settings import Settings
+from rcc.state.database import Database
+from rcc.state.lock import WriteLock
+from rcc.store.calendars import Calendars
+from rcc.store.ids import Ids
+from rcc.store.last_seen import LastSeen
+from rcc.times.zones import local_zone
+from rcc.wire.calls import Call, Capability, Greeting, ListCalendars, Scan
+from rcc.wire.records import Calendar
+
+R = TypeVar("R")
+
+CALL_SECONDS = 55.0  # clients give up at 60
+UNNAMED_FAULT = "Part of the calendar store could not be read. The user can run `rcc doctor`."
+
+
+class Runtime:
+    """One process's helper and state. `origin` tells its writes apart: `cli`, `automation`, `server`."""
+
+    def __init__(
+        self, origin: str, settings: Settings | None = None, clock: Callable[[], float] | None = None
+    ) -> None:
+        self.token = os.urandom(3).hex()
+        self.origin = f"server:{self.token}" if origin == "server" else origin
+        self.settings = settings or Settings()
+        self.clock = clock or time.time
+        self.database = Database(self.settings.home)
+        self.write_lock = WriteLock(self.settings.home)
+        self.helper = Helper(self.settings, self.write_lock)
+        self.ids = Ids(self.database)
+        self.last_seen = LastSeen()
+        self.registered: frozenset[Calendar] = frozenset()
+
+    def start_helper(self) -> None:
+        self.helper.start(local_zone().name, self.settings.config().me)
+
+    def close(self) -> None:
+        self.helper.close()
+        self.database.close()
+        self.write_lock.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class Context:
+    """One call, with one idea of the time, the zone, the settings and the calendars."""
+
+    def __init__(
+        self,
+        runtime: Runtime,
+        *,
+        deadline: float | None = None,
+        progress: Callable[[int, int], None] = lambda done, total: None,
+        cancelled: Callable[[], bool] = lambda: False,
+    ) -> None:
+        self.runtime = runtime
+        self.database = runtime.database
+        self.ids = runtime.ids
+        self.config = runtime.settings.config()
+        self.zone = local_zone()
+        self.now = int(runtime.clock())
+        self.deadline = deadline or time.monotonic() + CALL_SECONDS
+        self.progress = progress
+        self.cancelled = cancelled
+        self.warnings: list[Notice] = []
+
+    def warn(self, code: str, message: str) -> None:
+        if (notice := Notice(code, message)) not in self.warnings:
+            self.warnings.append(notice)
+
+    def read_faults(self) -> list[Notice]:
+        """The warnings so far that say items may be missing."""
+        return [each for each in self.warnings if each.code == "unreadable"]
+
+    @contextmanager
+    def own_warnings(self, earlier: Iterable[Notice] = ()) -> Iterator[list[Notice]]:
+        """Collect the warnings of one item's work apart from the call's."""
+        outer, self.warnings = self.warnings, list(earlier)
+        try:
+            yield self.warnings
+        finally:
+            self.warnings = outer
+
+    def require_writable(self) -> None:
+        if self.config.read_only:
+            path = self.runtime.settings.config_path
+            raise RccError(
+                "read_only",
+                f"rcc is set to read_only, so it changes nothing. The user can change that in {path}.",
+            )
+
+    def call_helper(self, call: Call[R], *, seconds: float | None = None) -> R:
+        """The only way to a store. `seconds` is for a request that waits on a person."""
+        if call.writes:
+            self.require_writable()
+        deadline = time.monotonic() + seconds if seconds else self.deadline
+        try:
+            result, warnings = self.runtime.helper.call(
+                call, self.zone.name, self.config.me, deadline, seconds or self.config.helper_timeout
+            )
+        except Missing as error:
+            self._pass_on(call, error.warnings)
+            raise
+        self._pass_on(call, warnings)
+        return result
+
+    def _pass_on(self, call: Call[R], warnings: Iterable[Notice]) -> None:
+        # Only a scan keeps to the calendars that it is given. Any other warning may name a hidden one.
+        unnamed = self.config.hidden_calendars and not isinstance(call, Scan)
+        for notice in warnings:
+            self.warn(notice.code, UNNAMED_FAULT if unnamed else notice.message)
+
+    def greeting(self) -> Greeting:
+        config = self.config
+        return self.runtime.helper.greeting(self.zone.name, config.me, self.deadline, config.helper_timeout)
+
+    def store_can(self, capability: Capability) -> bool:
+        return capability in self.greeting().capabilities
+
+    @cached_property
+    def calendars(self) -> Calendars:
+        return self.read_calendars()
+
+    def read_calendars(self, *, count_open: bool = False) -> Calendars:
+        catalog = self.call_helper(ListCalendars(count_open=count_open))
+        self.calendars = Calendars(catalog, self.config.hidden_calendars, self.database, self.ids)
+        if not count_open and (seen := frozenset(catalog.calendars)) != self.runtime.registered:
+            self.calendars.register()
+            self.runtime.registered = seen
+        return self.calendars

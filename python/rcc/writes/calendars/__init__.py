@@ -1,0 +1,1 @@
+"""Plans and applies writes to calendars and reminder lists."""

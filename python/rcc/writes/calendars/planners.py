@@ -1,0 +1,153 @@
+"""Plans for creating, changing and deleting calendars and lists."""
+
+import re
+
+from msgspec.structs import replace
+
+from rcc.errors import RccError, quoted
+from rcc.store.calendars import NOUN
+from rcc.store.context import Context
+from rcc.store.ids import identity_of
+from rcc.store.lookup import fetch_reminder
+from rcc.text import exact_key, matching
+from rcc.wire.calls import ScanReminders
+from rcc.wire.records import Calendar, Kind, Source
+from rcc.writes.calendars.changes import CalendarChange
+from rcc.writes.plan import Plan, Result
+from rcc.writes.reminders.changes import APP_ONLY_DATA, ReminderChange
+from rcc.writes.request import WriteRequest
+
+# The choices that Calendar and Reminders offer.
+COLORS = {
+    "red": "#FF3B30",
+    "orange": "#FF9500",
+    "yellow": "#FFCC00",
+    "green": "#34C759",
+    "blue": "#007AFF",
+    "purple": "#AF52DE",
+    "pink": "#FF2D55",
+    "brown": "#A2845E",
+    "gray": "#8E8E93",
+}
+
+
+def plan_create(request: WriteRequest, kind: Kind) -> Plan:
+    ctx, title = request.ctx, request.common_fields()["title"].strip()
+    source = _source(ctx, kind, request["source"])
+    ctx.calendars.require_unhidden_name(title, source.id)
+    wanted = Calendar(
+        id="", title=title, source_id=source.id, holds=(kind,), color=_color(request), writable=True
+    )
+    if existing := _namesake(ctx, wanted):
+        return _as_it_is(
+            ctx, kind, existing, "duplicate", f"That {NOUN[kind]} already exists, so none was created."
+        )
+    return Plan.of(ctx, "create", CalendarChange(after=wanted, lenient=() if wanted.color else ("color",)))
+
+
+def plan_update(request: WriteRequest) -> Plan:
+    ctx = request.ctx
+    request.require_change(("title", "color"))
+    current = _target(request)
+    title = request.common_fields().get("title", current.title).strip()
+    wanted = replace(current, title=title, color=_color(request) or current.color)
+    if wanted == current:
+        return _as_it_is(
+            ctx, "reminder", current, "unchanged", "It was already like that, so nothing was written."
+        )
+    if title != current.title:
+        ctx.calendars.require_unhidden_name(title, current.source_id)
+        if _namesake(ctx, wanted):
+            raise RccError(
+                "conflict", f"That account already has a list called {quoted(title)}. Choose another title."
+            )
+    return Plan.of(
+        ctx, "update", CalendarChange(id=ctx.calendars.short_id(current), before=current, after=wanted)
+    )
+
+
+def plan_delete(request: WriteRequest) -> Plan:
+    ctx, current = request.ctx, _target(request)
+    if "event" in current.holds:
+        raise RccError(
+            "unsupported",
+            f"{quoted(current.title)} holds events too, so it was left alone. Delete its reminders instead.",
+        )
+    rows = ctx.call_helper(ScanReminders(calendar_ids=(current.id,))).items
+    if rows and not request["delete_items"]:
+        raise RccError(
+            "invalid_argument",
+            f"{quoted(current.title)} holds {len(rows)} reminders, completed ones included. "
+            "If the user wants them "
+            f"gone too, repeat with delete_items: true. Undo brings them back without any {APP_ONLY_DATA}.",
+        )
+    shorts = [handle.id for handle in ctx.ids.issue(map(identity_of, rows)).values()]
+    reminders = {short_id: fetch_reminder(ctx, short_id, original=True) for short_id in shorts}
+    contents = [
+        ReminderChange(id=short_id, before=each, by_store=True)
+        for short_id, each in reminders.items()
+        if each
+    ]
+    change = CalendarChange(id=ctx.calendars.short_id(current), before=current, expect_items=len(contents))
+    return Plan.of(ctx, "delete", change, *contents)
+
+
+def _target(request: WriteRequest) -> Calendar:
+    current = request.ctx.calendars.destination("reminder", request["list"])
+    if current.immutable:
+        raise RccError(
+            "read_only", f"Its account does not let {quoted(current.title)} be renamed or deleted."
+        )
+    return current
+
+
+def _namesake(ctx: Context, wanted: Calendar) -> Calendar | None:
+    others = (each for each in ctx.calendars.visible(wanted.holds[-1]) if each.id != wanted.id)
+    key = (wanted.source_id, exact_key(wanted.title))
+    return next((each for each in others if (each.source_id, exact_key(each.title)) == key), None)
+
+
+def _as_it_is(ctx: Context, kind: Kind, calendar: Calendar, code: str, message: str) -> Plan:
+    ctx.warn(code, message)
+    plan = Plan.of(ctx, "none", CalendarChange(id=ctx.calendars.short_id(calendar), before=calendar))
+    plan.result = Result(ctx.calendars.rows(kind, [calendar])[0])
+    return plan
+
+
+def _source(ctx: Context, kind: Kind, name: str | None) -> Source:
+    """The account named, or else that of the default."""
+    calendars = ctx.calendars
+    sources = [each for each in calendars.sources() if each.type not in ("subscribed", "birthdays")]
+    if name:
+        found = matching(name, sources, lambda each: (each.title, calendars.source_id(each)))
+    else:
+        default = calendars.default(kind)
+        found = [each for each in sources if default and each.id == default.source_id] or sources
+    # iCloud is two sources with one title: one for calendars, one for lists.
+    used = {each.source_id for each in calendars.visible(kind)}
+    found = [each for each in found if each.id in used] or found
+    if len(found) == 1:
+        return found[0]
+    if not found:
+        known = ", ".join(sorted({quoted(each.title) for each in sources})) or "none"
+        raise RccError(
+            "not_found",
+            f"No account {f'called {quoted(name)} ' if name else ''}can take it. There are: {known}.",
+        )
+    candidates = [{"id": calendars.source_id(each), "title": each.title} for each in found]
+    raise RccError(
+        "ambiguous_target",
+        "Several accounts could take it. Pass one candidate's id as source.",
+        candidates=candidates,
+    )
+
+
+def _color(request: WriteRequest) -> str | None:
+    if request["color"] is None:
+        return None
+    color = COLORS.get(request["color"].strip().lower().replace("grey", "gray"), request["color"].strip())
+    if not re.fullmatch(r"#?[0-9a-fA-F]{6}", color):
+        raise RccError(
+            "invalid_argument", f"color: {quoted(color)} is neither #RRGGBB nor one of {', '.join(COLORS)}."
+        )
+    return "#" + color.removeprefix("#").upper()

@@ -1,0 +1,53 @@
+"""Recent operations, as callers see them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from rcc.replies.rows import drop_empty
+from rcc.store.context import Context
+from rcc.writes.engine.recovery import recover_interrupted_writes
+from rcc.writes.engine.undo import can_undo, visible_entries
+from rcc.writes.journal import EntryRow, Journal, OperationRow, purge_expired_entries
+from rcc.writes.plan import Intent
+
+_ITEMS_SHOWN = 3
+
+
+def bring_up_to_date(ctx: Context) -> None:
+    purge_expired_entries(ctx.database, ctx.now)
+    recover_interrupted_writes(ctx)
+
+
+def operation_rows(ctx: Context, before: str | None = None) -> Iterator[dict[str, Any]]:
+    """Newest first. Titles last as long as undo does; the rest is the audit trail, and stays."""
+    for operation in Journal(ctx.database).latest_operations(before=before):
+        if entries := visible_entries(ctx, operation.id):
+            yield _row(ctx, operation, entries)
+
+
+def _row(ctx: Context, operation: OperationRow, entries: list[EntryRow]) -> dict[str, Any]:
+    statuses = {
+        "undone" if entry.undone_by else "unknown" if entry.status == "open" else entry.status
+        for entry in entries
+    }
+    row = {
+        "operation_id": operation.id,
+        "at": ctx.zone.iso(operation.at),
+        "tool": operation.tool,
+        "origin": operation.origin.partition(":")[0],
+        "status": statuses.pop() if len(statuses) == 1 else "partial",
+        "undoable": any(map(can_undo, entries)),
+        "undoes": operation.undoes,
+        "items": [_item(entry) for entry in entries[:_ITEMS_SHOWN]],
+        "item_count": len(entries) if len(entries) > 1 else None,
+    }
+    return drop_empty(row)
+
+
+def _item(entry: EntryRow) -> dict[str, Any]:
+    title = entry.intent and msgspec.json.decode(entry.intent, type=Intent).title[:60]
+    action = "complete" if entry.action == "advance" else entry.action
+    item = {"action": action, "kind": entry.kind, "id": entry.item, "title": title}
+    return drop_empty(item)

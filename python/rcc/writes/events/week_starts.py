@@ -1,0 +1,30 @@
+"""EventKit reads a rule whose weeks start on another day than Monday, but cannot write one."""
+
+from itertools import islice
+
+from msgspec.structs import replace
+
+from rcc.store.context import Context
+from rcc.times.expansion import occurrences
+from rcc.times.rules import DAY_CODES, MAX_COUNT, week_start_matters
+from rcc.times.slots import SeriesClock
+from rcc.writes.events.series import Series, plain_occurrence
+
+
+def with_monday_weeks(ctx: Context, series: Series) -> list[Series]:
+    """Series that give the same dates: one for the days on each side of Monday, where that matters."""
+    event, rule = series.event, series.event.rule
+    if not (rule and week_start_matters(rule)) or rule.frequency != "WEEKLY" or rule.by_position:
+        return [series]
+    clock, start = SeriesClock.of_event(event.timing, ctx.zone), DAY_CODES.index(rule.week_start)
+    ends = bool(rule.count or rule.until)
+    walls = list(islice(occurrences(rule, clock), MAX_COUNT if ends else 8))
+
+    def side(early: bool) -> Series:
+        slots = [clock.slot(wall) for wall in walls if (wall.weekday() < start) == early]
+        days = tuple(each for each in rule.by_day if (DAY_CODES.index(each.day) < start) == early)
+        own = replace(rule, by_day=days, week_start="MO", count=None, until=slots[-1] if ends else None)
+        first = replace(plain_occurrence(ctx, event, slots[0]), rule=own)
+        return series.part(first, lambda slot: (clock.wall(slot).weekday() < start) == early)
+
+    return [side(early) for early in dict.fromkeys(wall.weekday() < start for wall in walls)]
