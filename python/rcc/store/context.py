@@ -78,6 +78,7 @@ class Context:
         self.progress = progress
         self.cancelled = cancelled
         self.warnings: list[Notice] = []
+        self.tool = ""  # the name of the tool being run, set by dispatch
 
     def warn(self, code: str, message: str) -> None:
         if (notice := Notice(code, message)) not in self.warnings:

@@ -32,6 +32,7 @@ def run_tool(runtime: Runtime, name: str, arguments: Any, **options: Any) -> Too
 
     def call(ctx: Context) -> Reply:
         tool = find_tool(name, ctx.config)
+        ctx.tool = tool.name
         if tool.effect != "reads":
             ctx.require_writable()
         return tool.handler(ctx, tool.arguments.parse(arguments or {}))
