@@ -1,6 +1,5 @@
 """Pages of events and reminders. An item is decoded only once the page has reached its time."""
 
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date
 from heapq import heappop, heappush
@@ -13,6 +12,7 @@ from rcc.folder.summary import UNDATED, Head
 from rcc.folder.views import with_parts
 from rcc.ics.failures import Refusal, Unreadable
 from rcc.ics.series import FIRST_INSTANT, Series, overlaps
+from rcc.text import has_words, sought
 from rcc.times.zones import DAY, DAY_SECONDS, Zone
 from rcc.wire.calls import EventPage, ReminderPage, Scan, ScanEvents, ScanReminders
 from rcc.wire.records import Due, Event, Reminder
@@ -24,16 +24,8 @@ R = TypeVar("R", Event, Reminder)
 Order = tuple[int, str, str]
 
 
-def _folded(text: str) -> str:
-    if text.isascii():
-        return text.lower()
-    plain = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
-    return plain.upper().casefold()  # by way of capitals, so that a dotless i is an i
-
-
-def _has_words(words: list[str], *texts: str | None) -> bool:
-    text = _folded("\n".join(filter(None, texts)))
-    return all(word in text for word in words)
+def _contains(words: list[str], *texts: str | None) -> bool:
+    return has_words("\n".join(filter(None, texts)), words)
 
 
 def _after(call: Scan[Any]) -> Order | None:
@@ -105,15 +97,15 @@ def occurrences(
 
 
 def scan_events(store: Store, call: ScanEvents) -> EventPage:
-    words, guest = list(map(_folded, call.words)), [_folded(call.attendee)] if call.attendee else []
+    words, guest = sought(call.words), sought([call.attendee]) if call.attendee else []
     since = after[0] if (after := _after(call)) else FIRST_INSTANT
 
     def wanted(event: Event) -> bool:
         notes = event.notes if call.search_notes else None
-        if words and not _has_words(words, event.title, event.location, notes):
+        if words and not _contains(words, event.title, event.location, notes):
             return False
         people = filter(None, (event.organizer, *event.attendees)) if guest else ()
-        return not guest or any(_has_words(guest, each.name, each.email) for each in people)
+        return not guest or any(_contains(guest, each.name, each.email) for each in people)
 
     def expand(head: Head, shelf: Shelf, _: str) -> Iterator[tuple[int, str, Event]]:
         content = head.event()
@@ -152,14 +144,14 @@ def _is_due(due: Due | None, call: ScanReminders, local: Zone) -> bool:
 
 
 def scan_reminders(store: Store, call: ScanReminders) -> ReminderPage:
-    words, excepted = list(map(_folded, call.words)), set(call.except_ids)
+    words, excepted = sought(call.words), set(call.except_ids)
     only = None if call.only_ids is None else set(call.only_ids)
 
     def expand(head: Head, _: Shelf, item_id: str) -> Iterator[tuple[int, str, Reminder]]:
         if item_id not in excepted and (only is None or item_id in only):
             reminder = head.reminder()
             notes = reminder.notes if call.search_notes else None
-            if _is_due(reminder.due, call, store.local) and _has_words(words, reminder.title, notes):
+            if _is_due(reminder.due, call, store.local) and _contains(words, reminder.title, notes):
                 yield head.low, "", reminder
 
     lows = [after[0]] if (after := _after(call)) else []

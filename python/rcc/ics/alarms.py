@@ -1,6 +1,6 @@
 """VALARMs: those that ring at a time, and those that ring at a place."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from rcc.ics.failures import Refusal
@@ -71,10 +71,11 @@ def write_alarms(component: Component, alarms: tuple[Alarm, ...], clock: Clock, 
             raise Refusal("invalid_argument", "An alarm needs an offset or an instant.")
 
 
-def move_absolute_alarms(component: Component, clock: Clock, move: Callable[[int], int]) -> None:
-    for child, alarm in _timed(component, clock, Anchors()):
+def move_absolute_alarms(component: Component, clock: Clock, moved: tuple[Alarm, ...]) -> None:
+    """Give each absolute alarm its time in `moved`, which is in the order of `read_alarms`."""
+    for (child, _), alarm in zip(_timed(component, clock, Anchors()), moved, strict=True):
         if alarm.at is not None:
-            child.put(_trigger_at(utc_text(move(alarm.at))))
+            child.put(_trigger_at(utc_text(alarm.at)))
             child.remove("ACKNOWLEDGED")
 
 

@@ -1,10 +1,8 @@
 """A VTODO as a record, a record's fields back into it, and completing one that repeats."""
 
-from datetime import timedelta
 from time import time
 
 from msgspec import UNSET
-from msgspec.structs import replace
 
 from rcc.ics.alarms import (
     Anchors,
@@ -19,6 +17,7 @@ from rcc.ics.failures import Refusal
 from rcc.ics.fields import read_rules, read_shared, repeat_of, write_rule, write_shared
 from rcc.ics.moments import Clock, Moment, read_duration, utc_text
 from rcc.ics.syntax import Component
+from rcc.times.advance import advance_by
 from rcc.wire.calls import ReminderFields
 from rcc.wire.records import Reminder
 
@@ -143,15 +142,15 @@ def advance(item: Item, uid: str) -> Item | None:
     todo_of(done).remove("RRULE", "RDATE", "EXDATE")
     done.become_new(uid)
 
-    _shift(todo, clock, anchor, following - anchor.wall)
-    if repeat.rule.count:
-        write_rule(todo, replace(repeat.rule, count=repeat.rule.count - repeat.position(following)), anchor)
-    _write_completion(todo, ReminderFields(completed=False))
-    return done
-
-
-def _shift(todo: Component, clock: Clock, anchor: Moment, step: timedelta) -> None:
+    step = following - anchor.wall
+    passed = repeat.position(following) if repeat.rule.count else 1
+    after = advance_by(read_reminder(item), step, anchor.zone, clock.local, passed)
+    # A file holds wall times. Written from `after`'s instants, a 02:30 that DST skips would stay 03:30.
     for name in ("DTSTART", "DUE"):
         if moment := clock.read(todo, name):
             todo.put(moment.at(moment.wall + step).line(name))
-    move_absolute_alarms(todo, clock, lambda at: anchor.zone.instant(anchor.zone.wall(at) + step))
+    move_absolute_alarms(todo, clock, after.alarms)
+    if after.rule and after.rule.count:
+        write_rule(todo, after.rule, anchor)
+    _write_completion(todo, ReminderFields(completed=False))
+    return done

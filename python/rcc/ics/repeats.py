@@ -10,11 +10,11 @@ from time import process_time
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rcc.errors import RccError, quoted
+from rcc.errors import quoted
 from rcc.ics.failures import Unreadable
 from rcc.times.expansion import rule_dates
 from rcc.times.parse import YEARS
-from rcc.times.rules import DAY_CODES, parse_rule
+from rcc.times.rules import DAY_CODES, InvalidRule, parse_rule
 from rcc.wire.records import Recurrence
 
 END_OF_TIME = datetime(YEARS[-1], 12, 31, 23, 59, 59)
@@ -47,9 +47,8 @@ def read_rule(text: str) -> Recurrence:
     rest = [part for part in parts if not (_COUNT.fullmatch(part) or _IDLE_PART.fullmatch(part))]
     try:
         rule = parse_rule(";".join(rest))
-    except RccError as error:
-        reason = error.message.removeprefix("recurrence: ").partition(". An example")[0]
-        raise Unreadable(f"its repeat rule {quoted(text)} is not valid: {reason}") from None
+    except InvalidRule as error:
+        raise Unreadable(f"its repeat rule {quoted(text)} is not valid: {error.reason}") from None
     if "RSCALE" in rule.other or "SKIP" in rule.other:
         raise Unreadable(f"its repeat rule {quoted(text)} uses RSCALE or SKIP, which rcc cannot work out")
     return replace(rule, count=counts[0]) if counts and counts[0] > 0 else rule

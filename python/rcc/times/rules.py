@@ -27,23 +27,27 @@ _NUMBER_LISTS = {
 _OTHER_PARTS = ("BYHOUR", "BYMINUTE", "BYSECOND", "RSCALE", "SKIP")
 
 
-def _invalid(reason: str) -> RccError:
-    return RccError(
-        "invalid_argument", f"recurrence: {reason}. An example: FREQ=WEEKLY;BYDAY=MO,WE;COUNT=10."
-    )
+class InvalidRule(RccError):
+    """The text is not a valid repeat rule. `reason` says why, as a clause."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(
+            "invalid_argument", f"recurrence: {reason}. An example: FREQ=WEEKLY;BYDAY=MO,WE;COUNT=10."
+        )
+        self.reason = reason
 
 
 def _number(part: str, text: str, largest: int, *, signed: bool = False) -> int:
     value = int(text) if _NUMBER.fullmatch(text) else 0
     if not 1 <= (abs(value) if signed else value) <= largest:
-        raise _invalid(f"{part} takes {'±' if signed else ''}1 to {largest}, not {quoted(text)}")
+        raise InvalidRule(f"{part} takes {'±' if signed else ''}1 to {largest}, not {quoted(text)}")
     return value
 
 
 def _weekday(text: str) -> Weekday:
     match = _WEEKDAY.fullmatch(text)
     if match is None:
-        raise _invalid(f"BYDAY takes MO to SU, or the likes of 2TU and -1FR, not {quoted(text)}")
+        raise InvalidRule(f"BYDAY takes MO to SU, or the likes of 2TU and -1FR, not {quoted(text)}")
     return Weekday(day=match[2], nth=_number("BYDAY", match[1], 53, signed=True) if match[1] else 0)
 
 
@@ -54,26 +58,26 @@ def _until(text: str) -> str:
             return compact
     except ValueError:
         pass
-    raise _invalid(f"UNTIL takes a date such as 20270630, not {quoted(text)}")
+    raise InvalidRule(f"UNTIL takes a date such as 20270630, not {quoted(text)}")
 
 
 def parse_rule(text: str) -> Recurrence:
     """Any valid rule. `until` is as written: `normalize_until` gives it the form of a series' slots."""
     if len(text) > 4000:
-        raise _invalid("a rule has at most 4000 characters")
+        raise InvalidRule("a rule has at most 4000 characters")
     parts: dict[str, str] = {}
     for part in filter(None, "".join(text.upper().split()).removeprefix("RRULE:").split(";")):
         name, equals, value = part.partition("=")
         if not equals or name in parts:
-            raise _invalid(f"{quoted(part)} is not a rule part, or is given twice")
+            raise InvalidRule(f"{quoted(part)} is not a rule part, or is given twice")
         parts[name] = value
     frequency, week_start = parts.pop("FREQ", None), parts.pop("WKST", "MO")
     if frequency not in _FREQUENCIES:
-        raise _invalid("FREQ must be DAILY, WEEKLY, MONTHLY or YEARLY")
+        raise InvalidRule("FREQ must be DAILY, WEEKLY, MONTHLY or YEARLY")
     if week_start not in DAY_CODES:
-        raise _invalid("WKST takes MO to SU")
+        raise InvalidRule("WKST takes MO to SU")
     if "COUNT" in parts and "UNTIL" in parts:
-        raise _invalid("give COUNT or UNTIL, not both")
+        raise InvalidRule("give COUNT or UNTIL, not both")
     rule = Recurrence(
         frequency=frequency,
         interval=_number("INTERVAL", parts.pop("INTERVAL", "1"), 9999),
@@ -85,7 +89,7 @@ def parse_rule(text: str) -> Recurrence:
     )
     for name, value in parts.items():
         if name not in _NUMBER_LISTS:
-            raise _invalid(f"{quoted(name)} is not a rule part")
+            raise InvalidRule(f"{quoted(name)} is not a rule part")
         field, largest, _ = _NUMBER_LISTS[name]
         numbers = (_number(name, each, largest, signed=name != "BYMONTH") for each in value.split(","))
         rule = replace(rule, **{field: tuple(numbers)})
@@ -163,7 +167,7 @@ def storable(rule: Recurrence, clock: SeriesClock) -> Recurrence:
         )
     largest = {"WEEKLY": 0, "MONTHLY": 5}.get(frequency, 0 if rule.by_week else 5 if rule.by_month else 53)
     if any(abs(each.nth) > largest for each in rule.by_day):
-        raise _invalid(f"the number in BYDAY does not fit this {frequency} rule")
+        raise InvalidRule(f"the number in BYDAY does not fit this {frequency} rule")
     if rule.by_position and not (rule.by_day or rule.by_month_day or rule.by_month or rule.by_year_day):
-        raise _invalid("BYSETPOS needs another BY part to choose from")
+        raise InvalidRule("BYSETPOS needs another BY part to choose from")
     return normalize_until(replace(rule, week_start="MO"), clock)
