@@ -4,9 +4,11 @@ import plistlib
 import stat
 import subprocess
 import sys
+from base64 import urlsafe_b64decode, urlsafe_b64encode
 from contextlib import closing
 
 import pytest
+from msgspec import msgpack
 
 from rcc.apps.messages import permissions
 from rcc.store.context import Context
@@ -189,8 +191,11 @@ def test_pages_lose_and_repeat_nothing(db, client):
         *range(20, 10, -1),
         2,
     ]
-    for bad in (cursor, "junk", cursor.split(".")[0] + ".ffffffffffffffff.1"):
+    for bad in (cursor, "junk"):
         client.error("invalid_argument", "read_chat", chat=sms, cursor=bad)
+    query, now, _ = msgpack.decode(urlsafe_b64decode(cursor + "=="))
+    past_sqlite = urlsafe_b64encode(msgpack.encode((query, now, (2**64 - 1, 1)))).decode()
+    client.error("invalid_argument", "read_chat", chat="(202) 555-0101", cursor=past_sqlite)
 
 
 @on_folder

@@ -12,7 +12,8 @@ from rcc.cli.output import JsonOption, report
 from rcc.cli.phrases import Colors
 from rcc.cli.runtime import command_runtime
 from rcc.cli.terminal import in_color
-from rcc.errors import RccError
+from rcc.errors import Notice, RccError
+from rcc.replies.paging import PAGE_BREAKS
 from rcc.store.context import Context, Runtime
 from rcc.tools.declaration import Reply, Tool
 from rcc.tools.dispatch import ToolResult, failure, run, run_tool
@@ -86,17 +87,15 @@ def every_page(runtime: Runtime, tool: str, arguments: dict[str, Any]) -> ToolRe
             page = outcome.envelope
             rows += page["data"]
             warnings += [
-                each for each in page["warnings"] if each not in warnings and not _is_page_break(each)
+                each
+                for each in page["warnings"]
+                if each not in warnings and Notice(**each) not in PAGE_BREAKS
             ]
             if not (cursor := page["pagination"]["next_cursor"]):
                 return replace(outcome, envelope=page | {"data": rows, "warnings": warnings})
         if outcome.error != "cursor_stale":
             break
     return outcome
-
-
-def _is_page_break(warning: dict[str, str]) -> bool:
-    return warning["code"] == "truncated" and "cursor" in warning["message"]
 
 
 def _colors(runtime: Runtime) -> Colors:

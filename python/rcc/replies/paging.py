@@ -1,132 +1,112 @@
-"""Pages of rows, and the cursors between them."""
+"""Splits rows into pages, for every tool that takes a cursor.
+
+A cursor holds the sort key of the last row sent, not a count, so rows added meanwhile leave it valid.
+"""
 
 from base64 import urlsafe_b64decode, urlsafe_b64encode
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any, cast
+from collections.abc import Iterable
+from typing import Annotated, Generic, NamedTuple, TypeVar
 from zlib import crc32
 
 import msgspec
-from msgspec import Struct
-from msgspec.structs import replace
 
-from rcc.errors import RccError
-from rcc.replies.rows import Row, RowBuilder, slot_of
-from rcc.replies.sizes import DATA_BYTES, fit_notes, size_of, take_fitting
+from rcc.errors import Notice, RccError
+from rcc.replies.rows import Row
+from rcc.replies.sizes import DATA_BYTES, REPLY_LIMIT, cut_to_bytes, fit_notes, size_of, take_fitting
 from rcc.store.context import Context
-from rcc.times.zones import Zone
-from rcc.wire.calls import Call, EventPage, ReminderPage, ScanEvents, ScanKey, ScanReminders
-from rcc.wire.records import ALL_PARTS, Event, Item, Reminder
 
-LIST_NOTES = 10_000  # characters of each item's notes in a list
+K = TypeVar("K")
 
+_PAGE_FULL = Notice("truncated", f"The reply was cut at {REPLY_LIMIT}. The cursor gives the rest.")
+_OUT_OF_TIME = Notice("truncated", "Time ran out before the search was done. The cursor goes on from here.")
+PAGE_BREAKS = (_PAGE_FULL, _OUT_OF_TIME)  # warnings that mean nothing to a caller who reads every page
 
-class _Cursor(Struct, array_like=True):
-    query: int
-    now: int  # when the first page was read, so that "today" stays the same day
-    process: str
-    epoch: int
-    at: int | None
-    id: str
-    slot: str | None
+# A cursor's query checksum, the time of its first page, and its key, still encoded.
+_Cursor = tuple[int, Annotated[int, msgspec.Meta(ge=0, lt=1 << 37)], msgspec.Raw]
 
 
-@dataclass(frozen=True, slots=True)
-class Page:
+class Page(NamedTuple):
     rows: list[Row]
-    pagination: dict[str, Any]
+    pagination: Row
 
 
-class Pager:
-    """One page of a query. `query` is every argument that selects or orders its rows."""
+class Pager(Generic[K]):
+    """Makes one page of a query's rows. The caller supplies those that follow the key `after`.
 
-    def __init__(self, ctx: Context, query: Any, cursor: str | None) -> None:
-        self._ctx = ctx
-        self._query = crc32(msgspec.json.encode(query))
-        self._cursor = _decode(cursor) if cursor else None
-        if self._cursor and self._cursor.query != self._query:
+    `key_type` is any type that msgspec can decode; a cursor's key is checked against it. `query` is every
+    argument that selects or orders the rows. `after` is None on the first page. `now` is when the first page
+    was read, so that "today" is the same day on every page.
+    """
+
+    def __init__(
+        self, ctx: Context, key_type: type[K], query: object, cursor: str | None, limit: int | None = None
+    ) -> None:
+        self._ctx, self._query = ctx, crc32(msgspec.json.encode(query))
+        self.limit, self.now = limit, ctx.now
+        self.after: K | None = None
+        if not cursor:
+            return
+        try:
+            checksum, self.now, key = msgspec.msgpack.decode(urlsafe_b64decode(cursor + "=="), type=_Cursor)
+            self.after = msgspec.msgpack.decode(key, type=key_type)
+        except (ValueError, msgspec.DecodeError, RecursionError):
+            checksum = None
+        if checksum != self._query:
             raise RccError(
                 "invalid_argument",
-                "This cursor belongs to another query. Pass it with the same other arguments.",
+                "That is not a cursor of this query. Pass next_cursor as it was given, with the same other "
+                "arguments, or leave it out.",
             )
-        self.now = self._cursor.now if self._cursor else ctx.now
 
-    def read(
-        self,
-        scan: ScanEvents | ScanReminders,
-        *,
-        limit: int,
-        full: bool,
-        zone: Zone | None = None,
-        more_fields: Callable[[Sequence[Item]], list[Row]] | None = None,
+    def take(
+        self, keyed_rows: Iterable[tuple[K, Row | None]], *, beside: Row | None = None, more: bool = False
     ) -> Page:
-        ctx, runtime = self._ctx, self._ctx.runtime
-        scan = replace(scan, limit=limit, after=self._after())
-        if full:
-            scan = replace(scan, parts=ALL_PARTS, notes_limit=LIST_NOTES)
-        result = ctx.call_helper(cast(Call[EventPage | ReminderPage], scan))
-        epoch = runtime.helper.epoch
-        if self._cursor and self._cursor.process == runtime.token and self._cursor.epoch != epoch:
-            raise _stale()
-        maker = RowBuilder(ctx, result.items, zone)
-        rows = [maker.row(item, full=full) for item in result.items]
-        if more_fields:
-            rows = [row | more for row, more in zip(rows, more_fields(result.items), strict=True)]
-        rows = _fitting(rows)
-        items = result.items[: len(rows)]
-        for item in items:
-            maker.mark_seen(item, full=full)
-        if any("notes_truncated" in row for row in rows):
-            ctx.warn(
-                "truncated",
-                "Long notes were cut (notes_truncated). get_event or get_reminder reads them whole.",
-            )
-        if len(rows) < len(result.items):
-            ctx.warn(
-                "truncated", f"The reply was cut at 60 KB, after {len(rows)} rows. The cursor gives the rest."
-            )
-        elif not result.has_more or not items:
+        """Fill the page until it reaches the limit or the reply's size, reading at most one row too many.
+
+        A source that runs out of time yields None as a row, and the next page starts after its key.
+        `beside` is other data that shares the reply; it is cut to a quarter of it.
+        `more` says that the source has rows beyond `keyed_rows`.
+        """
+        room = DATA_BYTES - self._fit(beside or {}, DATA_BYTES // 4)
+        rows: list[Row] = []
+        last = None
+        for key, row in keyed_rows:
+            if row is None:
+                return self._page(rows, key, _OUT_OF_TIME)
+            if len(rows) == self.limit:
+                return self._page(rows, last)
+            room -= 1 + (size_of(row) if rows else self._fit(row, room - 1))
+            if room < 0:
+                return self._page(rows, last, _PAGE_FULL)
+            rows.append(row)
+            last = key
+        return self._page(rows, last if more else None)
+
+    def _page(self, rows: list[Row], resume_after: K | None, warning: Notice | None = None) -> Page:
+        if warning:
+            self._ctx.warn(warning.code, warning.message)
+        if resume_after is None:
             return Page(rows, {"has_more": False, "next_cursor": None})
-        last = items[-1]
-        cursor = _Cursor(
-            self._query, self.now, runtime.token, epoch, _sort_time(last), maker.id(last), slot_of(last)
-        )
-        text = urlsafe_b64encode(msgspec.msgpack.encode(cursor)).decode().rstrip("=")
-        return Page(rows, {"has_more": True, "next_cursor": text})
+        cursor = urlsafe_b64encode(msgspec.msgpack.encode((self._query, self.now, resume_after)))
+        return Page(rows, {"has_more": True, "next_cursor": cursor.decode().rstrip("=")})
 
-    def _after(self) -> ScanKey | None:
-        if self._cursor is None:
-            return None
-        identity = self._ctx.ids.identity(self._cursor.id)
-        if identity is None:
-            raise _stale()
-        return ScanKey(at=self._cursor.at, id=identity.native_id, slot=self._cursor.slot)
+    def _fit(self, row: Row, room: int) -> int:
+        """Cut a row until it fits, starting with its notes, and return its size."""
+        fit_notes(row, room)
+        if size_of(row) > room:
+            row["truncated"] = True
+            self._ctx.warn("truncated", "A row too long for one reply was cut (truncated).")
+            _halve_longest_fields(row, room)
+        return size_of(row)
 
 
-def _fitting(rows: list[Row]) -> list[Row]:
-    if size_of(rows) <= DATA_BYTES:
-        return rows
-    fit_notes(rows[0], DATA_BYTES)
-    return rows[:1] + take_fitting(rows[1:], DATA_BYTES - size_of(rows[0]))
-
-
-def _sort_time(item: Item) -> int | None:
-    if isinstance(item, Event):
-        return item.timing.start
-    return item.due.at if isinstance(item, Reminder) and item.due else None
-
-
-def _decode(text: str) -> _Cursor:
-    try:
-        cursor = msgspec.msgpack.decode(urlsafe_b64decode(text[:400] + "=="), type=_Cursor)
-        if not 0 <= cursor.now < 1 << 37 or abs(cursor.at or 0) >= 1 << 38:
-            raise ValueError
-    except (ValueError, msgspec.DecodeError):
-        raise RccError(
-            "invalid_argument", "That is not a cursor. Pass next_cursor as it was given, or leave it out."
-        ) from None
-    return cursor
-
-
-def _stale() -> RccError:
-    return RccError("cursor_stale", "The calendars changed since that page. Start again without the cursor.")
+def _halve_longest_fields(row: Row, room: int) -> None:
+    while size_of(row) > room:
+        name = max(row, key=lambda name: size_of(row[name]))
+        value, half = row[name], size_of(row[name]) // 2
+        if isinstance(value, dict):
+            _halve_longest_fields(value, half)
+        else:
+            row[name] = (
+                cut_to_bytes(value, half) + "…" if isinstance(value, str) else take_fitting(value, half)
+            )

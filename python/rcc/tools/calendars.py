@@ -3,7 +3,7 @@
 from rcc.arguments import Arguments
 from rcc.errors import RccError
 from rcc.replies.rows import Row, drop_empty
-from rcc.replies.sizes import DATA_BYTES, take_fitting
+from rcc.replies.sizes import DATA_BYTES, REPLY_LIMIT, take_fitting
 from rcc.store.calendars import NOUN
 from rcc.store.context import Context
 from rcc.tools.declaration import Reply, tool
@@ -48,6 +48,7 @@ def _listed(ctx: Context, rows: list[Row]) -> Reply:
     kept = take_fitting(rows, DATA_BYTES)
     if len(kept) < len(rows):
         ctx.warn(
-            "truncated", f"Only {len(kept)} of {len(rows)} fit in 60 KB. The others still work by title."
+            "truncated",
+            f"Only {len(kept)} of {len(rows)} fit in {REPLY_LIMIT}. The others still work by title.",
         )
     return Reply(kept)

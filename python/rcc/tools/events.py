@@ -5,8 +5,8 @@ from pydantic import Field
 
 from rcc.arguments import Arguments, Name, Names
 from rcc.errors import RccError
-from rcc.replies.paging import Pager
 from rcc.replies.rows import full_row
+from rcc.replies.scans import ScanPosition, read_scan
 from rcc.replies.upcoming import next_occurrences
 from rcc.store.context import Context
 from rcc.store.lookup import fetch_event
@@ -14,11 +14,11 @@ from rcc.targets import find_event
 from rcc.times.ranges import Range, window_range
 from rcc.times.zones import DAY
 from rcc.tools.declaration import Reply, tool
-from rcc.tools.shared import NotesFrom, Paged, Ranged, search_words, with_notes_from, zone_or_local
+from rcc.tools.shared import Detailed, NotesFrom, Paged, Ranged, search_words, with_notes_from, zone_or_local
 from rcc.wire.calls import ScanEvents
 
 
-class ListEventsArgs(Paged, Ranged):
+class ListEventsArgs(Paged, Detailed, Ranged):
     calendars: Names | None = None
     time_zone: Name | None = Field(None, description="To read the range and show times in")
 
@@ -71,7 +71,7 @@ def get_event(ctx: Context, args: GetEventArgs) -> Reply:
 
 
 def _page(ctx: Context, args: ListEventsArgs) -> Reply:
-    pager = Pager(ctx, args.query(), args.cursor)
+    pager = args.pager(ctx, ScanPosition)
     zone = zone_or_local(ctx, args.time_zone)
     filters = {}
     if isinstance(args, SearchEventsArgs):
@@ -87,6 +87,6 @@ def _page(ctx: Context, args: ListEventsArgs) -> Reply:
     scan = ScanEvents(
         calendar_ids=ctx.calendars.select("event", args.calendars), start=span.start, end=span.end
     )
-    page = pager.read(replace(scan, **filters), limit=args.limit, full=args.include_details, zone=zone)
+    page = read_scan(ctx, pager, replace(scan, **filters), full=args.include_details, zone=zone)
     shown_in = {"time_zone": zone.name, "as_of": zone.iso(ctx.now)}
     return Reply(page.rows, {"pagination": page.pagination, "range": span.echo(), **shown_in})

@@ -6,26 +6,24 @@ from pydantic import Field
 
 from rcc.apps.messages import reading, sending
 from rcc.apps.messages.database import chat_database
-from rcc.apps.pages import Pages
-from rcc.arguments import Arguments, Limit, Name
+from rcc.apps.pages import LATEST, Key
+from rcc.arguments import Arguments, Name
 from rcc.replies.rows import drop_empty
 from rcc.store.context import Context
 from rcc.times.ranges import range_end, range_start, window_range
 from rcc.tools.declaration import Reply, dry_run_mark, tool
-from rcc.tools.shared import Paged, Ranged, search_words
+from rcc.tools.shared import Detailed, Paged, Ranged, search_words
 
 _CHAT = "A guid, phone number, e-mail address, contact's name or group's name"
 _SERVICES = {"imessage": "iMessage", "sms": "SMS", "rcs": "RCS"}
 
 
-class ListChats(Arguments):
+class ListChats(Paged):
     text: Name | None = Field(None, description="Words in its name, or a participant's name or handle")
     unread_only: bool = False
-    limit: Limit = Field(50, description="At most 200")
-    cursor: Name | None = None
 
 
-class MessagePage(Ranged, Paged):
+class MessagePage(Ranged, Paged, Detailed):
     pass
 
 
@@ -50,10 +48,12 @@ class SendMessage(Arguments):
 @tool("reads")
 def list_chats(ctx: Context, args: ListChats) -> Reply:
     """List Messages chats, latest first, with participants, unread count and last message."""
-    pages = Pages(ctx, (args.text, args.unread_only), args.cursor, args.limit)
+    pager = args.pager(ctx, Key)
     words = search_words(args.text) if args.text else ()
     with chat_database() as database:
-        rows, pagination = pages.take(reading.list_chats(ctx, database, pages, words, args.unread_only))
+        rows, pagination = pager.take(
+            reading.list_chats(ctx, database, pager.after or LATEST, words, args.unread_only)
+        )
     return Reply(rows, {"pagination": pagination})
 
 
@@ -87,21 +87,23 @@ def send_message(ctx: Context, args: SendMessage) -> Reply:
 
 
 def _page(ctx: Context, args: MessagePage, chat: str | None, words: tuple[str, ...]) -> Reply:
-    pages = Pages(ctx, args.query(), args.cursor, args.limit)
-    start, end = _bounds(ctx, args)
+    pager = args.pager(ctx, Key)
+    start, end = _bounds(ctx, args, pager.now)
     with chat_database() as database:
         reader = reading.Reader(ctx, database, reading.Selection(chat, words, start, end))
         about = reader.chat_row() if chat else None
-        rows, pagination = pages.take(reader.rows(pages.before, full=args.include_details), beside=about)
+        rows, pagination = pager.take(
+            reader.rows(pager.after or LATEST, full=args.include_details), beside=about
+        )
     echo = {name: ctx.zone.iso(at) for name, at in (("from", start), ("to", end)) if at is not None}
     extra = {"chat": about, "pagination": pagination, "range": echo}
     return Reply(rows, drop_empty(extra))
 
 
-def _bounds(ctx: Context, args: Ranged) -> tuple[int | None, int | None]:
+def _bounds(ctx: Context, args: Ranged, now: int) -> tuple[int | None, int | None]:
     """An end that is not given stays open."""
     if args.window or (args.from_ and args.to):
-        span = args.range(window_range("today", ctx.zone, ctx.now), ctx.now)
+        span = args.range(window_range("today", ctx.zone, now), now)
         return span.start, span.end
-    start = range_start(args.from_, name="from", zone=ctx.zone, now=ctx.now) if args.from_ else None
-    return start, range_end(args.to, name="to", zone=ctx.zone, now=ctx.now) if args.to else None
+    start = range_start(args.from_, name="from", zone=ctx.zone, now=now) if args.from_ else None
+    return start, range_end(args.to, name="to", zone=ctx.zone, now=now) if args.to else None

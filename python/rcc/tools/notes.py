@@ -7,26 +7,18 @@ from pydantic import Field
 from rcc.apps.notes import library, reading, writing
 from rcc.apps.notes.formats.document import Block
 from rcc.apps.notes.formats.from_markdown import read_markdown, read_plain
-from rcc.apps.pages import Pages
-from rcc.arguments import Arguments, Limit, Name
+from rcc.apps.pages import Key
+from rcc.arguments import Arguments, Name
 from rcc.store.context import Context
 from rcc.tools.declaration import Reply, dry_run_mark, tool
-from rcc.tools.shared import search_words
+from rcc.tools.shared import Paged, search_words
 
 Markdown = Annotated[str, Field(max_length=250_000)]
 FolderName = Annotated[Name, Field(description="An id, title or path")]
 NoteName = Annotated[Name, Field(description="Or its exact title")]
 
 
-class Listing(Arguments):
-    limit: Limit = Field(50, description="At most 200")
-    cursor: Name | None = None
-
-    def pages(self, ctx: Context) -> Pages:
-        return Pages(ctx, self.model_dump(exclude={"limit", "cursor"}), self.cursor, self.limit)
-
-
-class ListNotes(Listing):
+class ListNotes(Paged):
     folder: FolderName | None = None
     text: Name | None = Field(None, description="Words that must all be in the title")
     in_body: bool = Field(False, description="Or in the body; adds a snippet")
@@ -65,20 +57,20 @@ class CreateNoteFolder(Arguments):
 
 
 @tool("reads")
-def list_note_folders(ctx: Context, args: Listing) -> Reply:
+def list_note_folders(ctx: Context, args: Paged) -> Reply:
     """List the folders in Apple Notes, with how many notes each holds."""
-    pages = args.pages(ctx)
-    rows, pagination = library.read(ctx, lambda found: reading.list_folders(found, pages))
+    pager = args.pager(ctx, Key)
+    rows, pagination = library.read(ctx, lambda found: reading.list_folders(found, pager))
     return Reply(rows, {"pagination": pagination})
 
 
 @tool("reads")
 def list_notes(ctx: Context, args: ListNotes) -> Reply:
     """List or search Apple Notes, latest edit first."""
-    pages, words = args.pages(ctx), search_words(args.text) if args.text else ()
+    pager, words = args.pager(ctx, Key), search_words(args.text) if args.text else ()
     in_body = args.in_body and bool(words)
     rows, pagination = library.read(
-        ctx, lambda found: reading.list_notes(found, pages, args.folder, words, in_body)
+        ctx, lambda found: reading.list_notes(found, pager, args.folder, words, in_body)
     )
     return Reply(rows, {"pagination": pagination})
 

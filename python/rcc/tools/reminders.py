@@ -9,18 +9,18 @@ from pydantic import Field
 from rcc.arguments import Arguments, Name, Names
 from rcc.errors import RccError
 from rcc.replies import flags
-from rcc.replies.paging import Pager
 from rcc.replies.rows import Row, full_row
+from rcc.replies.scans import ScanPosition, read_scan
 from rcc.store.context import Context
 from rcc.targets import find_reminder
 from rcc.times.ranges import range_end, range_start, window_range
 from rcc.tools.declaration import Reply, tool
-from rcc.tools.shared import NotesFrom, Paged, search_words, with_notes_from
+from rcc.tools.shared import Detailed, NotesFrom, Paged, search_words, with_notes_from
 from rcc.wire.calls import ScanReminders
 from rcc.wire.records import Item
 
 
-class ListRemindersArgs(Paged):
+class ListRemindersArgs(Paged, Detailed):
     lists: Names | None = None
     completion: Literal["incomplete", "completed", "any"] = "incomplete"
     due_window: Literal["overdue", "today", "tomorrow", "overdue_or_today", "next_7_days"] | None = None
@@ -65,7 +65,7 @@ def get_reminder(ctx: Context, args: GetReminderArgs) -> Reply:
 
 
 def _page(ctx: Context, args: ListRemindersArgs) -> Reply:
-    pager = Pager(ctx, args.query(), args.cursor)
+    pager = args.pager(ctx, ScanPosition)
     scan = _due_filter(ctx, args, pager.now)
     scan = replace(scan, calendar_ids=ctx.calendars.select("reminder", args.lists))
     if isinstance(args, SearchRemindersArgs):
@@ -78,7 +78,7 @@ def _page(ctx: Context, args: ListRemindersArgs) -> Reply:
             return flags.flag_fields(ctx, items)
         return [flags.flag_field(bool(args.flagged))] * len(items)
 
-    page = pager.read(scan, limit=args.limit, full=args.include_details, more_fields=flag_fields)
+    page = read_scan(ctx, pager, scan, full=args.include_details, more_fields=flag_fields)
     bounds = {"from": scan.due_start, "to": scan.due_end if scan.overdue_at is None else scan.overdue_at}
     echo = {name: ctx.zone.iso(at) for name, at in bounds.items() if at is not None}
     return Reply(page.rows, {"pagination": page.pagination} | ({"range": echo} if echo else {}))

@@ -7,8 +7,9 @@ from pydantic import Field
 
 from rcc.arguments import Arguments, Limit, Name
 from rcc.errors import RccError, quoted
+from rcc.replies.paging import K, Pager
 from rcc.replies.rows import Row
-from rcc.replies.sizes import DATA_BYTES, fit_notes
+from rcc.replies.sizes import DATA_BYTES, REPLY_LIMIT, fit_notes
 from rcc.store.context import Context
 from rcc.times.ranges import Range, Window, resolve_range
 from rcc.times.zones import Zone, named_zone
@@ -26,13 +27,16 @@ class Ranged(Arguments):
 
 
 class Paged(Arguments):
-    include_details: bool = Field(False, description="Items in full, with notes")
     limit: Limit = Field(50, description="At most 200")
     cursor: Name | None = None
 
-    def query(self) -> dict[str, object]:
-        """What must stay the same from page to page."""
-        return self.model_dump(exclude={"include_details", "limit", "cursor"})
+    def pager(self, ctx: Context, key_type: type[K]) -> Pager[K]:
+        query = self.model_dump(exclude={"include_details", "limit", "cursor"})
+        return Pager(ctx, key_type, query, self.cursor, self.limit)
+
+
+class Detailed(Arguments):
+    include_details: bool = Field(False, description="Items in full, with notes")
 
 
 def zone_or_local(ctx: Context, name: str | None) -> Zone:
@@ -49,5 +53,8 @@ def search_words(text: str) -> tuple[str, ...]:
 
 def with_notes_from(ctx: Context, row: Row, start: int) -> Row:
     if (rest := fit_notes(row, DATA_BYTES, start)) is not None:
-        ctx.warn("truncated", f"The notes were cut at 60 KB. Call again with notes_from: {rest} to read on.")
+        ctx.warn(
+            "truncated",
+            f"The notes were cut at {REPLY_LIMIT}. Call again with notes_from: {rest} to read on.",
+        )
     return row

@@ -11,7 +11,7 @@ from rcc.apps.messages.bodies import changes_of, text_of, transcript_of
 from rcc.apps.messages.chats import Chat, Chats, Conversation
 from rcc.apps.messages.database import ChatDatabase, date_of, instant_of
 from rcc.apps.messages.rows import MessageRows
-from rcc.apps.pages import LATEST, Key, Pages
+from rcc.apps.pages import LATEST, Key
 from rcc.errors import RccError, quoted
 from rcc.replies.rows import Row
 from rcc.store.context import Context
@@ -67,7 +67,7 @@ def latest(database: ChatDatabase, chats: Iterable[Chat]) -> Iterator[sqlite3.Ro
 
 
 def list_chats(
-    ctx: Context, database: ChatDatabase, pages: Pages, words: Sequence[str], unread_only: bool
+    ctx: Context, database: ChatDatabase, before: Key, words: Sequence[str], unread_only: bool
 ) -> Iterator[tuple[Key, Row]]:
     chats = Chats(ctx, database)
     rows = MessageRows(ctx, chats)
@@ -82,7 +82,7 @@ def list_chats(
     for date, rowid in database.execute(
         "SELECT (SELECT max(message_date) FROM chat_message_join WHERE chat_id = c.ROWID) AS latest, c.ROWID "
         "FROM chat c WHERE (latest, c.ROWID) < (?, ?) ORDER BY 1 DESC, 2 DESC",
-        pages.before,
+        before,
     ):
         if unread_only and rowid not in unread:
             continue
@@ -93,7 +93,7 @@ def list_chats(
                 continue
         if last := next(latest(database, [chat]), None):
             count = {"unread": unread[rowid]} if rowid in unread else {}
-            yield (date, rowid), chats.row(chat) | count | {"last_message": rows.preview(last)}
+            yield Key(date, rowid), chats.row(chat) | count | {"last_message": rows.preview(last)}
 
 
 class Reader:
@@ -118,7 +118,7 @@ class Reader:
         for key, message in self._matches(before):
             row = maker.row(message, full=full) if message else None
             if row and self._conversation is None:
-                for chat in self._chats.of_message(key[1])[:1]:
+                for chat in self._chats.of_message(key.tie_breaker)[:1]:
                     row["chat"] = chat.guid
                     if (name := self._chats.name(chat)) not in (row["sender"], *chat.members):
                         row["chat_name"] = name
@@ -128,7 +128,7 @@ class Reader:
         ctx, database, start, end = self._ctx, self._database, self._selection.start, self._selection.end
         words = sought(self._selection.words)
         if end is not None:
-            before = min(before, (date_of(end), 0))
+            before = min(before, Key(date_of(end), 0))
         scan = (
             _merged(database, self._conversation.chats, before)
             if self._conversation
@@ -138,10 +138,7 @@ class Reader:
             if count % 4096 == 0 and (
                 time.monotonic() > ctx.deadline - _SECONDS_TO_ANSWER or ctx.cancelled()
             ):
-                ctx.warn(
-                    "truncated", "Time ran out before the oldest messages. The cursor goes on from here."
-                )
-                yield (place, rowid + 1), None
+                yield Key(place, rowid + 1), None
                 return
             if start is not None or end is not None:
                 if start is not None and (instant_of(place) or start) < start:
@@ -155,4 +152,4 @@ class Reader:
                 continue
             message = _listed(database, rowid)
             if message and not (words and changes_of(message).unsent):
-                yield (place, rowid), message
+                yield Key(place, rowid), message

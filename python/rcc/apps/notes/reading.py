@@ -10,35 +10,37 @@ from rcc.apps.notes.records import Note, Source
 from rcc.apps.notes.scripting import App
 from rcc.apps.notes.search import snippet
 from rcc.apps.notes.written import drop_copies
-from rcc.apps.pages import Key, Page, Pages
+from rcc.apps.pages import LATEST, Key
 from rcc.errors import RccError
+from rcc.replies.paging import Page, Pager
 from rcc.replies.rows import Row
-from rcc.replies.sizes import DATA_BYTES, fit_notes
+from rcc.replies.sizes import DATA_BYTES, REPLY_LIMIT, fit_notes
 from rcc.text import has_words, sought
 
 MAX_ATTACHMENTS = 50
 
 
-def list_folders(library: Library[Source], pages: Pages) -> Page:
-    keyed = (((-index, 0), folder) for index, folder in enumerate(library.folders))
-    return pages.take((key, folder_row(folder)) for key, folder in keyed if key < pages.before)
+def list_folders(library: Library[Source], pager: Pager[Key]) -> Page:
+    keyed = ((Key(-index, 0), folder) for index, folder in enumerate(library.folders))
+    return pager.take((key, folder_row(folder)) for key, folder in keyed if key < (pager.after or LATEST))
 
 
 def list_notes(
-    library: Library[Source], pages: Pages, folder: str | None, words: Sequence[str], in_body: bool
+    library: Library[Source], pager: Pager[Key], folder: str | None, words: Sequence[str], in_body: bool
 ) -> Page:
     within = library.find_folder(folder) if folder else None
     words = sought(words)
     notes = [
         note
         for note in library.notes(with_text=in_body)
-        if (within is None or library.folder_of[note.native] is within) and _key(note) < pages.before
+        if (within is None or library.folder_of[note.native] is within)
+        and _key(note) < (pager.after or LATEST)
     ]
     notes.sort(key=_key, reverse=True)
     if not in_body:
-        return pages.take((_key(note), library.row(note)) for note in notes if has_words(note.title, words))
+        return pager.take((_key(note), library.row(note)) for note in notes if has_words(note.title, words))
 
-    page = pages.take(_body_matches(library, notes, words))
+    page = pager.take(_body_matches(library, notes, words))
     if locked := sum(note.locked for note in notes):
         library.ctx.warn("locked", f"Locked notes ({locked}) were searched by title alone.")
     if isinstance(library.source, Store) and (damaged := library.source.undecodable):
@@ -72,12 +74,15 @@ def get_note(library: Library[Source], name: str, start: int) -> Row:
     row["markdown"] = row.pop("notes", "")
     if row.pop("notes_truncated", False):
         row["next_markdown_from"] = rest
-        ctx.warn("truncated", f"The note was cut at 60 KB. Call again with markdown_from: {rest} to read on.")
+        ctx.warn(
+            "truncated",
+            f"The note was cut at {REPLY_LIMIT}. Call again with markdown_from: {rest} to read on.",
+        )
     return row
 
 
 def _key(note: Note) -> Key:
-    return note.modified, crc32(note.native.encode())
+    return Key(note.modified, crc32(note.native.encode()))
 
 
 def _body_matches(

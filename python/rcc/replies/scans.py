@@ -1,0 +1,83 @@
+"""Reads one page of a scan of events or reminders from the store."""
+
+from collections.abc import Callable, Sequence
+from typing import Annotated, NamedTuple, cast
+
+from msgspec import Meta
+from msgspec.structs import replace
+
+from rcc.errors import RccError
+from rcc.replies.paging import Page, Pager
+from rcc.replies.rows import Row, RowBuilder, slot_of
+from rcc.store.context import Context
+from rcc.times.zones import Zone
+from rcc.wire.calls import Call, EventPage, ReminderPage, ScanEvents, ScanKey, ScanReminders
+from rcc.wire.records import ALL_PARTS, Event, Item, Reminder
+
+LIST_NOTES = 10_000  # characters of each item's notes in a list
+
+
+class ScanPosition(NamedTuple):
+    """The key in a scan's cursor: an item's place in the order, and the state of the store it was read in."""
+
+    at: Annotated[int, Meta(gt=-(1 << 38), lt=1 << 38)] | None
+    short_id: str
+    slot: str | None
+    process: str
+    epoch: int  # counts the store's changes, as that process saw them
+
+
+def read_scan(
+    ctx: Context,
+    pager: Pager[ScanPosition],
+    scan: ScanEvents | ScanReminders,
+    *,
+    full: bool,
+    zone: Zone | None = None,
+    more_fields: Callable[[Sequence[Item]], list[Row]] | None = None,
+) -> Page:
+    """Return the scan's next page. `more_fields` gives extra fields for each item's row.
+
+    Raises `cursor_stale` if this process has seen the store change since it made the cursor.
+    """
+    after, runtime = pager.after, ctx.runtime
+    scan = replace(scan, limit=pager.limit, after=after and _scan_key(ctx, after))
+    if full:
+        scan = replace(scan, parts=ALL_PARTS, notes_limit=LIST_NOTES)
+    found = ctx.call_helper(cast(Call[EventPage | ReminderPage], scan))
+    items, epoch = found.items, runtime.helper.epoch
+    if after and after.process == runtime.token and after.epoch != epoch:
+        raise _stale()
+    builder = RowBuilder(ctx, items, zone)
+    rows = [builder.row(item, full=full) for item in items]
+    if more_fields:
+        rows = [row | more for row, more in zip(rows, more_fields(items), strict=True)]
+    keys = (
+        ScanPosition(_sort_time(each), builder.id(each), slot_of(each), runtime.token, epoch)
+        for each in items
+    )
+    page = pager.take(zip(keys, rows, strict=True), more=found.has_more)
+    for item in items[: len(page.rows)]:
+        builder.mark_seen(item, full=full)
+    if any("notes_truncated" in row for row in page.rows):
+        ctx.warn(
+            "truncated", "Long notes were cut (notes_truncated). get_event or get_reminder reads them whole."
+        )
+    return page
+
+
+def _scan_key(ctx: Context, position: ScanPosition) -> ScanKey:
+    identity = ctx.ids.identity(position.short_id)
+    if identity is None:
+        raise _stale()
+    return ScanKey(at=position.at, id=identity.native_id, slot=position.slot)
+
+
+def _sort_time(item: Item) -> int | None:
+    if isinstance(item, Event):
+        return item.timing.start
+    return item.due.at if isinstance(item, Reminder) and item.due else None
+
+
+def _stale() -> RccError:
+    return RccError("cursor_stale", "The calendars changed since that page. Start again without the cursor.")
