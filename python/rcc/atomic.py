@@ -1,4 +1,4 @@
-"""Changing files so that a crash spoils nothing."""
+"""Writes, moves and removes files so that a crash leaves either the old state or the new."""
 
 import os
 import stat
@@ -10,7 +10,10 @@ SCRATCH_PREFIX = ".rcc-tmp-"
 
 
 def scratch_beside(path: Path) -> Path:
-    """Hidden and not .ics, so that no reader of a calendar folder takes it for an item or a collection."""
+    """Return an unused temporary path in the same directory.
+
+    It is hidden and not .ics, so that no reader of a calendar folder takes it for an item or a collection.
+    """
     return path.with_name(SCRATCH_PREFIX + os.urandom(8).hex())
 
 
@@ -29,7 +32,10 @@ def opened_directory(path: Path) -> Iterator[int]:
 
 
 def write_file(path: Path, data: bytes, *, durable: bool = True) -> None:
-    """Replaces the file whole. It keeps its mode and owner, and a link stays a link."""
+    """Replace the file's content in one step, keeping its mode and owner, and following a symbolic link.
+
+    A new file is private. With `durable`, the write is synced to disk before this returns.
+    """
     path = path.resolve()
     scratch = scratch_beside(path)
     try:

@@ -9,14 +9,14 @@ from msgspec import UNSET
 
 from rcc.folder.layout import ACCOUNT_FILE, HOLDS_FILE, LOCAL, default_file, id_of
 from rcc.ics import edit_series
-from rcc.ics.document import Document, latest
+from rcc.ics.dates import utc_text
+from rcc.ics.document import Document, latest_revision
 from rcc.ics.events import write_event
 from rcc.ics.fields import write_rule
-from rcc.ics.moments import utc_text
 from rcc.ics.read_series import overrides_by_slot, series_start
 from rcc.ics.reminders import write_reminder
 from rcc.ics.syntax import Property
-from rcc.ics.text import label
+from rcc.ics.text import text_parameter
 from rcc.times.zones import stored_zone
 from rcc.wire.calls import EventFields, ReminderFields
 from rcc.wire.records import Event, Reminder
@@ -127,9 +127,9 @@ class FolderStore:
 
     def _put_whole(self, record):
         old = self._open(record.id) if record.id in self._paths else None
-        item = self._build(record, old and latest(old.masters))
+        item = self._build(record, old and latest_revision(old.masters))
         if old and isinstance(record, Event) and record.rule and old.masters:
-            for line in latest(old.masters).all("EXDATE"):
+            for line in latest_revision(old.masters).all("EXDATE"):
                 item.components[0].add(line)
             for override in old.overrides:
                 item.add(override)
@@ -146,13 +146,13 @@ class FolderStore:
         item = self._open(record.id)
         start = series_start(item)
         old = overrides_by_slot(item, start).get(record.slot, [])
-        override = self._build(record, latest(old), item.clock).components[0]
-        override.put(start.at(start.grid.wall(record.slot)).line("RECURRENCE-ID"))
+        override = self._build(record, latest_revision(old), item.codec).components[0]
+        override.put(start.at(start.clock.wall(record.slot)).line("RECURRENCE-ID"))
         item.drop(old)
         item.add(override)
         self._save(item)
 
-    def _build(self, record, old, clock=None):
+    def _build(self, record, old, codec=None):
         kind = "event" if isinstance(record, Event) else "reminder"
         item = Document.new_item(kind, record.id, stored_zone(self.zone))
         component = item.components[0]
@@ -161,7 +161,7 @@ class FolderStore:
             fields = EventFields(
                 **shared, timing=record.timing, availability=record.availability or UNSET, geo=record.geo
             )
-            write_event(component, fields, clock or item.clock)
+            write_event(component, fields, codec or item.codec)
             if record.rule and not record.detached:
                 write_rule(component, record.rule, series_start(item))
             _write_meeting(component, record)
@@ -187,7 +187,7 @@ def _write_meeting(component, event):
         component.set("STATUS", {"canceled": "CANCELLED", "tentative": "TENTATIVE"}[event.status])
     people = [("ORGANIZER", event.organizer)] if event.organizer else []
     for name, person in people + [("ATTENDEE", each) for each in event.attendees]:
-        parameters = label("CN", person.name) if person.name else ""
+        parameters = text_parameter("CN", person.name) if person.name else ""
         parameters += f";PARTSTAT={_ANSWERS.get(person.status, person.status.upper())}"
         parameters += ";ROLE=OPT-PARTICIPANT" * person.optional + ";CUTYPE=ROOM" * person.is_resource
         address = ME if person.is_me else person.email

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rcc.errors import RccError
-from rcc.ics.repeats import Repeat
+from rcc.ics.recurrence import Expansion
 from rcc.times.expansion import occurrences, rule_dates
 from rcc.times.rules import DAY_CODES, format_rule, parse_rule, storable
 from rcc.times.slots import SeriesClock
@@ -80,7 +80,7 @@ def test_a_rule_gives_the_days_that_the_standard_says(rule, first):
     expected = day_by_day(rule, first, end)
     assert list(takewhile(end.__gt__, rule_dates(rule, first))) == expected
     if later := [day for day in expected if day >= since]:
-        assert list(islice(Repeat(rule, first).walls(since), len(later))) == later
+        assert list(islice(Expansion(rule, first).walls(since), len(later))) == later
 
 
 @given(

@@ -14,9 +14,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rcc.errors import RccError
-from rcc.folder.summary import summarize
+from rcc.folder.entries import index_file
 from rcc.helper.command import helper_command
-from rcc.ics.series import FIRST_INSTANT, Series
+from rcc.ics.series import FIRST_INSTANT, IcsSeries
 from rcc.settings import Settings, parse_config
 from rcc.times.expansion import occurrences
 from rcc.times.parse import YEARS, parse_moment
@@ -152,14 +152,14 @@ FILES = [
 @settings(max_examples=500)
 @given(damaged(FILES, bits(";", ":", '"', "\\", "\r\n", "Z", "T")))
 def test_calendar_files(text):
-    summary = summarize("a.ics", text.encode(), BERLIN)
-    assert summary.heads or summary.problems or summary.has_others
-    for head in summary.heads:
-        content = head.event() if head.kind == "event" else head.reminder()
-        if isinstance(content, Series):
+    indexed = index_file("a.ics", text.encode(), BERLIN)
+    assert indexed.entries or indexed.problems or indexed.has_others
+    for entry in indexed.entries:
+        content = entry.event() if entry.kind == "event" else entry.reminder()
+        if isinstance(content, IcsSeries):
             with suppress(ValueError, OverflowError):  # a scan makes these a warning
                 for event in islice(content.between(NOW, NOW + 10**7, FIRST_INSTANT, bool), 9):
-                    assert head.low <= event.timing.start <= event.timing.end <= head.high
+                    assert entry.first_at <= event.timing.start <= event.timing.end <= entry.last_at
                     assert content.occurrence(event.slot) == event
 
 

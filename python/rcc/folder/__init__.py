@@ -1,4 +1,5 @@
-"""The folder helper: the helper protocol, answered from a folder of .ics files.
+"""Answers the helper protocol from a vdir: a folder whose subfolders (collections) hold .ics files.
 
-`ics/` turns one file into records and edits it. The modules here find the files, index them and save them.
+`server` dispatches each call. `layout` finds the collections, `collection` tracks each one's files, and
+`index` caches what they hold. `saving` writes them. Parsing and editing a file is the job of `rcc.ics`.
 """

@@ -1,4 +1,4 @@
-"""`python -P -m rcc.folder FOLDER --cache DIR [--seed]` answers frames until its input closes."""
+"""Runs the folder helper, which answers frames until its input closes."""
 
 import os
 import signal
@@ -9,7 +9,7 @@ from pathlib import Path
 from rcc.errors import RccError
 from rcc.folder.calendars import seed
 from rcc.folder.server import respond
-from rcc.folder.store import Store
+from rcc.folder.store import Vdir
 from rcc.times.zones import local_zone
 from rcc.wire.frames import Failure, FrameError, Response, pack, read_frame
 
@@ -20,9 +20,7 @@ def _send(response: Response) -> None:
 
 
 def main() -> int:
-    parser = ArgumentParser(
-        prog="python -m rcc.folder", description="rcc's helper for a folder of .ics files."
-    )
+    parser = ArgumentParser("python -m rcc.folder", description="rcc's helper for a folder of .ics files.")
     parser.add_argument("folder", type=Path)
     parser.add_argument("--cache", type=Path, required=True, help="where to keep the index")
     parser.add_argument("--seed", action="store_true", help="create the folder if it is missing")
@@ -32,7 +30,7 @@ def main() -> int:
     try:
         if arguments.seed:
             seed(arguments.folder.absolute())
-        store = Store(arguments.folder.absolute(), arguments.cache.absolute(), local_zone())
+        store = Vdir(arguments.folder.absolute(), arguments.cache.absolute(), local_zone())
     except (OSError, RccError) as error:
         print(f"The folder helper cannot start: {error}", file=sys.stderr)
         return 1
@@ -50,4 +48,4 @@ if __name__ == "__main__":
         status = main()
     except BrokenPipeError:
         status = 0
-    os._exit(status)  # all is flushed, and freeing a large index would only keep the caller waiting
+    os._exit(status)  # output is flushed, and freeing a large index would keep the caller waiting

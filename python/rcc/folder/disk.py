@@ -1,4 +1,4 @@
-"""Reading a folder's files, and telling whether they have changed."""
+"""Reads files, and tells whether they have changed."""
 
 import os
 import stat
@@ -11,7 +11,7 @@ from rcc.ics.failures import Unreadable
 MAX_FILE_MB = 32
 MAX_FILE_BYTES = MAX_FILE_MB * 1024 * 1024
 
-Stamp = tuple[int, int, int, int]
+Stamp = tuple[int, int, int, int]  # what `stat` says of a file; it differs once the file has changed
 
 _SECOND_NS = 1_000_000_000
 
@@ -21,9 +21,9 @@ def stamp_of(status: os.stat_result) -> Stamp:
 
 
 def settled_stamp(status: os.stat_result) -> Stamp | None:
-    """Taken before a read, a stamp that any later edit will change.
+    """Return a stamp that any later edit is sure to change, or None if the file is too fresh for that.
 
-    File times advance in ticks, so there is none yet for a file that was written in this very tick.
+    File times advance in ticks, so two writes in one tick can leave the same stamp. Take it before reading.
     """
     tick = _SECOND_NS // 20 if status.st_ctime_ns % _SECOND_NS else 2 * _SECOND_NS
     return stamp_of(status) if time_ns() - status.st_ctime_ns > tick else None
@@ -33,16 +33,16 @@ def is_item_file(name: str) -> bool:
     return name[-4:].lower() == ".ics" and name[0] != "."
 
 
-def shown(name: str | Path) -> str:
-    """A file's name as text, whatever bytes it has."""
+def display_name(name: str | Path) -> str:
+    """Return a file's name as valid text, whatever bytes it has."""
     return os.fsencode(name).decode(errors="replace")
 
 
-def read_file(path: Path | str) -> bytes:
+def read_file(path: Path) -> bytes:
+    """Return the bytes of a regular file within the size limit, or raise Unreadable."""
     try:
-        with os.fdopen(
-            os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0
-        ) as file:  # a pipe would block
+        # O_NONBLOCK, or opening a named pipe would hang.
+        with os.fdopen(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as file:
             status = os.fstat(file.fileno())
             if not stat.S_ISREG(status.st_mode):
                 raise Unreadable("it is not a regular file")
@@ -54,7 +54,7 @@ def read_file(path: Path | str) -> bytes:
 
 
 def read_setting(path: Path) -> str:
-    """A small file's text, without the line break that an editor adds. Empty if there is none."""
+    """Return a small file's text without the line break that an editor adds, or "" if there is none."""
     try:
         text = read_file(path).decode("utf-8-sig", errors="replace")
     except Unreadable:
@@ -63,10 +63,12 @@ def read_setting(path: Path) -> str:
 
 
 def write_setting(path: Path, text: str) -> None:
+    """Write text so that `read_setting` returns it exactly."""
     write_file(path, (text + "\n" * text.endswith("\n")).encode())
 
 
 def new_name() -> str:
+    """Return a random name for a UID, a file or a directory."""
     from uuid import uuid4
 
     return str(uuid4())

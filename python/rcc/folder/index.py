@@ -1,7 +1,7 @@
-"""Summaries kept on disk between processes. It is only ever a shortcut: any failure here is ignored.
+"""Caches parsed files on disk between processes. The cache is optional, so its failures are ignored.
 
-A calendar's summaries are spread over a few shards, each replaced whole. So a change rewrites little,
-the old text goes with it, and processes need no lock: each checks what it loads against the files.
+A collection's files are spread over a few shards, each replaced whole. So a change rewrites little, a
+deleted item's text goes at once, and processes need no lock: each checks what it loads against the files.
 """
 
 import os
@@ -15,14 +15,14 @@ import msgspec
 
 from rcc import __version__, atomic
 from rcc.folder import disk
-from rcc.folder.summary import Summary, digest
+from rcc.folder.entries import IndexedFile, digest
 from rcc.times.zones import Zone
 
 SHARDS = 32
 
-_FORMAT = 2
+_FORMAT = 3
 _ABANDONED_SECONDS = 60
-_SHARD = msgspec.msgpack.Decoder(dict[str, Summary])
+_SHARD = msgspec.msgpack.Decoder(dict[str, IndexedFile])
 
 
 def shard_of(file: str) -> int:
@@ -34,7 +34,7 @@ def _key(text: str | Path) -> str:
 
 
 def _zone_data_version() -> str:
-    """Instants in the index are only as current as the zone rules that gave them."""
+    """Return the version of the system's zone rules, on which the cached instants depend."""
     with suppress(OSError), Path("/usr/share/zoneinfo/tzdata.zi").open() as file:
         return file.readline(40).strip()
     return ""
@@ -51,8 +51,9 @@ class Index:
         for directory in (self.directory.parent, self.directory, *more):
             directory.mkdir(0o700, parents=True, exist_ok=True)
 
-    def load(self, calendar_id: str) -> list[dict[str, Summary]]:
-        shards: list[dict[str, Summary]] = [{} for _ in range(SHARDS)]
+    def load(self, calendar_id: str) -> list[dict[str, IndexedFile]]:
+        """Return a collection's shards. A damaged or outdated one is deleted, and comes back empty."""
+        shards: list[dict[str, IndexedFile]] = [{} for _ in range(SHARDS)]
         with suppress(OSError):
             for path in (self.directory / _key(calendar_id)).iterdir():
                 with suppress(OSError):
@@ -62,7 +63,7 @@ class Index:
                         path.unlink()
         return shards
 
-    def _load_shard(self, path: Path) -> dict[str, Summary]:
+    def _load_shard(self, path: Path) -> dict[str, IndexedFile]:
         data = path.read_bytes()
         body = memoryview(data)[len(self._header) + 4 :]
         if data.startswith(self._header + crc32(body).to_bytes(4)):
@@ -71,17 +72,18 @@ class Index:
         path.unlink()
         return {}
 
-    def save(self, calendar_id: str, number: int, shard: dict[str, Summary]) -> None:
+    def save(self, calendar_id: str, number: int, shard: dict[str, IndexedFile]) -> None:
         path = self.directory / _key(calendar_id) / str(number)
         try:
             self._make_directories(path.parent)
             body = msgspec.msgpack.encode(shard)
             atomic.write_file(path, self._header + crc32(body).to_bytes(4) + body, durable=False)
         except OSError:
-            with suppress(OSError):  # on a full disk, the old text must still go
+            with suppress(OSError):  # even on a full disk, outdated item text must not stay behind
                 path.unlink()
 
     def keep_only(self, calendar_ids: Iterable[str]) -> None:
+        """Delete the shards of every other collection."""
         kept = set(map(_key, calendar_ids))
         with suppress(OSError):
             for path in self.directory.iterdir():

@@ -1,16 +1,16 @@
-"""Reads about one item."""
+"""Answers the calls that read one item."""
 
 from msgspec.structs import replace
 
 from rcc.folder import disk
+from rcc.folder.collection import Collection
+from rcc.folder.entries import IndexEntry
 from rcc.folder.scans import occurrences
-from rcc.folder.shelf import Shelf
-from rcc.folder.store import Store
-from rcc.folder.summary import Head
+from rcc.folder.store import Vdir
 from rcc.folder.views import R, in_full
-from rcc.ics.document import Document, Item
+from rcc.ics.document import Document, IcsItem
 from rcc.ics.failures import Refusal
-from rcc.ics.series import Series
+from rcc.ics.series import IcsSeries
 from rcc.wire.calls import FindByExternalId, FindExceptions, GetEvent, GetReminder, ItemRef, SeriesExceptions
 from rcc.wire.records import Event, Reminder
 
@@ -19,61 +19,65 @@ def changed_meanwhile() -> Refusal:
     return Refusal("conflict", "The item has just been changed by another program. Read it again.")
 
 
-def present(store: Store, shelf: Shelf, head: Head, record: R) -> R:
-    item_id = shelf.item_id(head)
-    return in_full(record, store.own_addresses, id=item_id, calendar_id=shelf.id, external_id=head.uid)
+def full_record(store: Vdir, collection: Collection, entry: IndexEntry, record: R) -> R:
+    """Return a stored record as the caller gets it, with its ids, its fingerprint and every part."""
+    item_id = collection.item_id(entry)
+    return in_full(record, store.own_addresses, id=item_id, calendar_id=collection.id, external_id=entry.uid)
 
 
-def event_at(content: Event | Series, slot: str | None) -> Event:
+def event_at(content: Event | IcsSeries, slot: str | None) -> Event:
+    """Return the occurrence at a slot, or with no slot the event itself."""
     if slot is None:
-        return content.itself if isinstance(content, Series) else content
-    if isinstance(content, Series) and (event := content.occurrence(slot)):
+        return content.first_event if isinstance(content, IcsSeries) else content
+    if isinstance(content, IcsSeries) and (event := content.occurrence(slot)):
         return event
     raise Refusal("not_found", "The event has no occurrence at that time, or it was cancelled.")
 
 
-def parse_item(store: Store, shelf: Shelf, head: Head) -> tuple[Item, bytes]:
-    """The item from its file, and the file's bytes."""
-    data = disk.read_file(shelf.path(head))
+def parse_item(store: Vdir, collection: Collection, entry: IndexEntry) -> tuple[IcsItem, bytes]:
+    """Read the item afresh, and return it with its file's bytes."""
+    data = disk.read_file(collection.path(entry))
     for item in Document.parse(data, store.local).items():
-        if (item.kind, item.uid) == (head.kind, head.uid):
+        if (item.kind, item.uid) == (entry.kind, entry.uid):
             return item, data
     raise changed_meanwhile()
 
 
-def _original(store: Store, shelf: Shelf, head: Head) -> str:
-    item, data = parse_item(store, shelf, head)
+def _original(store: Vdir, collection: Collection, entry: IndexEntry) -> str:
+    """Return the item's iCalendar text, from which undo can restore it: the file itself, where possible."""
+    item, data = parse_item(store, collection, entry)
     if len(item.document.contents()) == len(item.components):
         try:
             return data.decode()
         except UnicodeDecodeError:  # folded inside a character
             pass
-    return item.alone().document.render().decode()
+    return item.extract().document.render().decode()
 
 
-def get_event(store: Store, call: GetEvent) -> Event:
-    shelf, head = store.find("event", call.id)
-    event = present(store, shelf, head, event_at(head.event(), call.slot))
-    return replace(event, original=_original(store, shelf, head)) if call.with_original else event
+def get_event(store: Vdir, call: GetEvent) -> Event:
+    collection, entry = store.find("event", call.id)
+    event = full_record(store, collection, entry, event_at(entry.event(), call.slot))
+    return replace(event, original=_original(store, collection, entry)) if call.with_original else event
 
 
-def get_reminder(store: Store, call: GetReminder) -> Reminder:
-    shelf, head = store.find("reminder", call.id)
-    reminder = present(store, shelf, head, head.reminder())
-    return replace(reminder, original=_original(store, shelf, head)) if call.with_original else reminder
+def get_reminder(store: Vdir, call: GetReminder) -> Reminder:
+    collection, entry = store.find("reminder", call.id)
+    reminder = full_record(store, collection, entry, entry.reminder())
+    return replace(reminder, original=_original(store, collection, entry)) if call.with_original else reminder
 
 
-def find_exceptions(store: Store, call: FindExceptions) -> SeriesExceptions:
-    shelf, head = store.find("event", call.id)
-    series, expected = head.event(), set(call.slots)
-    if not isinstance(series, Series):
+def find_exceptions(store: Vdir, call: FindExceptions) -> SeriesExceptions:
+    """Compare a series with the slots that the caller expects, and return where they differ."""
+    collection, entry = store.find("event", call.id)
+    series, expected = entry.event(), set(call.slots)
+    if not isinstance(series, IcsSeries):
         return SeriesExceptions(cancelled=call.slots)
     seen = {event.slot: event for event in occurrences(series, call.start, call.end) if event.slot}
     elsewhere = {slot: event for slot in expected - seen.keys() if (event := series.occurrence(slot))}
     found = sorted((seen | elsewhere).items())
     return SeriesExceptions(
         cancelled=tuple(slot for slot in call.slots if slot not in seen and slot not in elsewhere),
-        detached=tuple(present(store, shelf, head, event) for _, event in found if event.detached),
+        detached=tuple(full_record(store, collection, entry, event) for _, event in found if event.detached),
         extra=tuple(
             slot
             for slot, event in found
@@ -82,10 +86,10 @@ def find_exceptions(store: Store, call: FindExceptions) -> SeriesExceptions:
     )
 
 
-def find_by_external_id(store: Store, call: FindByExternalId) -> list[ItemRef]:
+def find_by_external_id(store: Vdir, call: FindByExternalId) -> list[ItemRef]:
     return [
-        ItemRef(id=shelf.item_id(head), calendar_id=shelf.id)
-        for shelf in map(store.swept, store.layout.entries)
-        for head in shelf.with_uid(call.external_id)
-        if head.kind == call.kind
+        ItemRef(id=collection.item_id(entry), calendar_id=collection.id)
+        for collection in map(store.rescanned, store.layout.locations)
+        for entry in collection.with_uid(call.external_id)
+        if entry.kind == call.kind
     ]

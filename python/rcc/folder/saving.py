@@ -1,4 +1,4 @@
-"""Putting an edited item on disk: checked first, and never over someone else's change."""
+"""Saves items, after checking that they read back and that no other program has changed them."""
 
 import errno
 from dataclasses import dataclass
@@ -9,115 +9,124 @@ from msgspec import UnsetType
 from rcc import atomic
 from rcc.errors import quoted
 from rcc.folder import disk
+from rcc.folder.collection import Collection
+from rcc.folder.entries import IndexEntry, index_item
 from rcc.folder.lookups import changed_meanwhile, parse_item
-from rcc.folder.shelf import Shelf
-from rcc.folder.store import Store
-from rcc.folder.summary import Head, head_of
+from rcc.folder.store import Vdir
 from rcc.folder.views import fingerprint
-from rcc.ics.document import Document, Item
+from rcc.ics.document import Document, IcsItem
 from rcc.ics.failures import Refusal
 from rcc.wire.frames import FailureCode
 from rcc.wire.records import Event, Kind, Reminder
 
 
-def writable_shelf(store: Store, calendar_id: str, kind: Kind | None = None) -> Shelf:
-    calendar = store.layout.entry(calendar_id).calendar
+def writable_collection(store: Vdir, calendar_id: str, kind: Kind | None = None) -> Collection:
+    calendar = store.layout.location(calendar_id).calendar
     if not calendar.writable:
         raise Refusal("read_only", f"{quoted(calendar.title)} is read-only.")
     if kind and kind not in calendar.holds:
         raise Refusal("invalid_argument", f"{quoted(calendar.title)} does not hold {kind}s.")
-    return store.shelf(calendar_id)
+    return store.collection(calendar_id)
 
 
 def check_expected(current: Event | Reminder, expect: str | None) -> None:
+    """Refuse the write if the item no longer has the fingerprint that the caller read."""
     if expect is not None and fingerprint(current) != expect:
         raise Refusal("conflict", "The item has changed since it was read. Read it again.")
 
 
-def _checked_bytes(item: Item) -> bytes:
-    """The file to write, once it is known to read back."""
+def _checked_bytes(item: IcsItem) -> bytes:
+    """Render the item's file, and raise if the item could not be read back from it."""
     data = item.document.render()
     if len(data) > disk.MAX_FILE_BYTES:
         raise Refusal("invalid_argument", f"The item's file would pass the limit of {disk.MAX_FILE_MB} MB.")
-    for each in Document.parse(data, item.clock.local).items():
+    for each in Document.parse(data, item.codec.local).items():
         if (each.kind, each.uid) == (item.kind, item.uid):
-            head_of("", each, [])
+            index_item("", each, [])
     return data
 
 
-def _read_back(shelf: Shelf, path: Path, item: Item) -> Head:
-    shelf.reread(path)
-    head = shelf.in_file(path, item.kind, item.uid)
-    if head is None:
-        raise Refusal("internal", "The item was saved, and at once removed by another program.")
-    return head
+def _read_back(collection: Collection, path: Path, item: IcsItem) -> IndexEntry:
+    collection.reread(path)
+    entry = collection.in_file(path, item.kind, item.uid)
+    if entry is None:
+        raise Refusal("internal", "The item was saved, but another program removed it at once.")
+    return entry
 
 
-def _refuse_twin(shelf: Shelf, uid: str) -> None:
-    shelf.sweep()
-    if shelf.with_uid(uid):
+def _refuse_duplicate_uid(collection: Collection, uid: str) -> None:
+    collection.rescan()
+    if collection.with_uid(uid):
         raise Refusal("conflict", "That calendar or list already has an item with this UID.")
 
 
-def save_new(shelf: Shelf, item: Item) -> Head:
-    """For an item whose UID `disk.new_name` gave."""
-    path = shelf.directory / f"{item.uid}.ics"
+def save_new(collection: Collection, item: IcsItem) -> IndexEntry:
+    """Save an item in a new file named after its UID, which must come from `disk.new_name`."""
+    path = collection.directory / f"{item.uid}.ics"
     atomic.write_file(path, _checked_bytes(item))
-    return _read_back(shelf, path, item)
+    return _read_back(collection, path, item)
 
 
-def put_back(store: Store, shelf: Shelf, kind: Kind, original: str) -> Head:
+def restore_original(store: Vdir, collection: Collection, kind: Kind, original: str) -> IndexEntry:
+    """Recreate a deleted item, byte for byte, from its `original` text."""
     data = original.encode()
     items = Document.parse(data, store.local).items()
     if [item.kind for item in items] != [kind] or len(data) > disk.MAX_FILE_BYTES:
         raise Refusal("invalid_argument", f"The original is not one {kind}.")
-    head_of("", items[0], [])
-    _refuse_twin(shelf, items[0].uid)
-    path = shelf.directory / f"{disk.new_name()}.ics"
+    index_item("", items[0], [])
+    _refuse_duplicate_uid(collection, items[0].uid)
+    path = collection.directory / f"{disk.new_name()}.ics"
     atomic.write_file(path, data)
-    return _read_back(shelf, path, items[0])
+    return _read_back(collection, path, items[0])
 
 
 @dataclass
-class Draft:
-    """A stored item, freshly read for an edit."""
+class ItemEdit:
+    """A stored item that is open for editing. `data` is its file as read, to detect a concurrent change."""
 
-    store: Store
-    shelf: Shelf
+    store: Vdir
+    collection: Collection
     path: Path
-    item: Item
+    item: IcsItem
     data: bytes
 
     @classmethod
-    def open(cls, store: Store, kind: Kind, item_id: str) -> "Draft":
-        shelf, head = store.find(kind, item_id)
-        writable_shelf(store, shelf.id)
-        return cls(store, shelf, shelf.path(head), *parse_item(store, shelf, head))
+    def open(cls, store: Vdir, kind: Kind, item_id: str) -> "ItemEdit":
+        collection, entry = store.find(kind, item_id)
+        writable_collection(store, collection.id)
+        return cls(store, collection, collection.path(entry), *parse_item(store, collection, entry))
 
-    def destination(self, calendar_id: str | UnsetType) -> Shelf:
-        if isinstance(calendar_id, UnsetType) or calendar_id == self.shelf.id:
-            return self.shelf
-        return writable_shelf(self.store, calendar_id, self.item.kind)
+    def destination(self, calendar_id: str | UnsetType) -> Collection:
+        """Return the collection that the item is to end up in."""
+        if isinstance(calendar_id, UnsetType) or calendar_id == self.collection.id:
+            return self.collection
+        return writable_collection(self.store, calendar_id, self.item.kind)
 
-    def save(self, destination: Shelf | None = None, *, edited: bool = True) -> Head:
+    def save(self, destination: Collection | None = None, *, edited: bool = True) -> IndexEntry:
+        """Move the file to `destination` if that differs, and write it if it was `edited`."""
         data = _checked_bytes(self.item) if edited else None
-        if destination and destination is not self.shelf:
+        if destination and destination is not self.collection:
             self._move(destination)
         elif data:
             self._check_unchanged()
         if data:
             atomic.write_file(self.path, data)
-        return _read_back(self.shelf, self.path, self.item)
+        return _read_back(self.collection, self.path, self.item)
 
-    def save_after(self, offshoot: Item, shelf: Shelf, destination: Shelf) -> tuple[Head, Head]:
-        """Saves a new item, and then this one. A crash between them leaves too much, not too little."""
-        first = save_new(shelf, offshoot)
+    def save_after(
+        self, new_item: IcsItem, collection: Collection, destination: Collection
+    ) -> tuple[IndexEntry, IndexEntry]:
+        """Save a new item in `collection` and then this one, and return their entries in that order.
+
+        If the second save fails, the first is undone. A crash between them leaves a duplicate, not a loss.
+        """
+        first = save_new(collection, new_item)
         try:
             return first, self.save(destination)
         except Exception as error:
             if self._is_unchanged() or (isinstance(error, Refusal) and error.code == "conflict"):
-                atomic.remove_file(shelf.path(first))
-                shelf.reread(shelf.path(first))
+                atomic.remove_file(collection.path(first))
+                collection.reread(collection.path(first))
             raise
 
     def delete(self) -> None:
@@ -127,7 +136,7 @@ class Draft:
             atomic.write_file(self.path, self.item.document.render())
         else:
             atomic.remove_file(self.path)
-        self.shelf.reread(self.path)
+        self.collection.reread(self.path)
 
     def _is_unchanged(self) -> bool:
         return self.path.exists() and disk.read_file(self.path) == self.data
@@ -136,14 +145,14 @@ class Draft:
         if not self._is_unchanged():
             raise changed_meanwhile()
 
-    def _move(self, destination: Shelf) -> None:
+    def _move(self, destination: Collection) -> None:
         def refused(reason: str) -> Refusal:
             code: FailureCode = "move_refused" if self.item.kind == "reminder" else "unsupported"
             return Refusal(code, f"The {self.item.kind} cannot be moved in one step: {reason}.")
 
         if len(self.item.document.contents()) > len(self.item.components) or self.path.is_symlink():
             raise refused("its file holds other items too, or is a link")
-        _refuse_twin(destination, self.item.uid)
+        _refuse_duplicate_uid(destination, self.item.uid)
         path = destination.directory / self.path.name
         if path.exists():
             path = path.with_name(f"{disk.new_name()}.ics")
@@ -154,5 +163,5 @@ class Draft:
             if error.errno == errno.EXDEV:
                 raise refused("the two folders are on different disks") from None
             raise
-        self.shelf.reread(self.path)
-        self.shelf, self.path = destination, path
+        self.collection.reread(self.path)
+        self.collection, self.path = destination, path

@@ -1,4 +1,4 @@
-"""Turns a request's bytes into a response."""
+"""Decodes a request, runs its handler, and turns the result or error into a response."""
 
 import errno
 import fcntl
@@ -11,7 +11,7 @@ import msgspec
 
 from rcc import __version__, atomic
 from rcc.folder import calendars, disk, event_writes, lookups, reminder_writes, scans
-from rcc.folder.store import Store
+from rcc.folder.store import Vdir
 from rcc.ics.failures import Refusal, Unreadable
 from rcc.wire import calls
 from rcc.wire.frames import MAX_FRAME, Failure, Request, Response
@@ -20,19 +20,19 @@ _CALL = msgspec.json.Decoder(calls.AnyCall)
 _FRAME_OVERHEAD = 1024 * 1024
 
 
-def _hello(store: Store, call: calls.Hello) -> calls.Greeting:
+def _hello(store: Vdir, call: calls.Hello) -> calls.Greeting:
     store.own_addresses = frozenset(
         each.strip().casefold().removeprefix("mailto:") for each in call.own_addresses
     )
     return calls.Greeting(
         protocol=calls.PROTOCOL,
         version=__version__,
-        store=disk.shown(store.root),
+        store=disk.display_name(store.root),
         capabilities=get_args(calls.Capability),
     )
 
 
-_HANDLERS: dict[type, Callable[[Store, Any], object]] = {
+_HANDLERS: dict[type, Callable[[Vdir, Any], object]] = {
     calls.Hello: _hello,
     calls.RequestAccess: lambda *_: calls.Grants(event="full", reminder="full", contact="full"),
     calls.Probe: lambda *_: [],
@@ -57,7 +57,8 @@ _HANDLERS: dict[type, Callable[[Store, Any], object]] = {
 }
 
 
-def _perform(store: Store, call: calls.Call[Any]) -> object:
+def _perform(store: Vdir, call: calls.Call[Any]) -> object:
+    """Run a call. A write holds a lock on the folder, against other rcc processes."""
     handle = _HANDLERS[type(call)]
     if not isinstance(call, calls.Hello):
         store.refresh()
@@ -69,7 +70,7 @@ def _perform(store: Store, call: calls.Call[Any]) -> object:
         result = handle(store, call)
     store.count_change()
     with suppress(Refusal):
-        store.refresh()  # or the next read would count this write again
+        store.refresh()  # otherwise the next read would count this write as another change
     return result
 
 
@@ -80,22 +81,20 @@ def _failure(error: Exception) -> Failure:
         case msgspec.MsgspecError() | UnicodeError() | RecursionError():
             return Failure("invalid_argument", f"The request is malformed: {error}")
         case Unreadable():
-            return Failure("unsupported", f"The folder cannot do that with this item: {error}.")
+            return Failure("unsupported", f"rcc cannot do that with this item: {error}.")
         case ValueError() | OverflowError():
             return Failure("invalid_argument", f"A value in the request is not valid: {error}")
         case OSError():
             denied = isinstance(error, PermissionError) or error.errno == errno.EROFS
-            where = f" ({disk.shown(error.filename)})" if isinstance(error.filename, str) else ""
-            return Failure(
-                "read_only" if denied else "internal", f"The disk refused: {error.strerror}{where}."
-            )
+            where = f" ({disk.display_name(error.filename)})" if isinstance(error.filename, str) else ""
+            return Failure("read_only" if denied else "internal", f"Disk error: {error.strerror}{where}.")
     from traceback import print_tb
 
     print_tb(error.__traceback__, file=sys.stderr)  # without the message, which may quote an item
     return Failure("internal", f"The folder helper failed with {type(error).__name__}.")
 
 
-def respond(store: Store, frame: bytes) -> Response:
+def respond(store: Vdir, frame: bytes) -> Response:
     response = Response(id=0, changes=0)
     try:
         request = msgspec.json.decode(frame, type=Request)

@@ -1,13 +1,13 @@
-"""The folder as one process knows it."""
+"""Holds what one helper process knows of the folder."""
 
 from pathlib import Path
 
 from rcc.errors import Notice
 from rcc.folder import disk
+from rcc.folder.collection import Collection, calendar_id_of
+from rcc.folder.entries import IndexEntry
 from rcc.folder.index import Index
 from rcc.folder.layout import Layout
-from rcc.folder.shelf import Shelf, calendar_id_of
-from rcc.folder.summary import Head
 from rcc.ics.failures import Refusal
 from rcc.times.zones import Zone
 from rcc.wire.records import Kind
@@ -15,60 +15,65 @@ from rcc.wire.records import Kind
 _MAX_WARNINGS = 20
 
 
-class Store:
+class Vdir:
+    """The folder's calendars and items, with the change count and warnings that each response carries."""
+
     def __init__(self, root: Path, cache: Path, local: Zone) -> None:
         self.root, self.local = root, local
         self.changes = 0
         self.own_addresses: frozenset[str] = frozenset()
         self._index = Index(cache, root, local)
         self.layout = Layout(root, self._index.directory)
-        self._shelves: dict[str, Shelf] = {}
+        self._collections: dict[str, Collection] = {}
         self._warnings: dict[Path, str] = {}
-        self._looked = False
+        self._refreshed = False
 
     def count_change(self) -> None:
         self.changes += 1
 
     def refresh(self) -> None:
-        """Looks again at which calendars there are."""
-        before = self.layout.entries
+        """Find out which calendars there are now."""
+        before = self.layout.locations
         self.layout.refresh()
-        now = self.layout.entries
-        if self._looked and now != before:
+        now = self.layout.locations
+        if self._refreshed and now != before:
             self.count_change()
-        if not self._looked or before.keys() - now.keys():
+        if not self._refreshed or before.keys() - now.keys():
             self._index.keep_only(now)
-            self._shelves = {key: shelf for key, shelf in self._shelves.items() if key in now}
-        self._looked = True
+            self._collections = {
+                key: collection for key, collection in self._collections.items() if key in now
+            }
+        self._refreshed = True
 
-    def shelf(self, calendar_id: str) -> Shelf:
-        entry = self.layout.entry(calendar_id)
-        if calendar_id not in self._shelves:
-            self._shelves[calendar_id] = Shelf(entry, self._index, self.local, self.count_change)
-        return self._shelves[calendar_id]
+    def collection(self, calendar_id: str) -> Collection:
+        location = self.layout.location(calendar_id)
+        if calendar_id not in self._collections:
+            self._collections[calendar_id] = Collection(location, self._index, self.local, self.count_change)
+        return self._collections[calendar_id]
 
-    def swept(self, calendar_id: str) -> Shelf:
-        """A calendar read whole, with a warning for what could not be."""
-        shelf = self.shelf(calendar_id)
-        shelf.sweep()
-        self._warnings.update(shelf.problems())
-        return shelf
+    def rescanned(self, calendar_id: str) -> Collection:
+        """Return a collection that is up to date, and warn of each file that could not be read."""
+        collection = self.collection(calendar_id)
+        collection.rescan()
+        self._warnings.update(collection.problems())
+        return collection
 
-    def find(self, kind: Kind, item_id: str) -> tuple[Shelf, Head]:
-        if calendar_id_of(item_id) in self.layout.entries:
-            shelf = self.shelf(calendar_id_of(item_id))
-            if head := shelf.find(kind, item_id):
-                return shelf, head
-            self._warnings.update(shelf.problems())
+    def find(self, kind: Kind, item_id: str) -> tuple[Collection, IndexEntry]:
+        if calendar_id_of(item_id) in self.layout.locations:
+            collection = self.collection(calendar_id_of(item_id))
+            if entry := collection.find(kind, item_id):
+                return collection, entry
+            self._warnings.update(collection.problems())
         raise Refusal("not_found", f"The folder has no such {kind}.")
 
     def warn(self, path: Path, reason: str) -> None:
         self._warnings.setdefault(path, reason)
 
     def take_warnings(self) -> tuple[Notice, ...]:
+        """Return the warnings since the last response, and forget them."""
         found, self._warnings = list(self._warnings.items()), {}
         messages = [
-            f"Items in {disk.shown(path.relative_to(self.root))} may be missing: {reason}."
+            f"Items in {disk.display_name(path.relative_to(self.root))} may be missing: {reason}."
             for path, reason in found[:_MAX_WARNINGS]
         ]
         if len(found) > _MAX_WARNINGS:

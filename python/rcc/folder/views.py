@@ -1,36 +1,37 @@
-"""A stored record as a caller gets it: with its ids, the parts asked for, and the user recognised."""
+"""Prepares a stored record for the caller: adds its ids, keeps the parts asked for, and marks the user."""
 
-from collections.abc import Collection
+from collections.abc import Container
 from typing import Any, TypeVar
 
 import msgspec
 from msgspec.structs import replace
 
-from rcc.folder.summary import digest
+from rcc.folder.entries import digest
 from rcc.wire.records import ALL_PARTS, Event, Part, Person, Reminder
 
 R = TypeVar("R", Event, Reminder)
 
 
-def _recognised(person: Person, addresses: Collection[str]) -> Person:
+def _mark_if_me(person: Person, addresses: Container[str]) -> Person:
     return replace(person, is_me=True) if person.email and person.email.casefold() in addresses else person
 
 
-def _people(event: Event, parts: Collection[Part], addresses: Collection[str]) -> dict[str, Any]:
+def _people(event: Event, parts: Container[Part], addresses: Container[str]) -> dict[str, Any]:
     changes: dict[str, Any] = {"attendees": (), "organizer": None}
     if "attendees" in parts or "answer" in parts:
-        attendees = tuple(_recognised(person, addresses) for person in event.attendees)
+        attendees = tuple(_mark_if_me(person, addresses) for person in event.attendees)
         changes["my_status"] = next((person.status for person in attendees if person.is_me), None)
         changes["attendee_count"] = sum(not person.is_me for person in attendees)
         if "attendees" in parts:
             changes["attendees"] = attendees
-            changes["organizer"] = event.organizer and _recognised(event.organizer, addresses)
+            changes["organizer"] = event.organizer and _mark_if_me(event.organizer, addresses)
     return changes
 
 
 def with_parts(
-    item: R, parts: Collection[Part], addresses: Collection[str], notes_limit: int | None = None, **ids: str
+    item: R, parts: Container[Part], addresses: Container[str], notes_limit: int | None = None, **ids: str
 ) -> R:
+    """Return the record with these ids and only these parts. `addresses` are the user's own."""
     is_event = isinstance(item, Event)
     changes: dict[str, Any] = dict(ids)
     if "notes" not in parts:
@@ -47,9 +48,9 @@ def with_parts(
 
 
 def fingerprint(item: Event | Reminder) -> str:
-    """Of a record as it is stored, which has no ids yet."""
+    """Return a digest of a stored record's content. Take it before the record is given its ids."""
     return digest(msgspec.json.encode(replace(item, created=None, modified=None))).hexdigest()
 
 
-def in_full(item: R, addresses: Collection[str], **ids: str) -> R:
+def in_full(item: R, addresses: Container[str], **ids: str) -> R:
     return with_parts(item, ALL_PARTS, addresses, None, fingerprint=fingerprint(item), **ids)

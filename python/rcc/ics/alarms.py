@@ -1,13 +1,13 @@
-"""VALARMs: those that ring at a time, and those that ring at a place."""
+"""Reads and writes VALARMs, both timed ones and Apple's place alarms."""
 
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from rcc.ics.dates import DateCodec, duration_text, read_duration, utc_text
 from rcc.ics.failures import Refusal
-from rcc.ics.moments import Clock, duration_text, read_duration, utc_text
 from rcc.ics.places import APPLE_LOCATION, apple_location, read_geo
 from rcc.ics.syntax import Component, Property
-from rcc.ics.text import read_label
+from rcc.ics.text import read_text_parameter
 from rcc.wire.records import Alarm, Place
 
 _PROXIMITY = "X-APPLE-PROXIMITY"
@@ -16,7 +16,11 @@ _NEVER = "19760401T005545Z"  # Apple's trigger for an alarm that has no time
 
 
 class Anchors(NamedTuple):
-    """Seconds from the time that offsets count from (a start, or a due time) to the item's two ends."""
+    """Converts a TRIGGER, which counts from an item's start or end, to an alarm's offset.
+
+    Offsets count from an event's start or a reminder's due time. These are the seconds from there to each
+    end.
+    """
 
     start: int = 0
     end: int = 0
@@ -32,8 +36,10 @@ def _new_alarm(trigger: Property) -> Component:
     return alarm
 
 
-def _timed(component: Component, clock: Clock, anchors: Anchors) -> Iterator[tuple[Component, Alarm]]:
-    """One that cannot be read is left out here, and so is left alone by every edit."""
+def _timed_alarms(
+    component: Component, codec: DateCodec, anchors: Anchors
+) -> Iterator[tuple[Component, Alarm]]:
+    """Yield each timed VALARM with its record. An unreadable one is skipped, so edits leave it alone."""
     for child in component.children:
         trigger = child.get("TRIGGER")
         if child.name != "VALARM" or trigger is None or child.keyword("ACTION") == "NONE":
@@ -45,17 +51,18 @@ def _timed(component: Component, clock: Clock, anchors: Anchors) -> Iterator[tup
                 anchor = anchors.end if trigger.parameter("RELATED").upper() == "END" else anchors.start
                 yield child, Alarm(offset=anchor + read_duration(trigger.value).seconds)
             else:
-                yield child, Alarm(at=clock.parse(trigger).instant)
+                yield child, Alarm(at=codec.parse(trigger).instant)
         except ValueError:
             continue
 
 
-def read_alarms(component: Component, clock: Clock, anchors: Anchors) -> tuple[Alarm, ...]:
-    return tuple(alarm for _, alarm in _timed(component, clock, anchors))
+def read_alarms(component: Component, codec: DateCodec, anchors: Anchors) -> tuple[Alarm, ...]:
+    return tuple(alarm for _, alarm in _timed_alarms(component, codec, anchors))
 
 
-def write_alarms(component: Component, alarms: tuple[Alarm, ...], clock: Clock, anchors: Anchors) -> None:
-    stored = list(_timed(component, clock, anchors))
+def write_alarms(component: Component, alarms: tuple[Alarm, ...], codec: DateCodec, anchors: Anchors) -> None:
+    """Replace the timed alarms. One that stays keeps its VALARM, with whatever other programs put there."""
+    stored = list(_timed_alarms(component, codec, anchors))
     timed = {child for child, _ in stored}
     component.children = [child for child in component.children if child not in timed]
     related = ";RELATED=END" if component.get("DUE") or anchors.start else ""
@@ -71,9 +78,9 @@ def write_alarms(component: Component, alarms: tuple[Alarm, ...], clock: Clock, 
             raise Refusal("invalid_argument", "An alarm needs an offset or an instant.")
 
 
-def move_absolute_alarms(component: Component, clock: Clock, moved: tuple[Alarm, ...]) -> None:
+def move_absolute_alarms(component: Component, codec: DateCodec, moved: tuple[Alarm, ...]) -> None:
     """Give each absolute alarm its time in `moved`, which is in the order of `read_alarms`."""
-    for (child, _), alarm in zip(_timed(component, clock, Anchors()), moved, strict=True):
+    for (child, _), alarm in zip(_timed_alarms(component, codec, Anchors()), moved, strict=True):
         if alarm.at is not None:
             child.put(_trigger_at(utc_text(alarm.at)))
             child.remove("ACKNOWLEDGED")
@@ -83,7 +90,7 @@ def read_place(component: Component) -> Place | None:
     for child in component.children:
         if proximity := _PROXIMITIES.get(child.keyword(_PROXIMITY)):
             location = child.get(APPLE_LOCATION)
-            title = read_label(location, "X-TITLE") if location else ""
+            title = read_text_parameter(location, "X-TITLE") if location else ""
             return Place(title=title, proximity=proximity, geo=read_geo(child))
     return None
 

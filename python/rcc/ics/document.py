@@ -1,13 +1,13 @@
-"""A file's components, grouped into items."""
+"""Groups a file's components into items."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from hashlib import sha256
 from time import time
 
+from rcc.ics.dates import DateCodec, utc_text
 from rcc.ics.failures import Unreadable
-from rcc.ics.moments import Clock, utc_text
-from rcc.ics.repeats import SlowRules
+from rcc.ics.recurrence import SlowRules
 from rcc.ics.syntax import Component, parse, render
 from rcc.ics.text import read_text, write_text
 from rcc.ics.vtimezone import define_zone
@@ -20,14 +20,14 @@ _KINDS = {name: kind for kind, name in COMPONENT_NAMES.items()}
 _ZONED_PROPERTIES = ("DTSTART", "DTEND", "DUE", "RECURRENCE-ID", "EXDATE", "RDATE")
 
 
-def latest(components: Iterable[Component]) -> Component | None:
-    """Some exports keep earlier revisions beside the one that counts."""
+def latest_revision(components: Iterable[Component]) -> Component | None:
+    """Return the component with the highest SEQUENCE, the last if they tie. Some exports keep old ones."""
     return max(reversed(list(components)), key=lambda each: each.number("SEQUENCE"), default=None)
 
 
 @dataclass(slots=True)
-class Item:
-    """The components that share a UID."""
+class IcsItem:
+    """One event or reminder: the components that share a UID."""
 
     document: "Document"
     kind: Kind
@@ -35,21 +35,23 @@ class Item:
     components: list[Component]
 
     @property
-    def clock(self) -> Clock:
-        return self.document.clock
+    def codec(self) -> DateCodec:
+        return self.document.codec
 
     @property
     def masters(self) -> list[Component]:
+        """The revisions of the item itself, which have no RECURRENCE-ID."""
         return [each for each in self.components if not each.value("RECURRENCE-ID")]
 
     @property
     def overrides(self) -> list[Component]:
+        """The components that each replace one occurrence."""
         return [each for each in self.components if each.value("RECURRENCE-ID")]
 
     def add(self, component: Component) -> None:
         calendars = self.document.calendars
-        homes = (each for each in calendars if self.components and self.components[0] in each.children)
-        next(homes, calendars[0]).children.append(component)
+        parents = (each for each in calendars if self.components and self.components[0] in each.children)
+        next(parents, calendars[0]).children.append(component)
         self.components.append(component)
 
     def drop(self, components: Iterable[Component]) -> None:
@@ -59,8 +61,9 @@ class Item:
             calendar.children = [each for each in calendar.children if each not in gone]
 
     def mark_changed(self, component: Component) -> None:
-        # Stamps have whole seconds, and two saves in one second must still differ.
-        now = max(int(time()), (self.clock.stamp(component, "LAST-MODIFIED") or 0) + 1)
+        """Update SEQUENCE, DTSTAMP and LAST-MODIFIED, by which a sync notices an edit."""
+        # Timestamps have whole seconds, and two saves in one second must still differ.
+        now = max(int(time()), (self.codec.timestamp(component, "LAST-MODIFIED") or 0) + 1)
         is_new = not component.get("DTSTAMP") and not component.get("UID")
         component.set("SEQUENCE", str(component.number("SEQUENCE") + (not is_new)))
         component.set("DTSTAMP", utc_text(now))
@@ -68,15 +71,15 @@ class Item:
         if not component.value("UID"):
             write_text(component, "UID", self.uid)
 
-    def alone(self) -> "Item":
-        """A copy in a file of its own."""
-        home = next(each for each in self.document.calendars if self.components[0] in each.children).copy()
+    def extract(self) -> "IcsItem":
+        """Return a copy of the item in a document of its own."""
+        parent = next(each for each in self.document.calendars if self.components[0] in each.children).copy()
         components = [each.copy() for each in self.components]
-        home.children = [*self.clock.definitions.values(), *components]
-        return Item(Document([home], self.clock.local), self.kind, self.uid, components)
+        parent.children = [*self.codec.definitions.values(), *components]
+        return IcsItem(Document([parent], self.codec.local), self.kind, self.uid, components)
 
-    def become_new(self, uid: str) -> None:
-        """Cuts a copy's ties to the item it was made from."""
+    def reset_identity(self, uid: str) -> None:
+        """Make this a new item, with this UID, fresh timestamps and no revision history."""
         self.uid = uid
         for component in self.components:
             component.remove("UID", "DTSTAMP", "LAST-MODIFIED", "SEQUENCE")
@@ -87,9 +90,11 @@ class Item:
 
 
 class Document:
+    """A parsed file: one VCALENDAR, or occasionally several."""
+
     def __init__(self, calendars: list[Component], local: Zone) -> None:
         self.calendars = calendars
-        self.clock = Clock(calendars, local)
+        self.codec = DateCodec(calendars, local)
         SlowRules.spent = 0.0
 
     @classmethod
@@ -100,19 +105,21 @@ class Document:
         return cls(calendars, local)
 
     @classmethod
-    def new_item(cls, kind: Kind, uid: str, local: Zone) -> Item:
+    def new_item(cls, kind: Kind, uid: str, local: Zone) -> IcsItem:
+        """Return an empty item in a document of its own."""
         calendar = Component("VCALENDAR", VERSION="2.0", PRODID="-//reminder-calendar-control//EN")
-        item = Item(cls([calendar], local), kind, uid, [])
+        item = IcsItem(cls([calendar], local), kind, uid, [])
         item.add(Component(COMPONENT_NAMES[kind]))
-        item.become_new(uid)
+        item.reset_identity(uid)
         return item
 
     def contents(self) -> list[Component]:
-        """Every component but the zones, whether or not rcc knows its kind."""
+        """Return every component but the VTIMEZONEs, whether or not rcc knows its kind."""
         return [child for each in self.calendars for child in each.children if child.name != "VTIMEZONE"]
 
-    def items(self) -> list[Item]:
-        items: dict[tuple[Kind, str], Item] = {}
+    def items(self) -> list[IcsItem]:
+        """Return the events and reminders. One with no UID gets a stable one, made from its text."""
+        items: dict[tuple[Kind, str], IcsItem] = {}
         for component in self.contents():
             if kind := _KINDS.get(component.name):
                 uid = (read_text(component, "UID") or "").strip()
@@ -120,7 +127,7 @@ class Document:
                     uid = sha256(render([component])).hexdigest()[:32]
                     while (kind, uid) in items:
                         uid = sha256(uid.encode()).hexdigest()[:32]
-                items.setdefault((kind, uid), Item(self, kind, uid, [])).components.append(component)
+                items.setdefault((kind, uid), IcsItem(self, kind, uid, [])).components.append(component)
         return list(items.values())
 
     def render(self) -> bytes:
@@ -129,20 +136,21 @@ class Document:
         return render(self.calendars)
 
     def _define_zones(self, calendar: Component) -> None:
+        """Give each TZID in use a VTIMEZONE that covers its earliest date, as RFC 5545 requires."""
         first_years: dict[str, int] = {}
         for component in calendar.children:
             for line in (line for name in _ZONED_PROPERTIES for line in component.all(name)):
                 if (tzid := line.parameter("TZID")) and line.value[:4].isdecimal():
                     first_years[tzid] = min(first_years.get(tzid, 9999), int(line.value[:4]))
         for tzid, year in first_years.items():
-            old = self.clock.definitions.get(tzid)
+            old = self.codec.definitions.get(tzid)
             if old and any(part.value("DTSTART")[:4] <= f"{year:04}" for part in old.children):
                 continue
             try:
-                zone = self.clock.zone(tzid)
-            except Unreadable:  # another item's
+                zone = self.codec.zone(tzid)
+            except Unreadable:  # an unknown zone in another item must not block this save
                 continue
             if old is None or zone.name == tzid:
-                self.clock.definitions[tzid] = define_zone(tzid, zone, max(year - 1, 2))
+                self.codec.definitions[tzid] = define_zone(tzid, zone, max(year - 1, 2))
                 others = [child for child in calendar.children if child is not old]
-                calendar.children = [self.clock.definitions[tzid], *others]
+                calendar.children = [self.codec.definitions[tzid], *others]

@@ -1,4 +1,7 @@
-"""Edits to an event: to one occurrence, to the later ones, or to all."""
+"""Edits an event: one occurrence, all from one on, or the whole series.
+
+A series' *exceptions* are its EXDATEs, its RDATEs and its overrides (the VEVENTs with a RECURRENCE-ID).
+"""
 
 from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
@@ -7,14 +10,14 @@ from itertools import islice
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from rcc.ics.document import Item, latest
-from rcc.ics.events import read_span, write_event, write_span
+from rcc.ics.dates import DateValue, Duration, duration_text
+from rcc.ics.document import IcsItem, latest_revision
+from rcc.ics.events import read_period, read_timing, write_event, write_period
 from rcc.ics.failures import Refusal
 from rcc.ics.fields import write_rule
-from rcc.ics.moments import Length, Moment, duration_text
-from rcc.ics.read_series import overrides_by_slot, read_series, series_start
-from rcc.ics.repeats import END_OF_TIME, Repeat
-from rcc.ics.series import Series
+from rcc.ics.read_series import Overrides, overrides_by_slot, read_series, series_start
+from rcc.ics.recurrence import END_OF_TIME, Expansion
+from rcc.ics.series import IcsSeries
 from rcc.ics.syntax import Component
 from rcc.times.zones import DAY
 from rcc.wire.calls import EventFields
@@ -28,84 +31,90 @@ def _unsupported(reason: str) -> Refusal:
     return Refusal("unsupported", f"{reason} Make this change in the program that made the series.")
 
 
-def _editable(item: Item) -> Series:
+def _editable_series(item: IcsItem) -> IcsSeries:
     series = read_series(item)
-    if len(series.stretches) > 1:
-        raise _unsupported("This series changes in mid-course (RANGE=THISANDFUTURE).")
+    if len(series.segments) > 1:
+        raise _unsupported("This series changes from one occurrence on (RANGE=THISANDFUTURE).")
     return series
 
 
-def _master(item: Item) -> Component:
-    master = latest(item.masters)
+def _master(item: IcsItem) -> Component:
+    master = latest_revision(item.masters)
     if master is None:
-        raise _unsupported("The folder has some occurrences of this series, but not the series itself.")
+        raise _unsupported("The file has some occurrences of this series, but not the series itself.")
     return master
 
 
-def _only_repeat(series: Series) -> Repeat | None:
-    if len(series.repeats) > 1:
+def _only_expansion(series: IcsSeries) -> Expansion | None:
+    if len(series.expansions) > 1:
         raise _unsupported("This series has more than one repeat rule.")
-    return series.repeats[0] if series.repeats else None
+    return series.expansions[0] if series.expansions else None
 
 
-def _moment(series: Series, start: Moment, slot: str) -> Moment:
-    """A slot, written as the series' start is."""
-    if wall := series.ruled_wall(slot):
+def _slot_value(series: IcsSeries, start: DateValue, slot: str) -> DateValue:
+    """Return a slot as a value in the zone and form of the series' start."""
+    if wall := series.generated_wall(slot):
         return start.at(wall)
-    return start.at_instant(series.grid.instant(slot)) if start.tzid else start.at(series.grid.wall(slot))
+    return start.at_instant(series.clock.instant(slot)) if start.tzid else start.at(series.clock.wall(slot))
 
 
-def _write_dates(master: Component, name: str, dates: Iterable[tuple[Moment, Length | None]]) -> None:
+def _write_dates(master: Component, name: str, dates: Iterable[tuple[DateValue, Duration | None]]) -> None:
     master.remove(name)
-    for moment, length in dates:
-        line = moment.line(name)
-        if length and moment.form != "day":
+    for value, length in dates:
+        line = value.line(name)
+        if length and value.form != "day":
             period = f"{line.value}/{duration_text(length.seconds)}"
             line = line._replace(parameters=f";VALUE=PERIOD{line.parameters}", value=period)
         master.add(line)
 
 
-def _keep_exceptions(item: Item, series: Series, keep: Callable[[str], bool]) -> None:
+def _keep_exceptions(item: IcsItem, series: IcsSeries, keep: Callable[[str], bool]) -> None:
+    """Remove the exceptions whose slots `keep` rejects."""
     master, start = _master(item), series_start(item)
     for name, slots in (("EXDATE", dict.fromkeys(series.cancelled)), ("RDATE", series.added)):
         if not all(map(keep, slots)):
             kept = filter(keep, sorted(slots))
-            _write_dates(master, name, [(_moment(series, start, slot), slots[slot]) for slot in kept])
-    item.drop(
-        each for slot, same in overrides_by_slot(item, start).items() if not keep(slot) for each in same
-    )
+            _write_dates(master, name, [(_slot_value(series, start, slot), slots[slot]) for slot in kept])
+    _keep_overrides(item, keep)
+
+
+def _keep_overrides(item: IcsItem, keep: Callable[[str], bool]) -> None:
+    overrides = overrides_by_slot(item, series_start(item))
+    item.drop(each for slot, revisions in overrides.items() if not keep(slot) for each in revisions)
 
 
 # One occurrence
 
 
-def change_occurrence(item: Item, slot: str, fields: EventFields) -> None:
+def change_occurrence(item: IcsItem, slot: str, fields: EventFields) -> None:
+    """Write the fields to the slot's override, making one from the master if there is none."""
     if fields.rule:
         raise Refusal("invalid_argument", "One occurrence cannot have a repeat rule of its own.")
-    series, start = _editable(item), series_start(item)
-    override = latest(overrides_by_slot(item, start).get(slot, ()))
+    series, start = _editable_series(item), series_start(item)
+    override = latest_revision(overrides_by_slot(item, start).get(slot, ()))
     if override is None:
-        override, moment = _master(item).copy(), _moment(series, start, slot)
+        override, value = _master(item).copy(), _slot_value(series, start, slot)
         override.remove("RRULE", "RDATE", "EXDATE")
-        override.put(moment.line("RECURRENCE-ID"))
-        write_span(override, moment, series.added.get(slot) or series.stretches[0].length)
+        override.put(value.line("RECURRENCE-ID"))
+        write_period(override, value, series.added.get(slot) or series.segments[0].length)
         if not override.value("UID"):
             item.mark_changed(_master(item))
         item.add(override)
-    write_event(override, fields, item.clock)
+    write_event(override, fields, item.codec)
     item.mark_changed(override)
 
 
-def cancel_occurrence(item: Item, slot: str) -> None:
-    series, start = _editable(item), series_start(item)
+def cancel_occurrence(item: IcsItem, slot: str) -> None:
+    series, start = _editable_series(item), series_start(item)
     item.drop(overrides_by_slot(item, start).get(slot, ()))
-    if master := latest(item.masters):
-        master.add(_moment(series, start, slot).line("EXDATE"))
+    if master := latest_revision(item.masters):
+        master.add(_slot_value(series, start, slot).line("EXDATE"))
         item.mark_changed(master)
 
 
-def restore_occurrence(item: Item, slot: str) -> None:
-    series = _editable(item)
+def restore_occurrence(item: IcsItem, slot: str) -> None:
+    """Remove the slot's EXDATE and override, so that the occurrence follows its series again."""
+    series = _editable_series(item)
     if not series.recurs or not series.has_slot(slot):
         raise Refusal("not_found", "The series has no occurrence at that time.")
     _keep_exceptions(item, replace(series, added={}), lambda other: other != slot)
@@ -115,54 +124,53 @@ def restore_occurrence(item: Item, slot: str) -> None:
 # The later occurrences
 
 
-def opens_series(series: Series, slot: str) -> bool:
-    """Whether "from this slot on" means the whole series."""
-    first = [series.grid.slot(series.first)] if series.stretches else []
+def is_first_slot(series: IcsSeries, slot: str) -> bool:
+    """Return whether "from this slot on" means the whole series."""
+    first = [series.clock.slot(series.first)] if series.segments else []
     return slot <= min([*first, *series.added, *series.detached])
 
 
-def end_before(item: Item, slot: str) -> None:
-    series, start = _editable(item), series_start(item)
+def end_before(item: IcsItem, slot: str) -> None:
+    """Remove the occurrence at this slot, and all later ones."""
+    series, start = _editable_series(item), series_start(item)
     if not item.masters:
-        item.drop(
-            each for own, same in overrides_by_slot(item, start).items() if own >= slot for each in same
-        )
+        _keep_overrides(item, lambda other: other < slot)
         return
-    if slot <= series.grid.slot(series.first):
+    if slot <= series.clock.slot(series.first):
         raise _unsupported("This series has occurrences before its own start.")
-    master, repeat = _master(item), _only_repeat(series)
-    wall = series.ruled_wall(slot) or series.grid.wall(slot)
+    master, expansion = _master(item), _only_expansion(series)
+    wall = series.generated_wall(slot) or series.clock.wall(slot)
     _keep_exceptions(item, series, lambda other: other < slot)
-    if repeat and wall <= repeat.last:
-        if repeat.rule.count:
-            write_rule(master, replace(repeat.rule, count=repeat.position(wall), until=None), start)
+    if expansion and wall <= expansion.last:
+        if expansion.rule.count:
+            write_rule(master, replace(expansion.rule, count=expansion.position(wall), until=None), start)
         else:
-            write_rule(master, replace(repeat.rule, until=_just_before(series, wall)), start)
+            write_rule(master, replace(expansion.rule, until=_just_before(series, wall)), start)
     item.mark_changed(master)
 
 
-def _just_before(series: Series, wall: datetime) -> str:
-    # A second before a time that DST skips is skipped too, and would read back as later.
-    slots = (series.grid.slot(wall - step) for step in (_SECOND, timedelta(hours=2)))
-    return next(slot for slot in slots if series.grid.wall(slot) < wall)
+def _just_before(series: IcsSeries, wall: datetime) -> str:
+    """Return an UNTIL that ends the series just before this wall time."""
+    # If DST skips `wall`, it skips the second before too, and that would read back as a later time.
+    slots = (series.clock.slot(wall - step) for step in (_SECOND, timedelta(hours=2)))
+    return next(slot for slot in slots if series.clock.wall(slot) < wall)
 
 
-def split_off(item: Item, slot: str, uid: str) -> Item:
-    """Ends the series before the slot, and gives the rest as a new one."""
-    series, start = _editable(item), series_start(item)
-    repeat, moment = _only_repeat(series), _moment(series, start, slot)
-    if not (series.ruled_wall(slot) if repeat else series.has_slot(slot)):
+def split_off(item: IcsItem, slot: str, uid: str) -> IcsItem:
+    """End the series before the slot, and return the rest as a new item."""
+    series, start = _editable_series(item), series_start(item)
+    expansion, value = _only_expansion(series), _slot_value(series, start, slot)
+    if not (series.generated_wall(slot) if expansion else series.has_slot(slot)):
         raise _unsupported("This occurrence is outside the series' rule, so a new series cannot start at it.")
-    rest = item.alone()
+    rest = item.extract()
     master = _master(rest)
     rest.drop(each for each in rest.masters if each is not master)
     _keep_exceptions(rest, series, lambda other: other >= slot)
-    write_span(master, moment, series.stretches[0].length)
-    if repeat and repeat.rule.count:
-        write_rule(
-            master, replace(repeat.rule, count=repeat.rule.count - repeat.position(moment.wall)), moment
-        )
-    rest.become_new(uid)
+    write_period(master, value, series.segments[0].length)
+    if expansion and expansion.rule.count:
+        remaining = expansion.rule.count - expansion.position(value.wall)
+        write_rule(master, replace(expansion.rule, count=remaining), value)
+    rest.reset_identity(uid)
     end_before(item, slot)
     return rest
 
@@ -170,118 +178,124 @@ def split_off(item: Item, slot: str, uid: str) -> Item:
 # The whole series
 
 
-def change_series(item: Item, fields: EventFields, *, from_first: bool = False) -> None:
-    """With `from_first`, the caller was looking at the first occurrence, which changes even if detached."""
-    old, master, old_start = _editable(item), _master(item), series_start(item)
+def change_series(item: IcsItem, fields: EventFields, *, from_first: bool = False) -> None:
+    """Write the fields to the whole series, and bring its exceptions along.
+
+    `from_first` says that the caller named the first occurrence, which then takes every change even if it
+    is detached.
+    """
+    old, master, old_start = _editable_series(item), _master(item), series_start(item)
     overrides = overrides_by_slot(item, old_start)
-    write_event(master, fields, item.clock)
-    start, length = read_span(master, item.clock)
+    write_event(master, fields, item.codec)
+    start, length = read_period(master, item.codec)
     moved = (start.wall, start.form, start.zone.name) != (old.first, old.form, old.zone)
-    new_rule = fields.rule is not UNSET and fields.rule != old.itself.rule
+    new_rule = fields.rule is not UNSET and fields.rule != old.first_event.rule
     for slot, revisions in overrides.items():
-        override = latest(revisions) or revisions[0]
-        shown = from_first and slot == old.itself.slot
+        override = latest_revision(revisions) or revisions[0]
+        is_target = from_first and slot == old.first_event.slot
+        changes = fields if is_target else _inherited(fields, old.first_event, old.detached[slot])
         lines = list(override.lines())
-        write_event(
-            override, fields if shown else _inherited(fields, old.itself, old.detached[slot]), item.clock
-        )
+        write_event(override, changes, item.codec)
         if list(override.lines()) != lines:
             item.mark_changed(override)
     if new_rule and fields.rule is None:
         master.remove("RRULE", "RDATE", "EXDATE")
         item.drop(item.overrides)
     elif moved or new_rule:
-        repeat = _only_repeat(old)
-        rule = fields.rule or (_carried_rule(repeat, old, start) if repeat else None)
+        expansion = _only_expansion(old)
+        rule = fields.rule or (_carried_rule(expansion, old, start) if expansion else None)
         write_rule(master, rule, start)
         _carry_exceptions(item, old, overrides, may_drop=new_rule)
-    elif length != old.stretches[0].length:
+    elif length != old.segments[0].length:
         for slot, revisions in overrides.items():
-            _follow(item, old, slot, revisions, _moment(old, start, slot))
+            _move_override(item, old, slot, revisions, _slot_value(old, start, slot))
     item.mark_changed(master)
 
 
 def _inherited(fields: EventFields, series: Event, occurrence: Event) -> EventFields:
-    """The changes that reach a detached occurrence: those to fields in which it had not departed."""
+    """Return the changes that apply to a detached occurrence: those to fields where it matches the series."""
     same = [name for name in _INHERITED if getattr(series, name) == getattr(occurrence, name)]
     if "location" not in same and "geo" in same:
         same.remove("geo")
     return EventFields(**{name: getattr(fields, name) for name in same})
 
 
-def _carried_rule(repeat: Repeat, old: Series, start: Moment) -> Recurrence:
-    """The rule of a series that has moved. Its end moves too, if an occurrence would cross it."""
-    if repeat.rule.until is None or repeat.last.year >= END_OF_TIME.year:
-        return repeat.rule
-    until = repeat.last + (DAY - _SECOND if old.form == "day" else timedelta())
-    count = repeat.position(until + _SECOND)
-    moved = Repeat(repeat.rule, start.wall)
-    last, beyond = [start.wall, *islice(moved.later(), count)][-2:]
-    return replace(repeat.rule, until=start.grid.slot(until if last <= until < beyond else last))
+def _carried_rule(expansion: Expansion, old: IcsSeries, start: DateValue) -> Recurrence:
+    """Return the rule for a series that moves to `start`. UNTIL moves if an occurrence would cross it."""
+    if expansion.rule.until is None or expansion.last.year >= END_OF_TIME.year:
+        return expansion.rule
+    until = expansion.last + (DAY - _SECOND if old.form == "day" else timedelta())
+    count = expansion.position(until + _SECOND)
+    moved = Expansion(expansion.rule, start.wall)
+    last, beyond = [start.wall, *islice(moved.after_first(), count)][-2:]
+    return replace(expansion.rule, until=start.clock.slot(until if last <= until < beyond else last))
 
 
-def _carry_exceptions(
-    item: Item, old: Series, overrides: dict[str, list[Component]], *, may_drop: bool
-) -> None:
-    """Gives each exception its slot in the series as it now is."""
+def _carry_exceptions(item: IcsItem, old: IcsSeries, overrides: Overrides, *, may_drop: bool) -> None:
+    """Move each exception to its slot in the changed series.
+
+    One that has no slot there is removed if `may_drop`. Otherwise the edit is refused.
+    """
     master, start = _master(item), series_start(item)
 
-    def shifted(slot: str) -> Moment:
-        wall = old.ruled_wall(slot) or old.grid.wall(slot)
+    def shifted(slot: str) -> DateValue:
+        wall = old.generated_wall(slot) or old.clock.wall(slot)
         if "day" in (old.form, start.form):
             return start.at(start.wall + (wall.date() - old.first.date()))
         return start.at(start.wall + (wall - old.first))
 
     _write_dates(master, "RDATE", [(shifted(slot), length) for slot, length in sorted(old.added.items())])
-    new = read_series(Item(item.document, item.kind, item.uid, [master]))
+    new = read_series(IcsItem(item.document, item.kind, item.uid, [master]))
 
-    def carried(slot: str) -> Moment | None:
-        moment = shifted(slot)
-        if new.has_slot(new.grid.slot(moment.wall)):
-            return moment
+    def carried(slot: str) -> DateValue | None:
+        value = shifted(slot)
+        if new.has_slot(new.clock.slot(value.wall)):
+            return value
         if wall := _same_position(old, new, slot):
             return start.at(wall)
         if may_drop:
             return None
         if old.has_slot(slot):
             raise Refusal("unsupported", "The new start does not fit the series' rule. Give a new rule too.")
-        return moment
+        return value
 
     cancelled = filter(None, map(carried, sorted(old.cancelled)))
-    _write_dates(master, "EXDATE", [(moment, None) for moment in cancelled])
+    _write_dates(master, "EXDATE", [(value, None) for value in cancelled])
     for slot, revisions in overrides.items():
-        if moment := carried(slot):
-            _follow(item, old, slot, revisions, moment)
+        if value := carried(slot):
+            _move_override(item, old, slot, revisions, value)
         else:
             item.drop(revisions)
 
 
-def _same_position(old: Series, new: Series, slot: str) -> datetime | None:
-    """Months differ in length, so when a series moves to another day, the nth stays the nth."""
-    wall = old.ruled_wall(slot)
-    if not (wall and old.repeats and new.repeats) or old.first.date() == new.first.date():
+def _same_position(old: IcsSeries, new: IcsSeries, slot: str) -> datetime | None:
+    """Map the old series' nth occurrence to the new one's, for monthly and yearly rules that are alike.
+
+    Months differ in length, so shifting by a fixed number of days would miss.
+    """
+    wall = old.generated_wall(slot)
+    if not (wall and old.expansions and new.expansions) or old.first.date() == new.first.date():
         return None
-    before, after = old.repeats[0], new.repeats[0]
-    shapes = {
-        (
-            rule.frequency,
-            rule.interval,
-            *(len(part) or 1 for part in (rule.by_day, rule.by_month_day, rule.by_month)),
-        )
-        for rule in (before.rule, after.rule)
-    }
-    if len(shapes) > 1 or before.rule.frequency not in ("MONTHLY", "YEARLY"):
+    before, after = old.expansions[0], new.expansions[0]
+    if _cadence(before.rule) != _cadence(after.rule) or before.rule.frequency not in ("MONTHLY", "YEARLY"):
         return None
-    return next(islice(after.later(), before.position(wall) - 1, None), None)
+    return next(islice(after.after_first(), before.position(wall) - 1, None), None)
 
 
-def _follow(item: Item, old: Series, slot: str, revisions: list[Component], moment: Moment) -> None:
-    """Puts an override at its new slot. Its own times follow only if they were still the series'."""
-    plain = replace(old, detached={}, cancelled=set()).occurrence(slot)
+def _cadence(rule: Recurrence) -> tuple[str, int, list[int]]:
+    sizes = [len(part) or 1 for part in (rule.by_day, rule.by_month_day, rule.by_month)]
+    return rule.frequency, rule.interval, sizes
+
+
+def _move_override(
+    item: IcsItem, old: IcsSeries, slot: str, revisions: list[Component], value: DateValue
+) -> None:
+    """Give an override its new slot. Its start and end follow only if they still matched the series."""
+    generated = replace(old, detached={}, cancelled=set()).occurrence(slot)
     for override in revisions:
         lines = list(override.lines())
-        override.put(moment.line("RECURRENCE-ID"))
-        if plain and plain.timing == Moment.timing(*read_span(override, item.clock)):
-            write_span(override, moment, old.added.get(slot) or read_span(_master(item), item.clock)[1])
+        override.put(value.line("RECURRENCE-ID"))
+        if generated and generated.timing == read_timing(override, item.codec):
+            write_period(override, value, old.added.get(slot) or read_period(_master(item), item.codec)[1])
         if list(override.lines()) != lines:
             item.mark_changed(override)

@@ -1,4 +1,4 @@
-"""One VEVENT as a record, and a record's fields back into it."""
+"""Reads and writes the fields of one VEVENT."""
 
 from datetime import timedelta
 from typing import Literal
@@ -6,12 +6,12 @@ from typing import Literal
 from msgspec import UNSET
 
 from rcc.ics.alarms import Anchors, read_alarms, write_alarms
+from rcc.ics.dates import DateCodec, DateValue, Duration, read_duration
 from rcc.ics.failures import Refusal, Unreadable
-from rcc.ics.fields import read_shared, write_shared
-from rcc.ics.moments import Clock, Length, Moment, read_duration
+from rcc.ics.fields import read_common, write_common
 from rcc.ics.places import read_geo, write_geo
 from rcc.ics.syntax import Component, Property
-from rcc.ics.text import read_label, read_text
+from rcc.ics.text import read_text, read_text_parameter
 from rcc.times.zones import DAY, DAY_SECONDS
 from rcc.wire.calls import EventFields
 from rcc.wire.records import Answer, Availability, Due, Event, Person, Timing
@@ -34,25 +34,30 @@ _ANSWERS: dict[str, Answer] = {
 }
 
 
-def read_span(component: Component, clock: Clock) -> tuple[Moment, Length]:
-    start = clock.read(component, "DTSTART") or clock.read(component, "RECURRENCE-ID")
+def read_period(component: Component, codec: DateCodec) -> tuple[DateValue, Duration]:
+    """Return the event's start and duration. An all-day event lasts whole days, and at least one."""
+    start = codec.read(component, "DTSTART") or codec.read(component, "RECURRENCE-ID")
     if start is None:
         raise Unreadable("it has no DTSTART")
-    if end := clock.read(component, "DTEND"):
+    if end := codec.read(component, "DTEND"):
         length = start.length_to(end)
     else:
         length = read_duration(component.value("DURATION") or "PT0S")
     if start.form == "day":
-        return start, Length(wall=max(1, -(-length.seconds // DAY_SECONDS)) * DAY_SECONDS)
-    return start, length if length.seconds > 0 else Length()
+        return start, Duration(wall=max(1, -(-length.seconds // DAY_SECONDS)) * DAY_SECONDS)
+    return start, length if length.seconds > 0 else Duration()
 
 
-def read_event(component: Component, clock: Clock, timing: Timing) -> Event:
+def read_timing(component: Component, codec: DateCodec) -> Timing:
+    return DateValue.timing(*read_period(component, codec))
+
+
+def read_event(component: Component, codec: DateCodec, timing: Timing) -> Event:
     organizer = component.get("ORGANIZER")
     return Event(
-        **read_shared(component, clock),
+        **read_common(component, codec),
         timing=timing,
-        alarms=read_alarms(component, clock, Anchors(end=timing.end - timing.start)),
+        alarms=read_alarms(component, codec, Anchors(end=timing.end - timing.start)),
         status=_STATUSES.get(component.keyword("STATUS")),
         availability=_availability(component, all_day=timing.first_day is not None),
         geo=read_geo(component),
@@ -69,49 +74,49 @@ def _availability(component: Component, *, all_day: bool) -> Availability | None
     return None if all_day and component.keyword("TRANSP") != "OPAQUE" else "busy"
 
 
-def _person(line: Property, unanswered: str) -> Person:
+def _person(line: Property, default_status: str) -> Person:
     address = line.value.strip()
     if address.lower().startswith("mailto:"):
         address = address[len("mailto:") :]
     elif ":" in address or "@" not in address:
         address = line.parameter("EMAIL")
     return Person(
-        name=read_label(line, "CN") or None,
+        name=read_text_parameter(line, "CN") or None,
         email=address or None,
-        status=_ANSWERS.get(line.parameter("PARTSTAT").upper() or unanswered, "unknown"),
+        status=_ANSWERS.get(line.parameter("PARTSTAT").upper() or default_status, "unknown"),
         optional=line.parameter("ROLE").upper() in ("OPT-PARTICIPANT", "NON-PARTICIPANT"),
         is_resource=line.parameter("CUTYPE").upper() in ("ROOM", "RESOURCE"),
     )
 
 
-def write_event(component: Component, fields: EventFields, clock: Clock) -> None:
-    """Every field but the rule, which concerns the whole series."""
+def write_event(component: Component, fields: EventFields, codec: DateCodec) -> None:
+    """Write the fields that are set, except the rule, which `edit_series` handles with its exceptions."""
     relocated = fields.location is not UNSET and (fields.location or None) != read_text(component, "LOCATION")
-    write_shared(component, fields)
+    write_common(component, fields)
     if relocated or (fields.geo is not UNSET and fields.geo != read_geo(component)):
         write_geo(component, read_text(component, "LOCATION") or "", fields.geo or None)
     if fields.timing is not UNSET:
-        _write_timing(component, fields.timing, clock)
+        _write_timing(component, fields.timing, codec)
     if fields.availability is not UNSET:
         component.set("TRANSP", "TRANSPARENT" if fields.availability == "free" else "OPAQUE")
         if component.get(_BUSY_STATUS) or fields.availability not in ("free", "busy"):
             names = {availability: name for name, availability in _BUSY_STATUSES.items()}
             component.set(_BUSY_STATUS, names[fields.availability])
     if fields.alarms is not UNSET:
-        timing = Moment.timing(*read_span(component, clock))
-        write_alarms(component, fields.alarms, clock, Anchors(end=timing.end - timing.start))
+        timing = read_timing(component, codec)
+        write_alarms(component, fields.alarms, codec, Anchors(end=timing.end - timing.start))
 
 
-def _write_timing(component: Component, timing: Timing, clock: Clock) -> None:
-    if component.get("DTSTART") and Moment.timing(*read_span(component, clock)) == timing:
+def _write_timing(component: Component, timing: Timing, codec: DateCodec) -> None:
+    if component.get("DTSTART") and read_timing(component, codec) == timing:
         return
-    old_start, old_end = clock.read(component, "DTSTART"), clock.read(component, "DTEND")
-    start = clock.make(Due(at=timing.start, zone=timing.zone, day=timing.first_day), old_start)
+    old_start, old_end = codec.read(component, "DTSTART"), codec.read(component, "DTEND")
+    start = codec.from_due(Due(at=timing.start, zone=timing.zone, day=timing.first_day), old_start)
     if timing.first_day is not None:
-        last = clock.make(Due(at=timing.end, day=timing.last_day or timing.first_day), None)
+        last = codec.from_due(Due(at=timing.end, day=timing.last_day or timing.first_day), None)
         end, backwards = last.at(last.wall + DAY), last.wall < start.wall
     else:
-        # A flight keeps the zone in which it lands.
+        # DTEND may have a zone of its own, as a flight's does. Keep it unless the start changes zone.
         same_zone = old_start and start.tzid and old_start.tzid == start.tzid
         like = old_end if same_zone and old_end and old_end.tzid else start
         end, backwards = like.at_instant(timing.end), timing.end < timing.start
@@ -122,14 +127,14 @@ def _write_timing(component: Component, timing: Timing, clock: Clock) -> None:
         component.remove("X-MICROSOFT-CDO-ALLDAYEVENT", "X-MICROSOFT-MSNCALENDAR-ALLDAYEVENT")
 
 
-def write_span(component: Component, start: Moment, length: Length) -> None:
+def write_period(component: Component, start: DateValue, length: Duration) -> None:
     if start.form == "zoned":
         _write_ends(component, start, start.at_instant(start.timing(length).end))
     else:
         _write_ends(component, start, start.at(start.wall + timedelta(seconds=length.seconds)))
 
 
-def _write_ends(component: Component, start: Moment, end: Moment) -> None:
+def _write_ends(component: Component, start: DateValue, end: DateValue) -> None:
     component.put(start.line("DTSTART"))
     component.put(end.line("DTEND"))
     component.remove("DURATION")

@@ -1,10 +1,10 @@
-"""The two ways in which the folder says no."""
+"""Defines the errors raised for an edit that cannot be made, and for text that cannot be read."""
 
 from rcc.wire.frames import FailureCode
 
 
 class Refusal(Exception):
-    """A call fails, and nothing was saved."""
+    """A request is refused, and nothing was saved. The message is for the user."""
 
     def __init__(self, code: FailureCode, message: str) -> None:
         super().__init__(message)

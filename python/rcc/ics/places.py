@@ -1,9 +1,9 @@
-"""Coordinates, in the standard's form and in Apple's."""
+"""Reads and writes coordinates, both as GEO and as Apple's structured location."""
 
 import re
 
 from rcc.ics.syntax import Component, Property
-from rcc.ics.text import label
+from rcc.ics.text import text_parameter
 from rcc.wire.records import Geo
 
 APPLE_LOCATION = "X-APPLE-STRUCTURED-LOCATION"
@@ -25,7 +25,7 @@ def read_geo(component: Component) -> Geo | None:
 def apple_location(title: str, geo: Geo | None) -> Property:
     radius = f";X-APPLE-RADIUS={geo.radius}" if geo and geo.radius else ""
     value = f"geo:{geo.latitude},{geo.longitude}" if geo else ""
-    return Property(APPLE_LOCATION, f";VALUE=URI{radius}{label('X-TITLE', title)}", value)
+    return Property(APPLE_LOCATION, f";VALUE=URI{radius}{text_parameter('X-TITLE', title)}", value)
 
 
 def write_geo(component: Component, title: str, geo: Geo | None) -> None:

@@ -1,4 +1,4 @@
-"""A VTODO as a record, a record's fields back into it, and completing one that repeats."""
+"""Reads and writes the fields of a VTODO, and advances one that repeats."""
 
 from time import time
 
@@ -12,10 +12,10 @@ from rcc.ics.alarms import (
     write_alarms,
     write_place,
 )
-from rcc.ics.document import Item, latest
+from rcc.ics.dates import DateCodec, DateValue, read_duration, utc_text
+from rcc.ics.document import IcsItem, latest_revision
 from rcc.ics.failures import Refusal
-from rcc.ics.fields import read_rules, read_shared, repeat_of, write_rule, write_shared
-from rcc.ics.moments import Clock, Moment, read_duration, utc_text
+from rcc.ics.fields import expansion_of, read_common, read_rules, write_common, write_rule
 from rcc.ics.syntax import Component
 from rcc.times.advance import advance_by
 from rcc.wire.calls import ReminderFields
@@ -24,18 +24,18 @@ from rcc.wire.records import Reminder
 _LOWEST_PRIORITY = 9
 
 
-def todo_of(item: Item) -> Component:
-    return latest(item.masters) or item.components[0]
+def todo_of(item: IcsItem) -> Component:
+    return latest_revision(item.masters) or item.components[0]
 
 
-def _dates(todo: Component, clock: Clock) -> tuple[Moment | None, Moment | None]:
-    start, due = clock.read(todo, "DTSTART"), clock.read(todo, "DUE")
+def _dates(todo: Component, codec: DateCodec) -> tuple[DateValue | None, DateValue | None]:
+    start, due = codec.read(todo, "DTSTART"), codec.read(todo, "DUE")
     if start and not due and todo.value("DURATION"):
         due = start.at_instant(start.timing(read_duration(todo.value("DURATION"))).end)
     return start, due
 
 
-def _anchors(start: Moment | None, due: Moment | None) -> Anchors:
+def _anchors(start: DateValue | None, due: DateValue | None) -> Anchors:
     return Anchors(start=start.instant - due.instant) if start and due else Anchors()
 
 
@@ -44,29 +44,30 @@ def _is_completed(todo: Component) -> bool:
     return status in ("COMPLETED", "CANCELLED") if status else bool(todo.value("COMPLETED"))
 
 
-def read_reminder(item: Item) -> Reminder:
-    todo, clock = todo_of(item), item.clock
-    start, due = _dates(todo, clock)
-    rules, completed = read_rules(todo, due or start, clock), _is_completed(todo)
+def read_reminder(item: IcsItem) -> Reminder:
+    todo, codec = todo_of(item), item.codec
+    start, due = _dates(todo, codec)
+    rules, completed = read_rules(todo, due or start, codec), _is_completed(todo)
     return Reminder(
-        **read_shared(todo, clock),
+        **read_common(todo, codec),
         due=due.due() if due else None,
         start=start.due() if start else None,
         priority=min(todo.number("PRIORITY"), _LOWEST_PRIORITY),
         completed=completed,
-        completed_at=clock.stamp(todo, "COMPLETED") if completed else None,
+        completed_at=codec.timestamp(todo, "COMPLETED") if completed else None,
         rule=rules[0] if rules else None,
         repeats=bool(rules),
-        alarms=read_alarms(todo, clock, _anchors(start, due)),
+        alarms=read_alarms(todo, codec, _anchors(start, due)),
         place=read_place(todo),
     )
 
 
-def write_reminder(item: Item, fields: ReminderFields) -> None:
-    todo, clock, old = todo_of(item), item.clock, read_reminder(item)
-    write_shared(todo, fields)
-    redated = _write_dates(todo, fields, clock)
-    start, due = _dates(todo, clock)
+def write_reminder(item: IcsItem, fields: ReminderFields) -> None:
+    todo, codec, old = todo_of(item), item.codec, read_reminder(item)
+    write_common(todo, fields)
+    redated = _write_dates(todo, fields, codec)
+    start, due = _dates(todo, codec)
+    anchors = _anchors(start, due)
     if fields.rule is not UNSET and fields.rule != old.rule:
         write_rule(todo, fields.rule, due or start)
     elif redated and len(todo.all("RRULE")) == 1:
@@ -75,20 +76,19 @@ def write_reminder(item: Item, fields: ReminderFields) -> None:
         if not 0 <= fields.priority <= _LOWEST_PRIORITY:
             raise Refusal("invalid_argument", f"A priority is 0 to {_LOWEST_PRIORITY}.")
         todo.set("PRIORITY", str(fields.priority))
-    # Offsets are told from the due time, so a trigger stored against the start must not drift from it.
-    if fields.alarms is not UNSET or (
-        redated and old.alarms != read_alarms(todo, clock, _anchors(start, due))
-    ):
-        write_alarms(
-            todo, old.alarms if fields.alarms is UNSET else fields.alarms, clock, _anchors(start, due)
-        )
+    if fields.alarms is not UNSET:
+        write_alarms(todo, fields.alarms, codec, anchors)
+    elif redated and old.alarms != read_alarms(todo, codec, anchors):
+        # Offsets count from the due time, so a trigger that is stored against DTSTART must be rewritten.
+        write_alarms(todo, old.alarms, codec, anchors)
     if fields.place is not UNSET and fields.place != old.place:
         write_place(todo, fields.place)
     _write_completion(todo, fields)
 
 
-def _write_dates(todo: Component, fields: ReminderFields, clock: Clock) -> bool:
-    start, due = _dates(todo, clock)
+def _write_dates(todo: Component, fields: ReminderFields, codec: DateCodec) -> bool:
+    """Write the start and due dates, and return whether either changed."""
+    start, due = _dates(todo, codec)
     changed = False
     for name, old, new in (("DTSTART", start, fields.start), ("DUE", due, fields.due)):
         if new is UNSET or new == (old.due() if old else None):
@@ -100,11 +100,12 @@ def _write_dates(todo: Component, fields: ReminderFields, clock: Clock) -> bool:
         if new is None:
             todo.remove(name)
         else:
-            todo.put(clock.make(new, old).line(name))
+            todo.put(codec.from_due(new, old).line(name))
     return changed
 
 
 def completes(fields: ReminderFields) -> bool:
+    """Return whether these fields mark a reminder as completed."""
     return fields.completed_at is not UNSET if fields.completed is UNSET else fields.completed
 
 
@@ -119,37 +120,42 @@ def _write_completion(todo: Component, fields: ReminderFields) -> None:
         todo.set("STATUS", "NEEDS-ACTION")
 
 
-def advance(item: Item, uid: str) -> Item | None:
-    """Reopens a just completed reminder at its next date, if it has one, and gives the completed copy."""
-    todo, clock = todo_of(item), item.clock
-    start, due = _dates(todo, clock)
+def advance(item: IcsItem, uid: str) -> IcsItem | None:
+    """Reopen a just-completed reminder at its next date, and return a completed copy with this UID.
+
+    Returns None, and changes nothing, if there is no next date.
+    """
+    todo, codec = todo_of(item), item.codec
+    start, due = _dates(todo, codec)
     anchor = due or start
-    rules = read_rules(todo, anchor, clock)
+    rules = read_rules(todo, anchor, codec)
     if not (rules and anchor):
         return None
-    repeat = repeat_of(rules[0], anchor)
-    if start and not repeat.gives(anchor.wall):  # other programs repeat from the start
-        from_start = repeat_of(read_rules(todo, start, clock)[0], start)
-        if from_start.gives(start.wall):
-            anchor, repeat = start, from_start
-    skipped = {anchor.slot_of(each) for each, _ in clock.read_all(todo, "EXDATE")}
-    following = next((wall for wall in repeat.later() if anchor.grid.slot(wall) not in skipped), None)
+    expansion = expansion_of(rules[0], anchor)
+    if start and not expansion.includes(anchor.wall):  # other programs anchor the rule at DTSTART
+        from_start = expansion_of(read_rules(todo, start, codec)[0], start)
+        if from_start.includes(start.wall):
+            anchor, expansion = start, from_start
+    skipped = {anchor.slot_of(each) for each, _ in codec.read_all(todo, "EXDATE")}
+    following = next(
+        (wall for wall in expansion.after_first() if anchor.clock.slot(wall) not in skipped), None
+    )
     if following is None:
         return None
 
-    done = item.alone()
+    done = item.extract()
     done.drop([each for each in done.components if each is not todo_of(done)])
     todo_of(done).remove("RRULE", "RDATE", "EXDATE")
-    done.become_new(uid)
+    done.reset_identity(uid)
 
     step = following - anchor.wall
-    passed = repeat.position(following) if repeat.rule.count else 1
-    after = advance_by(read_reminder(item), step, anchor.zone, clock.local, passed)
+    passed = expansion.position(following) if expansion.rule.count else 1
+    after = advance_by(read_reminder(item), step, anchor.zone, codec.local, passed)
     # A file holds wall times. Written from `after`'s instants, a 02:30 that DST skips would stay 03:30.
     for name in ("DTSTART", "DUE"):
-        if moment := clock.read(todo, name):
-            todo.put(moment.at(moment.wall + step).line(name))
-    move_absolute_alarms(todo, clock, after.alarms)
+        if value := codec.read(todo, name):
+            todo.put(value.at(value.wall + step).line(name))
+    move_absolute_alarms(todo, codec, after.alarms)
     if after.rule and after.rule.count:
         write_rule(todo, after.rule, anchor)
     _write_completion(todo, ReminderFields(completed=False))

@@ -1,4 +1,4 @@
-"""An event with its rules and exceptions, and the occurrences that follow from them."""
+"""Lists the occurrences of an event from its rules and exceptions."""
 
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
@@ -9,8 +9,8 @@ from itertools import groupby
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rcc.ics.moments import Form, Length, Moment
-from rcc.ics.repeats import END_OF_TIME, Repeat, is_dense
+from rcc.ics.dates import DateValue, Duration, Form
+from rcc.ics.recurrence import END_OF_TIME, Expansion, is_subdaily
 from rcc.ics.zones import DefinedZone, Observance
 from rcc.times.slots import SLOT, SeriesClock
 from rcc.times.zones import DAY, DAY_SECONDS, UTC, stored_zone
@@ -19,10 +19,11 @@ from rcc.wire.records import Event
 FIRST_INSTANT = UTC.instant(datetime(1, 1, 5))
 LAST_INSTANT = UTC.instant(END_OF_TIME)
 
-_CLOCK_CHANGE = 7200  # the most by which one lengthens an occurrence
+_CLOCK_CHANGE = 7200  # seconds: the most that a DST change adds to an occurrence
 
 
 def overlaps(event: Event, start: int, end: int) -> bool:
+    """Return whether the event overlaps [start, end). One of no length does if it starts there."""
     return event.timing.start < end and (event.timing.end > start or event.timing.start >= start)
 
 
@@ -30,70 +31,71 @@ def _order(event: Event) -> tuple[int, str]:
     return event.timing.start, event.slot or ""
 
 
-class Stretch(Struct, frozen=True):
-    """The occurrences from `slot` on look like `event`. Each RANGE=THISANDFUTURE starts a new one."""
+class Segment(Struct, frozen=True):
+    """A run of occurrences, from `slot` on, that look like `event`. Each RANGE=THISANDFUTURE starts one."""
 
     slot: str
     event: Event
-    length: Length
-    shift: int = 0  # on the wall clock
+    length: Duration
+    shift: int = 0  # seconds from each slot to its start, on the wall clock
 
 
-class Series(Struct, dict=True):
-    """A single event is one that does not `recur`."""
+class IcsSeries(Struct, dict=True):
+    """An event with its rules and exceptions, detached from its file. A single event has `recurs` false."""
 
     first: datetime
     form: Form
     zone: str
-    observances: tuple[Observance, ...]
-    stretches: list[Stretch]  # none if the file has only detached occurrences, as an invitation may
-    repeats: list[Repeat]
-    added: dict[str, Length | None]
-    cancelled: set[str]
-    detached: dict[str, Event]
-    recurs: bool
+    observances: tuple[Observance, ...]  # only for a zone that the file itself defines
+    # Empty if the file has only detached occurrences, as an invitation may.
+    segments: list[Segment] = []
+    expansions: list[Expansion] = []  # one for each RRULE
+    added: dict[str, Duration | None] = {}  # RDATE slots, each with its own duration if it has one
+    cancelled: set[str] = set()  # EXDATE slots
+    detached: dict[str, Event] = {}  # by RECURRENCE-ID slot
+    recurs: bool = False
 
     @cached_property
-    def start(self) -> Moment:
+    def start(self) -> DateValue:
         zone = DefinedZone(self.zone, self.observances) if self.observances else stored_zone(self.zone)
-        return Moment(self.first, zone, self.form)
+        return DateValue(self.first, zone, self.form)
 
     @cached_property
-    def grid(self) -> SeriesClock:
-        return self.start.grid
+    def clock(self) -> SeriesClock:
+        return self.start.clock
 
     @cached_property
-    def dense(self) -> bool:
-        return any(is_dense(repeat.rule) for repeat in self.repeats)
+    def is_subdaily(self) -> bool:
+        return any(is_subdaily(expansion.rule) for expansion in self.expansions)
 
     @property
-    def itself(self) -> Event:
-        """At its first slot, whatever became of the occurrence there."""
-        if not self.stretches:
+    def first_event(self) -> Event:
+        """The event at its first slot, even if the occurrence there is cancelled or moved."""
+        if not self.segments:
             return self.detached[min(self.detached)]
-        event = self.stretches[0].event
-        return replace(event, slot=self.grid.slot(self.first)) if self.recurs else event
+        event = self.segments[0].event
+        return replace(event, slot=self.clock.slot(self.first)) if self.recurs else event
 
     def bounds(self) -> tuple[int, int]:
-        """No occurrence starts before the first instant, or ends after the second."""
-        timings = [event.timing for event in (self.itself, *self.detached.values(), *self._added())]
+        """Return two instants between which every occurrence lies."""
+        timings = [event.timing for event in (self.first_event, *self.detached.values(), *self._added())]
         ends = [timing.end for timing in timings]
-        for repeat in self.repeats:
-            reach = max(each.shift + each.length.seconds for each in self.stretches)
-            ends.append(UTC.instant(repeat.last) + reach + DAY_SECONDS)
+        for expansion in self.expansions:
+            reach = max(each.shift + each.length.seconds for each in self.segments)
+            ends.append(UTC.instant(expansion.last) + reach + DAY_SECONDS)
         return min(timing.start for timing in timings), max(ends)
 
-    def ruled_wall(self, slot: str) -> datetime | None:
-        """The wall time that the start or a rule gives for this slot. DST may have skipped it."""
-        if not self.stretches:
+    def generated_wall(self, slot: str) -> datetime | None:
+        """Return the wall time that the start or a rule gives for this slot, if any. DST may skip it."""
+        if not self.segments:
             return None
-        for wall in self._walls(self._earliest_wall(self.grid.instant(slot))):
-            if (found := self.grid.slot(wall)) >= slot:
+        for wall in self._walls(self._earliest_wall(self.clock.instant(slot))):
+            if (found := self.clock.slot(wall)) >= slot:
                 return wall if found == slot else None
         return None
 
     def has_slot(self, slot: str) -> bool:
-        return slot in self.added or self.ruled_wall(slot) is not None
+        return slot in self.added or self.generated_wall(slot) is not None
 
     def occurrence(self, slot: str) -> Event | None:
         if not self.recurs or not SLOT.fullmatch(slot) or slot in self.cancelled:
@@ -101,61 +103,66 @@ class Series(Struct, dict=True):
         if slot in self.detached:
             return self.detached[slot]
         if slot in self.added:
-            return self._plain(slot, self._added_start(slot))
-        wall = self.ruled_wall(slot)
-        return self._plain(slot, self.start.at(wall)) if wall else None
+            return self._generate(slot, self._added_start(slot))
+        wall = self.generated_wall(slot)
+        return self._generate(slot, self.start.at(wall)) if wall else None
 
     def between(self, start: int, end: int, since: int, wanted: Callable[[Event], bool]) -> Iterator[Event]:
-        """The wanted occurrences that overlap [start, end) and start no earlier than `since`, in order."""
+        """Yield in order the wanted occurrences that overlap [start, end) and start at `since` or later."""
         listed = [event for slot, event in self.detached.items() if slot not in self.cancelled]
         streams = [iter(sorted(filter(wanted, [*listed, *self._added()]), key=_order))]
-        for index, stretch in enumerate(self.stretches):
-            if wanted(stretch.event):
-                reach = stretch.length.seconds + _CLOCK_CHANGE * bool(stretch.length.wall)
-                streams.append(self._ruled(index, max(since, start - reach), end))
+        for index, segment in enumerate(self.segments):
+            if wanted(segment.event):
+                reach = segment.length.seconds + _CLOCK_CHANGE * bool(segment.length.wall)
+                streams.append(self._from_rules(index, max(since, start - reach), end))
         merged = merge(*streams, key=_order)
         return (event for event in merged if event.timing.start >= since and overlaps(event, start, end))
 
     def _earliest_wall(self, instant: int) -> datetime:
-        """Just after clocks go forward, a skipped wall time still lies ahead."""
+        """Return the earliest wall time that can mean this instant or a later one.
+
+        Just after clocks go forward that is a skipped time, since those move forward.
+        """
         instant = min(max(instant, FIRST_INSTANT), LAST_INSTANT)
-        return min(self.grid.zone.wall(instant), self.grid.zone.wall(instant - DAY_SECONDS) + DAY)
+        return min(self.clock.zone.wall(instant), self.clock.zone.wall(instant - DAY_SECONDS) + DAY)
 
     def _walls(self, since: datetime) -> Iterator[datetime]:
         opening = [self.first] if self.first >= since else []
         since = max(since, self.first + timedelta(seconds=1))
-        for wall, _ in groupby(merge(opening, *(repeat.walls(since) for repeat in self.repeats))):
-            # Moved forward, a skipped time would land among a dense rule's other times.
-            if not self.dense or wall == self.first or self.grid.zone.instants(wall):
+        for wall, _ in groupby(merge(opening, *(expansion.walls(since) for expansion in self.expansions))):
+            # A time that DST skips moves forward, where a sub-daily rule already has an occurrence.
+            if not self.is_subdaily or wall == self.first or self.clock.zone.instants(wall):
                 yield wall
 
-    def _ruled(self, index: int, since: int, end: int) -> Iterator[Event]:
-        stretch, following = self.stretches[index], self.stretches[index + 1 : index + 2]
-        earliest = self._earliest_wall(since) - timedelta(seconds=stretch.shift)
-        if stretch.slot:
-            earliest = max(earliest, self._earliest_wall(self.grid.instant(stretch.slot)))
+    def _from_rules(self, index: int, since: int, end: int) -> Iterator[Event]:
+        """Yield one segment's occurrences that have no exception."""
+        segment, following = self.segments[index], self.segments[index + 1 : index + 2]
+        earliest = self._earliest_wall(since) - timedelta(seconds=segment.shift)
+        if segment.slot:
+            earliest = max(earliest, self._earliest_wall(self.clock.instant(segment.slot)))
         for wall in self._walls(earliest):
-            slot = self.grid.slot(wall)
+            slot = self.clock.slot(wall)
             if following and slot >= following[0].slot:
                 return
-            if slot < stretch.slot or slot in self.cancelled or slot in self.detached or slot in self.added:
+            if slot < segment.slot or slot in self.cancelled or slot in self.detached or slot in self.added:
                 continue
-            event = self._plain(slot, self.start.at(wall))
+            event = self._generate(slot, self.start.at(wall))
             if event.timing.start >= end:
                 return
             yield event
 
-    def _added_start(self, slot: str) -> Moment:
+    def _added_start(self, slot: str) -> DateValue:
         if self.form == "zoned":
-            return self.start.at_instant(self.grid.instant(slot))
-        return self.start.at(self.grid.wall(slot))
+            return self.start.at_instant(self.clock.instant(slot))
+        return self.start.at(self.clock.wall(slot))
 
     def _added(self) -> list[Event]:
         slots = self.added.keys() - self.cancelled - self.detached.keys()
-        return [self._plain(slot, self._added_start(slot)) for slot in slots]
+        return [self._generate(slot, self._added_start(slot)) for slot in slots]
 
-    def _plain(self, slot: str, start: Moment) -> Event:
-        stretch = next(each for each in reversed(self.stretches) if each.slot <= slot)
-        if stretch.shift:
-            start = start.at(start.wall + timedelta(seconds=stretch.shift))
-        return replace(stretch.event, slot=slot, timing=start.timing(self.added.get(slot) or stretch.length))
+    def _generate(self, slot: str, start: DateValue) -> Event:
+        """Return the occurrence at a slot that has no override."""
+        segment = next(each for each in reversed(self.segments) if each.slot <= slot)
+        if segment.shift:
+            start = start.at(start.wall + timedelta(seconds=segment.shift))
+        return replace(segment.event, slot=slot, timing=start.timing(self.added.get(slot) or segment.length))

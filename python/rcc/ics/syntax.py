@@ -1,7 +1,7 @@
-"""Components and content lines.
+"""Parses and renders iCalendar's components and content lines.
 
-Values stay as they were written until someone asks, so that an edit changes only its own lines.
-`icalendar` would write every value anew, and turns the `\\N` of `C:\\New` into a line break.
+Values stay as they were written until someone asks, so that an edit changes only its own lines. `icalendar`
+would write every value anew, and turns the `\\N` of `C:\\New` into a line break.
 """
 
 import re
@@ -20,7 +20,7 @@ _PARAMETER = re.compile(r';\s*+([\w-]++)\s*+=((?:[^";]++|"[^"]*+")*+)')
 
 
 class Property(NamedTuple):
-    """`parameters` is verbatim, with its leading `;`. A line that is no property has no `name`."""
+    """One content line. `parameters` is verbatim, with its leading `;`. A malformed line has no `name`."""
 
     name: str
     parameters: str
@@ -33,11 +33,13 @@ class Property(NamedTuple):
         return ""
 
     def without(self, *names: str) -> str:
-        """Its other parameters."""
+        """Return the parameter text without these parameters."""
         return _PARAMETER.sub(lambda each: "" if each[1].upper() in names else each[0], self.parameters)
 
 
 class Component:
+    """A BEGIN to END block, with its properties and the components inside it."""
+
     __slots__ = ("children", "name", "properties")
 
     def __init__(self, name: str, **values: str) -> None:
@@ -67,6 +69,7 @@ class Component:
         self.properties.setdefault(line.name, []).append(line)
 
     def put(self, line: Property) -> None:
+        """Replace every property of this name with `line`."""
         self.properties[line.name] = [line]
 
     def set(self, name: str, value: str) -> None:
@@ -77,10 +80,10 @@ class Component:
             self.properties.pop(name, None)
 
     def copy(self) -> "Component":
-        twin = Component(self.name)
-        twin.properties = {name: list(lines) for name, lines in self.properties.items()}
-        twin.children = [child.copy() for child in self.children]
-        return twin
+        clone = Component(self.name)
+        clone.properties = {name: list(lines) for name, lines in self.properties.items()}
+        clone.children = [child.copy() for child in self.children]
+        return clone
 
     def lines(self) -> Iterator[str]:
         yield f"BEGIN:{self.name}"
@@ -93,30 +96,30 @@ class Component:
 
 
 def parse(data: bytes) -> list[Component]:
-    """The file's VCALENDARs."""
+    """Return the file's VCALENDARs, or raise Unreadable."""
     top = Component("")
-    open_now = [top]
+    stack = [top]
     for line in _unfolded(data):
         match = _LINE.match(line)
         name = match[1].upper() if match else ""
-        current = open_now[-1]
+        current = stack[-1]
         if current is top and line.strip().upper() != "BEGIN:VCALENDAR":
             raise Unreadable(f"it has {quoted(line, 20)} where BEGIN:VCALENDAR belongs")
         if match is None:
             current.add(Property("", "", line))
         elif name == "BEGIN":
-            if len(open_now) > _MAX_DEPTH:
+            if len(stack) > _MAX_DEPTH:
                 raise Unreadable(f"its components nest more than {_MAX_DEPTH} deep")
-            open_now.append(Component(match[3].strip().upper()))
-            current.children.append(open_now[-1])
+            stack.append(Component(match[3].strip().upper()))
+            current.children.append(stack[-1])
         elif name != "END":
             current.add(Property(name, match[2], match[3]))
         elif match[3].strip().upper() == current.name:
-            open_now.pop()
+            stack.pop()
         else:
             raise Unreadable(f"it has {quoted(line, 30)} where {quoted('END:' + current.name)} belongs")
-    if len(open_now) > 1:
-        raise Unreadable(f"it is cut short, with no {quoted('END:' + open_now[-1].name)}")
+    if len(stack) > 1:
+        raise Unreadable(f"it is cut short, with no {quoted('END:' + stack[-1].name)}")
     if not top.children:
         raise Unreadable("it is empty")
     return top.children

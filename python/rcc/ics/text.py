@@ -1,7 +1,7 @@
-"""People's text in properties and parameters.
+"""Escapes and unescapes the user's text in properties and parameters.
 
-iCalendar has no way to write a carriage return or a control character. Text that has one is written
-without it, for other programs, and whole in a parameter, which counts only while the two still agree.
+iCalendar cannot hold a carriage return or a control character. Text that has one is written without it, for
+other programs, and whole in an X-RCC-EXACT parameter.
 """
 
 import re
@@ -31,6 +31,7 @@ def _exact_parameter(text: str, shown: str) -> str:
 
 
 def _exact(line: Property, shown: str, show: Callable[[str], str] = _printable) -> str:
+    """Return the text in X-RCC-EXACT, unless another program has since changed the visible text."""
     if _EXACT not in line.parameters:
         return shown
     try:
@@ -55,7 +56,7 @@ def write_text(component: Component, name: str, text: str | None) -> None:
         component.remove(name)
         return
     old, shown = component.get(name), _printable(text)
-    kept = old.without(_EXACT, "ALTREP") if old else ""  # both repeat the old text
+    kept = old.without(_EXACT, "ALTREP") if old else ""  # both parameters hold the old text
     component.put(Property(name, kept + _exact_parameter(text, shown), shown.translate(_ESCAPES)))
 
 
@@ -71,12 +72,12 @@ def write_url(component: Component, url: str | None) -> None:
         component.remove("URL")
 
 
-def read_label(line: Property, name: str) -> str:
-    """The text in a parameter (RFC 6868)."""
+def read_text_parameter(line: Property, name: str) -> str:
+    """Return a parameter's text, unescaped as RFC 6868 says."""
     shown = _CARET.sub(lambda match: {"n": "\n", "'": '"', "^": "^"}[match[1]], line.parameter(name))
     return _exact(line, shown)
 
 
-def label(name: str, text: str) -> str:
+def text_parameter(name: str, text: str) -> str:
     shown = _printable(text)
     return f';{name}="{shown.translate(_CARETS)}"{_exact_parameter(text, shown)}'

@@ -1,6 +1,7 @@
-"""A VTIMEZONE for a zone, for programs that do not know it by name.
+"""Builds the VTIMEZONE of a zone, for programs that do not know it by name.
 
-`icalendar`'s own stops at 2038, which a series outlives, and takes long to make.
+`icalendar.Timezone.from_tzid` will not do: it starts summer time an hour late, misses short periods such as
+Morocco's Ramadan time, and lists dates up to a last year, which a series can outlive.
 """
 
 from calendar import monthrange
@@ -23,7 +24,7 @@ _PROOF_YEARS = 28  # in which every date falls on every weekday
 
 @lru_cache(maxsize=64)
 def define_zone(tzid: str, zone: Zone, first_year: int) -> Component:
-    """Right from the start of `first_year` on. The result is shared, so it must not be edited."""
+    """Return a VTIMEZONE that is valid from `first_year` on. It is cached, so do not edit it."""
     start, last_year = datetime(first_year, 1, 1), max(first_year, _SETTLED_YEAR) + _PROOF_YEARS
     offset = zone.utc_offset(zone.instant(start))
     definition = Component("VTIMEZONE", TZID=tzid)
@@ -42,6 +43,7 @@ def define_zone(tzid: str, zone: Zone, first_year: int) -> Component:
 
 
 def _changes(zone: Zone, start: int, last_year: int) -> dict[tuple[int, int], list[datetime]]:
+    """Return the wall times at which the offset changes, grouped by (offset before, offset after)."""
     changes: dict[tuple[int, int], list[datetime]] = {}
     change = None if zone.name[0] in "+-" else Instant.from_timestamp(start).to_tz(zone.name)
     while change and (change := change.next_transition()) and change.year <= last_year:
@@ -53,7 +55,7 @@ def _changes(zone: Zone, start: int, last_year: int) -> dict[tuple[int, int], li
 
 
 def _yearly_rules(onsets: list[datetime], last_year: int) -> Iterator[tuple[str, int]]:
-    """Each rule that gives the closing run of onsets, with the length of that run."""
+    """Yield each RRULE that gives the last of these onsets, with how many of them it gives."""
     last = onsets[-1]
     day = DAY_CODES[last.weekday()]
     month_end = monthrange(last.year, last.month)[1]

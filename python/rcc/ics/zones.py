@@ -1,4 +1,4 @@
-"""The zone that a TZID means: an IANA name, a Windows name, or the file's own VTIMEZONE."""
+"""Finds the zone that a TZID means: an IANA name, a Windows name, or the file's own VTIMEZONE."""
 
 import re
 from datetime import date, datetime, timedelta
@@ -11,7 +11,7 @@ from whenever import Instant
 
 from rcc.errors import quoted
 from rcc.ics.failures import Unreadable
-from rcc.ics.repeats import Repeat, read_rule
+from rcc.ics.recurrence import Expansion, read_rule
 from rcc.ics.syntax import Component
 from rcc.times.zones import DAY_SECONDS, UTC, Zone, stored_zone
 
@@ -21,16 +21,16 @@ _RECENT_YEAR = 2026  # fixed, so that the name found for a zone does not depend 
 
 
 class Observance(Struct, frozen=True):
-    """The wall times at which one offset gives way to another."""
+    """A STANDARD or DAYLIGHT component: the wall times at which offset `before` changes to `after`."""
 
     before: int
     after: int
     onsets: tuple[datetime, ...]
-    repeat: Repeat | None
+    expansion: Expansion | None
 
 
 class DefinedZone(Zone):
-    """A zone that only its VTIMEZONE describes. `name` is the nearest that callers can use."""
+    """A zone that only its VTIMEZONE describes. `name` is the closest IANA name or offset."""
 
     __slots__ = ("observances",)
 
@@ -39,7 +39,7 @@ class DefinedZone(Zone):
         self.observances = observances
 
     def utc_offset(self, instant: int) -> int:
-        offset, changes = _year(self.observances, UTC.wall(instant).year)
+        offset, changes = _transitions(self.observances, UTC.wall(instant).year)
         return next((after for at, after in reversed(changes) if at <= instant), offset)
 
     def wall(self, instant: int) -> datetime:
@@ -59,25 +59,26 @@ class DefinedZone(Zone):
 
 
 @lru_cache(maxsize=1024)
-def _year(observances: tuple[Observance, ...], year: int) -> tuple[int, list[tuple[int, int]]]:
-    """An offset to start from, and every change that matters in this year, as (instant, offset)."""
+def _transitions(observances: tuple[Observance, ...], year: int) -> tuple[int, list[tuple[int, int]]]:
+    """Return the zone's first offset, and the changes that can matter in this year as (instant, offset)."""
     changes = []
     for each in observances:
         walls = list(each.onsets)
-        if each.repeat:
-            since = datetime(max(1, min(year, each.repeat.last.year) - 1), 1, 1)
-            recent = takewhile(lambda wall: wall.year <= year + 1, each.repeat.walls(since))
+        if each.expansion:
+            since = datetime(max(1, min(year, each.expansion.last.year) - 1), 1, 1)
+            recent = takewhile(lambda wall: wall.year <= year + 1, each.expansion.walls(since))
             walls += islice(recent, 3 * _MAX_CHANGES_A_YEAR)
         changes += [(UTC.instant(wall) - each.before, each.after) for wall in walls]
     return min(observances, key=lambda each: each.onsets[0]).before, sorted(changes)
 
 
 def offset_name(seconds: int) -> str:
+    """Format an offset as `+05:30`."""
     return f"{'-' if seconds < 0 else '+'}{abs(seconds) // 3600:02}:{abs(seconds) // 60 % 60:02}"
 
 
 def name_at(zone: Zone, instant: int) -> str:
-    """A name for `stored_zone` that gives the same wall time at this instant."""
+    """Return a name for `stored_zone` that gives the same wall time as `zone` at this instant."""
     if isinstance(zone, DefinedZone) and zone.wall(instant) != stored_zone(zone.name).wall(instant):
         return offset_name(zone.utc_offset(instant))
     return zone.name
@@ -121,7 +122,7 @@ def resolve_zone(tzid: str, definition: Component | None, local: Zone) -> Zone:
 
 def _defined(definition: Component, local: Zone) -> Zone | None:
     parts = [child for child in definition.children if child.name in ("STANDARD", "DAYLIGHT")]
-    return _named(tuple(map(_observance, parts)), local) if parts else None
+    return _matching_zone(tuple(map(_observance, parts)), local) if parts else None
 
 
 def _seconds(offset: str) -> int:
@@ -138,26 +139,26 @@ def _observance(part: Component) -> Observance:
         written = datetime.fromisoformat(text.strip().upper())
         return written.replace(tzinfo=None) + timedelta(seconds=before if written.tzinfo else 0)
 
-    first, repeat = wall(part.value("DTSTART")), None
+    first, expansion = wall(part.value("DTSTART")), None
     if part.value("RRULE"):
         rule = read_rule(part.value("RRULE"))
-        # A day's grace, since writers disagree on which clock UNTIL is read.
-        repeat = Repeat.bounded(rule, first, wall(rule.until) + timedelta(1) if rule.until else None)
-        repeat = replace(repeat, rule=replace(rule, count=None))
+        # Allow an extra day, since programs disagree about the zone of UNTIL.
+        expansion = Expansion.bounded(rule, first, wall(rule.until) + timedelta(1) if rule.until else None)
+        expansion = replace(expansion, rule=replace(rule, count=None))
     dates = [wall(text) for line in part.all("RDATE") for text in line.value.split(",")]
-    return Observance(before, _seconds(part.value("TZOFFSETTO")), (first, *dates), repeat)
+    return Observance(before, _seconds(part.value("TZOFFSETTO")), (first, *dates), expansion)
 
 
 @lru_cache(maxsize=64)
-def _named(observances: tuple[Observance, ...], local: Zone) -> Zone:
-    """Named after an IANA zone that keeps the same time today, if there is one."""
+def _matching_zone(observances: tuple[Observance, ...], local: Zone) -> Zone:
+    """Return the zone that these observances define, named after an IANA zone that agrees, if any does."""
     offsets = {offset for each in observances for offset in (each.before, each.after)}
     if len(offsets) == 1:
         return stored_zone(offset_name(offsets.pop()))
     zone = DefinedZone("UTC", observances)
     start = UTC.instant(datetime(_RECENT_YEAR, 1, 1))
     samples = [start + month * 30 * DAY_SECONDS for month in range(24)]
-    changes = [at for at, _ in _year(observances, _RECENT_YEAR)[1] if at >= start]
+    changes = [at for at, _ in _transitions(observances, _RECENT_YEAR)[1] if at >= start]
     walls = {at: zone.wall(at) for at in (*samples, *changes, *(at - 1 for at in changes))}
     candidates = filter(None, map(iana_zone, [local.name, *_windows_zones().values()]))
     alike = (each.name for each in candidates if all(each.wall(at) == wall for at, wall in walls.items()))

@@ -1,4 +1,8 @@
-"""A repeat rule's wall times from any point on, at a cost that is bounded whatever the rule says."""
+"""Reads a stored repeat rule, and expands it from any date on within a budget of processor time.
+
+A file can hold any rule, so one that never occurs must not hang the reader. The budget uses a signal, so
+expansion works only on the main thread.
+"""
 
 import re
 import signal
@@ -19,32 +23,33 @@ from rcc.wire.records import Recurrence
 
 END_OF_TIME = datetime(YEARS[-1], 12, 31, 23, 59, 59)
 
-# Processor seconds that an expansion may take: so much at the outset, and so much for each time it finds.
+# Processor seconds that an expansion may spend at most, and that it earns back for each time it finds.
 _ALLOWANCE, _ALLOWANCE_PER_TIME = 0.3, 0.0003
-# A file may spend so much on rules that each take more than a moment. After that it has only plain ones.
-_FILE_ALLOWANCE, _MOMENT = 3.0, 0.02
-_MAX_COUNTED, _QUICKLY_COUNTED = 200_000, 1000
+# A file may spend _FILE_ALLOWANCE in all on rules that each take over _SLOW. After that, only its
+# simple daily and weekly rules are expanded.
+_FILE_ALLOWANCE, _SLOW = 3.0, 0.02
+_MAX_COUNTED, _QUICKLY_COUNTED = 200_000, 1000  # the largest COUNT before, and after, that point
 _SECONDS = {"SECONDLY": 1, "MINUTELY": 60, "HOURLY": 3600, "DAILY": 86400, "WEEKLY": 604800}
 _COUNT = re.compile(r"COUNT=(-?\d{1,18})")
-_IDLE_PART = re.compile(r"X-.*|RSCALE=GREGORIAN|SKIP=OMIT")
+_IGNORED_PART = re.compile(r"X-.*|RSCALE=GREGORIAN|SKIP=OMIT")
 
 
-class TooSlow(Unreadable):
+class RuleTooSlow(Unreadable):
     def __init__(self) -> None:
         super().__init__("its repeat rule never occurs, or takes too long to work out")
 
 
 class SlowRules:
-    """So that a file with many cannot keep its whole calendar from being read in time."""
+    """Counts the time that slow rules have taken in one file, so that many cannot stall its reading."""
 
-    spent = 0.0  # on the file that is being read
+    spent = 0.0  # processor seconds, reset for each file
 
 
 def read_rule(text: str) -> Recurrence:
-    """A stored rule, with the slips that real programs make forgiven."""
+    """Parse a stored RRULE, tolerating what real programs write: stray commas, X- parts, any COUNT."""
     parts = [part.strip().rstrip(",") for part in text.upper().split(";")]
     counts = [int(match[1]) for part in parts if (match := _COUNT.fullmatch(part))]
-    rest = [part for part in parts if not (_COUNT.fullmatch(part) or _IDLE_PART.fullmatch(part))]
+    rest = [part for part in parts if not (_COUNT.fullmatch(part) or _IGNORED_PART.fullmatch(part))]
     try:
         rule = parse_rule(";".join(rest))
     except InvalidRule as error:
@@ -54,41 +59,44 @@ def read_rule(text: str) -> Recurrence:
     return replace(rule, count=counts[0]) if counts and counts[0] > 0 else rule
 
 
-def is_dense(rule: Recurrence) -> bool:
-    """Whether it can occur more than once a day."""
+def is_subdaily(rule: Recurrence) -> bool:
+    """Return whether the rule can occur more than once a day."""
     return _SECONDS.get(rule.frequency, 86400) < 86400 or "," in rule.other
 
 
-class Repeat(Struct, frozen=True):
-    """A rule, where it starts, and the wall time past which it gives nothing."""
+class Expansion(Struct, frozen=True):
+    """The wall times that a rule gives between `first` and `last`."""
 
     rule: Recurrence
     first: datetime
     last: datetime = END_OF_TIME
 
     @classmethod
-    def bounded(cls, rule: Recurrence, first: datetime, until: datetime | None) -> "Repeat":
-        """Settles COUNT once, so that no later expansion has to start from the beginning."""
-        repeat = cls(rule, first, min(until or END_OF_TIME, END_OF_TIME))
+    def bounded(cls, rule: Recurrence, first: datetime, until: datetime | None) -> "Expansion":
+        """Return the expansion with COUNT turned into `last`, so that it can later start from any date.
+
+        Raises RuleTooSlow if the rule never occurs, or is over budget.
+        """
+        expansion = cls(rule, first, min(until or END_OF_TIME, END_OF_TIME))
         most = _MAX_COUNTED
         if SlowRules.spent > _FILE_ALLOWANCE:
             most = _QUICKLY_COUNTED if _by_arithmetic(rule, first) else -1
         began = process_time()
         try:
-            if (rule.count or 0) > most or next(cls(rule, first).later(), None) is None:
-                raise TooSlow
+            if (rule.count or 0) > most or next(cls(rule, first).after_first(), None) is None:
+                raise RuleTooSlow
             if rule.count:
-                return cls(rule, first, max(islice(repeat.later(), rule.count - 1), default=first))
-            return repeat
+                return cls(rule, first, max(islice(expansion.after_first(), rule.count - 1), default=first))
+            return expansion
         finally:
-            if (taken := process_time() - began) > _MOMENT:
+            if (taken := process_time() - began) > _SLOW:
                 SlowRules.spent += taken
 
-    def later(self) -> Iterator[datetime]:
+    def after_first(self) -> Iterator[datetime]:
         return self.walls(self.first + timedelta(seconds=1))
 
     def walls(self, since: datetime) -> Iterator[datetime]:
-        """What the pattern gives from `since` on. That need not include `first`."""
+        """Yield the wall times from `since` on. `first` is among them only if it fits the rule."""
         since = max(since, self.first)
         if since > self.last:
             return iter(())
@@ -97,19 +105,19 @@ class Repeat(Struct, frozen=True):
             return takewhile(self.last.__ge__, dropwhile(since.__gt__, plain))
         return takewhile(self.last.__ge__, _within_allowance(rule, first, since))
 
-    def gives(self, wall: datetime) -> bool:
+    def includes(self, wall: datetime) -> bool:
         return next(self.walls(wall), None) == wall
 
     def position(self, wall: datetime) -> int:
-        """How many occurrences come before this one. `first` always counts."""
-        between = sum(1 for _ in islice(takewhile(wall.__gt__, self.later()), _MAX_COUNTED))
+        """Return how many occurrences come before this one. `first` always counts."""
+        between = sum(1 for _ in islice(takewhile(wall.__gt__, self.after_first()), _MAX_COUNTED))
         if between == _MAX_COUNTED:
-            raise TooSlow
+            raise RuleTooSlow
         return between + (wall > self.first)
 
 
 def _skip_ahead(rule: Recurrence, first: datetime, since: datetime) -> tuple[Recurrence, datetime]:
-    """The same pattern, started a whole period before `since`, as a first period can be partial."""
+    """Return an equivalent rule and start near `since`: a period before, as the first can be partial."""
     if rule.frequency in _SECONDS:
         period = timedelta(seconds=_SECONDS[rule.frequency] * rule.interval)
         return rule, first + period * max(0, (since - first) // period - 1)
@@ -125,7 +133,7 @@ def _skip_ahead(rule: Recurrence, first: datetime, since: datetime) -> tuple[Rec
 
 
 def _by_arithmetic(rule: Recurrence, first: datetime) -> Iterator[datetime] | None:
-    """Most series are plainly daily or weekly, and dateutil takes ten times as long over them."""
+    """Expand a simple daily or weekly rule, ten times as fast as dateutil. Return None for any other."""
     if rule.frequency not in _SECONDS or (rule.by_day and rule.frequency != "WEEKLY") or rule.other:
         return None
     if rule.by_month or rule.by_month_day or rule.by_week or rule.by_year_day or rule.by_position:
@@ -138,17 +146,20 @@ def _by_arithmetic(rule: Recurrence, first: datetime) -> Iterator[datetime] | No
 
 
 def _interrupt(*_: object) -> None:
-    raise TooSlow
+    raise RuleTooSlow
 
 
 def _within_allowance(rule: Recurrence, first: datetime, since: datetime) -> Iterator[datetime]:
-    """dateutil seeks the next time up to the year 9999, and only a signal can stop it."""
+    """Expand a rule with dateutil, raising RuleTooSlow once its processor time is used up.
+
+    dateutil searches up to the year 9999 for the next time, and only a signal can stop it.
+    """
     if signal.getsignal(signal.SIGVTALRM) is not _interrupt:
         signal.signal(signal.SIGVTALRM, _interrupt)
     try:
         walls = dropwhile(since.__gt__, rule_dates(rule, first))
     except ValueError:  # dateutil's answer to parts that contradict each other, here and below
-        raise TooSlow from None
+        raise RuleTooSlow from None
     allowance = _ALLOWANCE
     while allowance > 0:
         began = process_time()
@@ -156,11 +167,11 @@ def _within_allowance(rule: Recurrence, first: datetime, since: datetime) -> Ite
         try:
             wall = next(walls, None)
         except ValueError:
-            raise TooSlow from None
+            raise RuleTooSlow from None
         finally:
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         if wall is None:
             return
         allowance = min(allowance + _ALLOWANCE_PER_TIME - (process_time() - began), _ALLOWANCE)
         yield wall
-    raise TooSlow
+    raise RuleTooSlow

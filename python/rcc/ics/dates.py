@@ -1,4 +1,4 @@
-"""Dates, times and lengths as a file writes them."""
+"""Reads and writes DATE, DATE-TIME and DURATION values."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -18,19 +18,22 @@ from rcc.wire.records import Due, Timing
 
 Form = Literal["day", "floating", "zoned"]
 
-
 _MEANT_ZONE = "X-RCC-ZONE"
-_MOMENT = re.compile(r"(\d{8}|\d{4}-\d\d-\d\d)(T(?:\d{6}|\d{4}|\d\d:\d\d:\d\d))?(Z?)", re.ASCII)
+_DATE_VALUE = re.compile(r"(\d{8}|\d{4}-\d\d-\d\d)(T(?:\d{6}|\d{4}|\d\d:\d\d:\d\d))?(Z?)", re.ASCII)
 _DURATION = re.compile(r"([+-]?)P(?=.*\d)(?:(\d+)W)?(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)S)?)?")
 _BARE_OFFSET = re.compile(r"[+-]([01]\d|2[0-3]):[0-5]\d", re.ASCII)
 
 
 def utc_text(instant: float) -> str:
+    """Format an instant as `20270318T090000Z`."""
     return compact(UTC.wall(int(instant))) + "Z"
 
 
-class Length(Struct, frozen=True, array_like=True):
-    """Seconds on the wall clock, as whole days are, and then seconds that really pass."""
+class Duration(Struct, frozen=True, array_like=True):
+    """A length of time in seconds: first `wall` on the wall clock, then `exact` of elapsed time.
+
+    Days and weeks are wall time, so `P1D` can last 23 hours across a DST change.
+    """
 
     wall: int = 0
     exact: int = 0
@@ -40,12 +43,12 @@ class Length(Struct, frozen=True, array_like=True):
         return self.wall + self.exact
 
 
-def read_duration(text: str) -> Length:
+def read_duration(text: str) -> Duration:
     match = _DURATION.fullmatch(text.strip().upper()) if len(text) < 40 else None
     if match is None:
         raise Unreadable(f"{quoted(text)} is not a duration")
     weeks, days, hours, minutes, seconds = (int(match[1] + (each or "0")) for each in match.groups()[1:])
-    return Length((weeks * 7 + days) * DAY_SECONDS, hours * 3600 + minutes * 60 + seconds)
+    return Duration((weeks * 7 + days) * DAY_SECONDS, hours * 3600 + minutes * 60 + seconds)
 
 
 def duration_text(seconds: int) -> str:
@@ -54,14 +57,14 @@ def duration_text(seconds: int) -> str:
     return f"{'-' if seconds < 0 else ''}PT{parts or '0S'}"
 
 
-class Moment(NamedTuple):
-    """A day or a floating time has the local zone."""
+class DateValue(NamedTuple):
+    """A DATE or DATE-TIME in the form that the file gives it. A day or a floating time has the local zone."""
 
     wall: datetime
     zone: Zone
     form: Form
     tzid: str = ""
-    # The second 02:30 of a night when clocks go back can only be written in UTC. This is its own zone.
+    # The second 02:30 of a night when clocks go back can be written only in UTC. This keeps its real zone.
     meant_zone: str = ""
 
     @property
@@ -69,17 +72,20 @@ class Moment(NamedTuple):
         return self.zone.instant(self.wall)
 
     @property
-    def grid(self) -> SeriesClock:
+    def clock(self) -> SeriesClock:
+        """The clock of a series that starts here."""
         return SeriesClock(self.wall, self.zone, self.form)
 
-    def at(self, wall: datetime) -> "Moment":
-        return Moment(wall, self.zone, self.form, self.tzid)
+    def at(self, wall: datetime) -> "DateValue":
+        """Return another wall time in the same zone and form."""
+        return DateValue(wall, self.zone, self.form, self.tzid)
 
-    def at_instant(self, instant: int) -> "Moment":
-        moment = self.at(self.zone.wall(instant))
-        if self.form == "zoned" and moment.instant != instant:
-            return Moment(UTC.wall(instant), UTC, "zoned", meant_zone=self.zone.name)
-        return moment
+    def at_instant(self, instant: int) -> "DateValue":
+        """Return an instant in the same zone and form, or in UTC if its wall time would read as another."""
+        value = self.at(self.zone.wall(instant))
+        if self.form == "zoned" and value.instant != instant:
+            return DateValue(UTC.wall(instant), UTC, "zoned", meant_zone=self.zone.name)
+        return value
 
     def zone_name(self, instant: int) -> str | None:
         return (self.meant_zone or name_at(self.zone, instant)) if self.form == "zoned" else None
@@ -89,7 +95,8 @@ class Moment(NamedTuple):
         day = self.wall.date().isoformat() if self.form == "day" else None
         return Due(at=at, zone=self.zone_name(at), day=day)
 
-    def timing(self, length: Length) -> Timing:
+    def timing(self, length: Duration) -> Timing:
+        """Return the timing of an event that starts here."""
         start, closing = self.instant, self.wall + timedelta(seconds=length.wall)
         end = max(start, (self.zone.instant(closing) if length.wall else start) + length.exact)
         if self.form != "day":
@@ -97,13 +104,15 @@ class Moment(NamedTuple):
         first, last = self.wall.date(), closing.date() - DAY
         return Timing(start=start, end=end, first_day=first.isoformat(), last_day=last.isoformat())
 
-    def length_to(self, end: "Moment") -> Length:
+    def length_to(self, end: "DateValue") -> Duration:
+        """Return the duration from here to `end`: exact for a zoned time, otherwise on the wall clock."""
         if self.form == "zoned":
-            return Length(exact=(end if end.form == "zoned" else self.at(end.wall)).instant - self.instant)
+            return Duration(exact=(end if end.form == "zoned" else self.at(end.wall)).instant - self.instant)
         wall = self.zone.wall(end.instant) if self.form == "floating" and end.form == "zoned" else end.wall
-        return Length(wall=int((wall - self.wall).total_seconds()))
+        return Duration(wall=int((wall - self.wall).total_seconds()))
 
     def line(self, name: str) -> Property:
+        """Return this value as a property called `name`."""
         if self.form == "day":
             return Property(name, ";VALUE=DATE", compact(self.wall)[:8])
         if self.tzid:
@@ -112,19 +121,25 @@ class Moment(NamedTuple):
         parameters = f";{_MEANT_ZONE}={self.meant_zone}" if self.meant_zone else ""
         return Property(name, parameters, compact(self.wall) + "Z" * (self.form == "zoned"))
 
-    def slot_of(self, other: "Moment") -> str:
-        """The slot that a date means in the series that starts here, though its form may differ."""
+    def slot_of(self, other: "DateValue") -> str:
+        """Return the slot that `other` names in a series that starts here.
+
+        Programs often write EXDATE, RECURRENCE-ID and UNTIL in another form than the series' DTSTART.
+        """
         if self.form == "day":
-            return self.grid.slot(datetime.combine(self._day_meant(other), time()))
+            return self.clock.slot(datetime.combine(self._day_meant(other), time()))
         if other.form == "day":
-            return self.grid.slot(datetime.combine(other.wall, self.wall.time()))
+            return self.clock.slot(datetime.combine(other.wall, self.wall.time()))
         if self.form == other.form == "zoned":
             return utc_text(other.instant)
         in_utc = other.form == "zoned" and not other.tzid
-        return self.grid.slot(self.zone.wall(other.instant) if in_utc else other.wall)
+        return self.clock.slot(self.zone.wall(other.instant) if in_utc else other.wall)
 
-    def _day_meant(self, other: "Moment") -> date:
-        """A time in UTC stands for its writer's midnight, or for the last minute before it."""
+    def _day_meant(self, other: "DateValue") -> date:
+        """Return the day that `other` names in an all-day series.
+
+        A time in UTC stands for its writer's midnight, or for the last minute before it.
+        """
         if other.form != "zoned" or other.tzid:
             return other.wall.date()
         closes_day = other.wall.minute == 59
@@ -134,8 +149,8 @@ class Moment(NamedTuple):
         return nearest.date() - DAY * closes_day
 
 
-class Clock:
-    """Reads and makes the moments of one file, whose zones may be its own."""
+class DateCodec:
+    """Reads and makes the date values of one file, which may define time zones of its own."""
 
     def __init__(self, calendars: Sequence[Component], local: Zone) -> None:
         self.local = local
@@ -153,31 +168,34 @@ class Clock:
             self._zones[tzid] = resolve_zone(tzid, self.definitions.get(tzid), self.local)
         return self._zones[tzid]
 
-    def parse(self, line: Property, text: str | None = None) -> Moment:
-        """The line's value, or one `text` among its values."""
+    def parse(self, line: Property, text: str | None = None) -> DateValue:
+        """Parse the line's value, or `text` if the line has several values."""
         text = (line.value if text is None else text).strip().upper()
-        match = _MOMENT.fullmatch(text)
+        match = _DATE_VALUE.fullmatch(text)
         try:
-            wall = datetime.fromisoformat(text.removesuffix("Z") if match else "")
+            wall = datetime.fromisoformat(text.removesuffix("Z"))
         except ValueError:
-            raise Unreadable(
-                f"its {line.name} {quoted(text)} is not a date such as 20270318T100000"
-            ) from None
-        assert match
+            match = None
+        if match is None:
+            raise Unreadable(f"its {line.name} {quoted(text)} is not a date such as 20270318T100000")
         if not match[2] or (line.parameter("VALUE").upper() == "DATE" and wall.time() == time()):
-            return Moment(wall, self.local, "day")
+            return DateValue(wall, self.local, "day")
         if match[3]:
             meant = iana_zone(line.parameter(_MEANT_ZONE)) if _MEANT_ZONE in line.parameters else None
-            return Moment(wall, UTC, "zoned", meant_zone=meant.name if meant else "")
+            return DateValue(wall, UTC, "zoned", meant_zone=meant.name if meant else "")
         tzid = line.parameter("TZID") or (self._file_zone if iana_zone(self._file_zone) else "")
-        return Moment(wall, self.zone(tzid), "zoned", tzid) if tzid else Moment(wall, self.local, "floating")
+        return (
+            DateValue(wall, self.zone(tzid), "zoned", tzid)
+            if tzid
+            else DateValue(wall, self.local, "floating")
+        )
 
-    def read(self, component: Component, name: str) -> Moment | None:
+    def read(self, component: Component, name: str) -> DateValue | None:
         line = component.get(name)
         return self.parse(line) if line and line.value.strip() else None
 
-    def read_all(self, component: Component, name: str) -> Iterator[tuple[Moment, Length | None]]:
-        """Every date in EXDATE or RDATE lines, with its length if it is a period."""
+    def read_all(self, component: Component, name: str) -> Iterator[tuple[DateValue, Duration | None]]:
+        """Yield every date in the EXDATE or RDATE lines, with its duration if it is a period."""
         for line in component.all(name):
             for text in filter(str.strip, line.value.split(",")):
                 opening, _, closing = text.partition("/")
@@ -189,20 +207,23 @@ class Clock:
                 else:
                     yield start, start.length_to(self.parse(line, closing))
 
-    def stamp(self, component: Component, name: str) -> int | None:
-        """A record of when something was done. A bad one is not worth losing the item for."""
+    def timestamp(self, component: Component, name: str) -> int | None:
+        """Return the instant in a property such as CREATED. A malformed one is None, and spoils nothing."""
         try:
-            moment = self.read(component, name)
-            return moment.instant if moment else None
+            value = self.read(component, name)
+            return value.instant if value else None
         except ValueError:
             return None
 
-    def make(self, due: Due, like: Moment | None) -> Moment:
-        """A caller's time. It keeps the TZID of the moment it replaces, if that is the same zone."""
+    def from_due(self, due: Due, like: DateValue | None) -> DateValue:
+        """Convert a time from the caller.
+
+        It keeps the TZID of `like`, the value that it replaces, if the zone is the same.
+        """
         if due.day is not None:
-            return Moment(datetime.combine(date.fromisoformat(due.day), time()), self.local, "day")
+            return DateValue(datetime.combine(date.fromisoformat(due.day), time()), self.local, "day")
         if due.zone is None:
-            return Moment(self.local.wall(due.at), self.local, "floating")
+            return DateValue(self.local.wall(due.at), self.local, "floating")
         if like and like.tzid and due.zone in (like.zone_name(like.instant), like.zone_name(due.at)):
             return like.at_instant(due.at)
         tzid, zone = due.zone, iana_zone(due.zone)
@@ -211,6 +232,6 @@ class Clock:
         if zone is None:
             raise Refusal("invalid_argument", f"{quoted(due.zone)} is not a time zone.")
         if zone is UTC:
-            return Moment(UTC.wall(due.at), UTC, "zoned")
+            return DateValue(UTC.wall(due.at), UTC, "zoned")
         self._zones.setdefault(tzid, zone)
-        return Moment(zone.wall(due.at), zone, "zoned", tzid).at_instant(due.at)
+        return DateValue(zone.wall(due.at), zone, "zoned", tzid).at_instant(due.at)

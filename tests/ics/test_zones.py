@@ -6,7 +6,11 @@ from zoneinfo import ZoneInfo
 
 import pytest
 from dateutil.tz import tzical
+from whenever import Instant
 
+from rcc.ics.syntax import parse, render
+from rcc.ics.vtimezone import define_zone
+from rcc.ics.zones import resolve_zone
 from rcc.times.zones import stored_zone
 from rcc.wire import calls
 from rcc.wire.records import Recurrence, Timing
@@ -77,6 +81,17 @@ def test_a_written_definition_gives_the_zone_s_offsets(helper, work, zone):
     for year in (2005, 2027, 2050 if zone == "Africa/Cairo" else 2075):
         noons = [datetime(year, 1, 1, 12) + timedelta(day) for day in range(365)]
         assert list(map(defined.utcoffset, noons)) == list(map(ZoneInfo(zone).utcoffset, noons))
+
+
+@pytest.mark.parametrize("zone", [BERLIN, "America/New_York", "Asia/Jerusalem", "Africa/Casablanca"])
+def test_a_written_definition_changes_offset_at_the_right_second(zone):
+    text = render([define_zone(zone, stored_zone(zone), 2026)])
+    (calendar,) = parse(b"BEGIN:VCALENDAR\n" + text + b"END:VCALENDAR")
+    defined = resolve_zone("Unknown", calendar.children[0], stored_zone(zone))
+    change = Instant.from_utc(2026, 1, 1).to_tz(zone)
+    while (change := change.next_transition()) and change.year < 2035:
+        for instant in (change.timestamp() - 1, change.timestamp()):
+            assert defined.utc_offset(instant) == stored_zone(zone).utc_offset(instant)
 
 
 @pytest.mark.parametrize(
