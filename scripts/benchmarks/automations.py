@@ -1,4 +1,4 @@
-"""The tick with nothing due, each trigger, and approval."""
+"""Times a tick with nothing due, a run of each trigger, and an approval."""
 
 import sys
 from functools import partial
@@ -9,7 +9,7 @@ from benchmarks.session import Session, succeeded
 from benchmarks.sites import Bench, Site
 from benchmarks.timing import RCC, output_of, seconds_of
 from rcc.automations import approval, runner
-from rcc.automations.rules import FIELDS
+from rcc.automations.triggers import TRIGGERS
 from rcc.store.context import Context, Runtime
 from rcc.tools.dispatch import run_tool
 
@@ -32,20 +32,20 @@ def measure(bench: Bench) -> Findings:
     yield Table("An idle tick", ["Command", "ms"], [[name, each.spread()] for name, each in times.items()])
 
     if sites := bench.sites("swift", "folder"):
-        columns = [_rules(bench, site) for site in sites]
+        columns = [_time_triggers(bench, site) for site in sites]
         rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
         yield Table("Rules, with the helper running, ms", ["Trigger", *(site.name for site in sites)], rows)
 
 
-def _rules(bench: Bench, site: Site) -> dict[str, str]:
-    """In this process, so that no notification is sent."""
+def _time_triggers(bench: Bench, site: Site) -> dict[str, str]:
+    """Time each trigger, and an approval, in this process, where notifications can be suppressed."""
     with site.runtime() as runtime, patch.object(runner, "notify"):
         staging = {"lists": "Tasks", "action": "delete", "max_matches": 20}
-        for trigger in FIELDS:
+        for trigger in TRIGGERS:
             own = staging if trigger == "completed_reminders" else {}
             _call(runtime, "create_automation", name=trigger, trigger=trigger, **_YEARLY, **own)
         action = _run(runtime, "completed_reminders")
-        times = bench.pace.in_turns({trigger: partial(_run, runtime, trigger) for trigger in FIELDS}, 20, 3)
+        times = bench.pace.in_turns({trigger: partial(_run, runtime, trigger) for trigger in TRIGGERS}, 20, 3)
         pending, shown = approval.review(Context(runtime), action)
         each = seconds_of(partial(approval.carry_out, Context(runtime), pending, shown)) / len(shown)
     return {f"`{name}`": taken.spread() for name, taken in times.items()} | {
@@ -58,8 +58,8 @@ def _call(runtime: Runtime, tool: str, **arguments: object) -> None:
 
 
 def _run(runtime: Runtime, rule: str) -> str | None:
-    """The action that it staged, if any."""
-    (entry,) = runner.run_now(Context(runtime), rule)
+    """Run an automation, and return the id of the action that it staged, if any."""
+    entry = runner.run_now(Context(runtime), rule)
     if entry.status == "failed":
         raise SystemExit(f"The rule {rule} failed: {entry.facts}")
-    return entry.facts.action
+    return entry.facts.action_id

@@ -83,7 +83,7 @@ class Rules:
 
     def run(self, name):
         ctx = Context(self.runtime)
-        return entry_row(ctx, *runner.run_now(ctx, name))
+        return entry_row(ctx, runner.run_now(ctx, name))
 
     def log(self):
         return log_rows(Context(self.runtime), None, 10**6)

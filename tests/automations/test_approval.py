@@ -11,7 +11,7 @@ import pytest
 from msgspec.structs import replace
 
 from rcc.automations import approval
-from rcc.automations.staging import Actions
+from rcc.automations.staging import ActionStore
 from rcc.store.context import Context
 from rcc.wire.records import Alarm
 from rcc.writes.journal import Journal
@@ -96,7 +96,7 @@ def test_a_yes_that_comes_too_late_deletes_nothing(rules, world, mishap):
     terminal = rules.approve(action)
     terminal.until("[y/N]")
     if mishap == "rejected":
-        Actions(Context(rules.runtime)).reject(action)
+        ActionStore(Context(rules.runtime)).reject(action)
     elif mishap == "expired":
         world.set_now("2027-03-08T08:00")
     else:
@@ -105,7 +105,7 @@ def test_a_yes_that_comes_too_late_deletes_nothing(rules, world, mishap):
     assert rules.in_store() == ["Old"]
 
 
-@pytest.mark.parametrize(("owner", "step"), [(Journal, "close"), (Actions, "note_outcome")])
+@pytest.mark.parametrize(("owner", "step"), [(Journal, "close"), (ActionStore, "set_outcome")])
 def test_approval_resumes_after_a_crash_as_one_operation(rules, world, monkeypatch, owner, step):
     action = rules.staged(rules.done("A", 93), rules.done("B", 92), rules.done("C", 91))
     real, calls = getattr(owner, step), iter([True, False])

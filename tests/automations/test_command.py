@@ -9,9 +9,9 @@ from contextlib import closing
 
 import pytest
 
-from rcc.automations.files import read_rule
+from rcc.automations.files import read_fields
 from rcc.errors import RccError
-from rcc.tools.automations import CreateAutomation
+from rcc.tools.automations import CreateAutomationArgs
 
 pytestmark = pytest.mark.helpers("folder")
 
@@ -104,28 +104,29 @@ def test_an_idle_tick_starts_no_helper_and_loads_no_framework(rules, world, opti
 )
 def test_a_file_as_people_save_it(tmp_path, name, text):
     (tmp_path / name).write_bytes(text.encode())
-    assert CreateAutomation.parse(read_rule(tmp_path / name)).given() == RULE
+    assert CreateAutomationArgs.parse(read_fields(tmp_path / name)).given() == RULE
 
 
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (TOML.encode("utf-16"), "not UTF-8"),
+        (TOML.encode("utf-16"), "'utf-8' codec can't decode"),
         (b'{"at": "08:00", "at": "09:00"}', "'at' is given twice"),
         (b'{"name": "A",}', "line 1"),
         (b"", "one rule"),
         (b" " * 100_001, "larger than 100,000 bytes"),
-        (b'{"a":' * 15_000, "Correct the file"),
-        ("name = “A”".encode(), "curly quotes"),
-        (b'name = "A"\r\nenabled = False\r\n', "Correct 'enabled = False'"),
-        (b"{\\rtf1\\ansi name}", "rich text"),
+        (b'{"a":' * 15_000, "recursion"),
+        ("name = “A”".encode(), "line 1, column 8.*straight quotes"),
+        (b'name = "A"\r\nenabled = False\r\n', "line 2, column 11"),
+        (b"{\\rtf1\\ansi name}", "line 1 column 2.*not rich text"),
+        (b'["line 99"]\n["line 99"]', "Cannot declare .* twice"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_bad_file_is_refused_with_its_cause(tmp_path, data, cause):
     (tmp_path / "rule").write_bytes(data)
     with pytest.raises(RccError, match=cause):
-        read_rule(tmp_path / "rule")
+        read_fields(tmp_path / "rule")
 
 
 @pytest.mark.helpers("folder")

@@ -6,7 +6,9 @@ import pytest
 from msgspec.structs import replace
 
 from rcc.automations.health import check
+from rcc.replies import paging
 from rcc.store.context import Context
+from rcc.tools.dispatch import run_tool
 from tests.support.client import codes
 
 on_folder = pytest.mark.helpers("folder")
@@ -221,3 +223,20 @@ def test_a_list_that_took_over_its_items_is_not_the_rules_list(rules, world, hei
     if heir != "has another name":
         world.store.rename_calendar(keep, "Tasks")
     assert (rules.run("Tidy")["status"], rules.pending()) == ("failed", [])
+
+
+@on_folder
+def test_a_long_list_comes_in_pages(rules, monkeypatch):
+    made = [rules.add(name=f"Rule {n}")["id"] for n in range(5)]
+    monkeypatch.setattr(paging, "DATA_BYTES", 600)
+
+    def page(after=None):
+        cursor = {"cursor": after["pagination"]["next_cursor"]} if after else {}
+        return run_tool(rules.runtime, "list_automations", cursor).envelope
+
+    pages = [page()]
+    while pages[-1]["pagination"]["has_more"]:
+        pages.append(page(pages[-1]))
+    assert len(pages) > 1 and [row["id"] for each in pages for row in each["data"]] == made
+    rules.client.data("delete_automation", id=pages[0]["data"][-1]["id"])
+    assert page(pages[0])["error"]["code"] == "cursor_stale"

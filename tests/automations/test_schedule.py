@@ -8,11 +8,11 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from rcc.automations import runner
-from rcc.automations.book import Book
-from rcc.automations.log import Log
-from rcc.automations.rules import Rule
+from rcc.automations.definition import Automation
+from rcc.automations.log import AutomationLog
 from rcc.automations.schedule import Schedule
-from rcc.automations.staging import Actions
+from rcc.automations.staging import ActionStore
+from rcc.automations.store import AutomationStore
 from rcc.errors import RccError
 from rcc.store.context import Context
 from tests.support.client import codes
@@ -45,7 +45,7 @@ def statuses(rows):
     ],
 )
 def test_a_time_that_the_clock_skips_or_repeats_comes_once(zone, at, after, expected):
-    rule, slot = Rule(name="R", time_zone=zone, at=at, trigger="agenda"), datetime.fromisoformat(after)
+    rule, slot = Automation(name="R", time_zone=zone, at=at, trigger="agenda"), datetime.fromisoformat(after)
     first = Schedule(rule, 0).after(int(slot.timestamp()))
     assert [rule.zone.iso(each)[5:] for each in (first, Schedule(rule, 0).after(first))] == expected
 
@@ -89,7 +89,7 @@ def test_a_paused_rule_does_not_catch_up(rules):
 
 def test_a_passing_failure_is_tried_again_and_then_reported(rules, monkeypatch):
     rules.add()
-    monkeypatch.setattr(runner, "work_out", raising(RccError("timeout", "No answer.")))
+    monkeypatch.setattr(runner, "evaluate", raising(RccError("timeout", "No answer.")))
     rows = [row for minute in ("00", "15", "30", "45") for row in rules.tick(f"2027-03-01T09:{minute}")]
     assert (statuses(rows), len(rules.banners)) == (["retrying", "retrying", "failed"], 1)
 
@@ -97,10 +97,10 @@ def test_a_passing_failure_is_tried_again_and_then_reported(rules, monkeypatch):
 def test_a_rule_that_kills_the_process_does_not_starve_the_others(rules, world, monkeypatch):
     rules.add(name="Deadly")
     rules.add(name="Fine")
-    real = runner.work_out
+    real = runner.evaluate
     monkeypatch.setattr(
         runner,
-        "work_out",
+        "evaluate",
         lambda ctx, rule, *rest, **more: (real if rule.name == "Fine" else raising(Crash()))(
             ctx, rule, *rest, **more
         ),
@@ -115,13 +115,13 @@ def test_a_rule_that_kills_the_process_does_not_starve_the_others(rules, world, 
 
 def test_a_second_process_leaves_the_slot_to_the_first(rules, monkeypatch):
     rules.add()
-    real, replies = runner.work_out, []
+    real, replies = runner.evaluate, []
 
     def overlapped(*arguments, **options):
         replies.append(rules.cli("run", "--json"))
         return real(*arguments, **options)
 
-    monkeypatch.setattr(runner, "work_out", overlapped)
+    monkeypatch.setattr(runner, "evaluate", overlapped)
     assert statuses(rules.tick("2027-03-01T09:00")) == ["done"]
     assert [(reply["data"], codes(reply)) for reply in replies] == [([], ["busy"])]
 
@@ -129,18 +129,18 @@ def test_a_second_process_leaves_the_slot_to_the_first(rules, monkeypatch):
 def test_a_rule_edited_while_it_runs_stages_nothing_by_its_old_terms(rules, world, monkeypatch):
     world.store.put(rules.done("Old"))
     rules.add("completed_reminders", name="Tidy", action="delete", lists="Tasks")
-    real = runner.work_out
+    real = runner.evaluate
 
     def edited(*arguments, **options):
         rules.client.data("update_automation", id="Tidy", older_than_days=365)
         return real(*arguments, **options)
 
-    monkeypatch.setattr(runner, "work_out", edited)
+    monkeypatch.setattr(runner, "evaluate", edited)
     assert statuses(rules.tick("2027-03-01T09:00") + rules.tick()) == ["interrupted", "done"]
     assert rules.pending() == []
 
 
-def expected_slots(fields, start, end):
+def expected_due_times(fields, start, end):
     """By the standard library, which rcc's schedule does not use."""
     zone = ZoneInfo(fields.get("time_zone", "Europe/Berlin"))
     if "every_minutes" in fields:
@@ -195,13 +195,18 @@ def test_a_year_of_ticks(rules, world, monkeypatch):
         return call
 
     def notify(title, body):
-        notified[title, Log(runtime.database).last_run(Book(runtime.database).find(title).id).facts.slot] += 1
+        notified[
+            title,
+            AutomationLog(runtime.database)
+            .last_run(AutomationStore(runtime.database).find(title).id)
+            .facts.due_at,
+        ] += 1
 
     start = tick = world.now
     end, set_back = start + 365 * 86_400, 0
     with monkeypatch.context() as patch:
         patch.setattr(runner, "notify", hazardous(notify))
-        for owner, name in ((runner, "work_out"), (Book, "pass_slot"), (Actions, "stage")):
+        for owner, name in ((runner, "evaluate"), (AutomationStore, "advance"), (ActionStore, "stage")):
             patch.setattr(owner, name, hazardous(getattr(owner, name)))
         while (tick := tick + 900) < end:
             if (luck := chance.random()) < 0.003:
@@ -220,18 +225,21 @@ def test_a_year_of_ticks(rules, world, monkeypatch):
     runner.run_due(Context(runtime))
 
     assert min(mishaps[each] for each in ("crash", "overlap", "sleep", "set back")) >= 10, mishaps
-    log = [entry for entry in Log(runtime.database).latest() if entry.kind == "run"][::-1]
+    log = [entry for entry in AutomationLog(runtime.database).newest_first() if entry.kind == "run"][::-1]
     for name, fields in schedules.items():
-        slots, fired = iter(expected_slots(fields, start, end)), set()
+        slots, fired = iter(expected_due_times(fields, start, end)), set()
         for entry in (each for each in log if each.name == name and each.status != "interrupted"):
-            covered = [next(slots) for _ in range(entry.facts.slots)]
-            assert (covered[0], covered[-1]) == (entry.facts.slot, entry.facts.last_slot or entry.facts.slot)
+            covered = [next(slots) for _ in range(entry.facts.due_count)]
+            assert (covered[0], covered[-1]) == (
+                entry.facts.due_at,
+                entry.facts.last_due_at or entry.facts.due_at,
+            )
             assert entry.status in ("done", "skipped") and entry.at >= covered[-1]
             if entry.status == "done":
-                fired.add(entry.facts.slot)
-                assert entry.facts.notification != "sent" or notified[name, entry.facts.slot]
+                fired.add(entry.facts.due_at)
+                assert entry.facts.notification != "sent" or notified[name, entry.facts.due_at]
         assert next(slots, None) is None
-        assert len(fired) > 0.7 * len(expected_slots(fields, start, end))
+        assert len(fired) > 0.7 * len(expected_due_times(fields, start, end))
         assert {slot for title, slot in notified if title == name} <= fired
     assert set(notified.values()) == {1}
     assert sorted(item["title"] for action in rules.pending() for item in action["items"]) == ["New", "Old"]

@@ -1,10 +1,16 @@
-"""Carrying out a staged deletion that a person has seen. Only `rcc automations approve` calls this."""
+"""Deletes a pending action's reminders once the user agrees. Only `rcc automations approve` calls this."""
 
 import time
-from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
-from rcc.automations.staging import Actions, Outcome, Pending, Staged, content_digest
+from rcc.automations.staging import (
+    ActionStore,
+    DeletionOutcome,
+    PendingAction,
+    StagedReminder,
+    content_digest,
+)
 from rcc.errors import RccError
 from rcc.state.digests import digest_of
 from rcc.state.lease import lease
@@ -17,112 +23,120 @@ from rcc.writes.journal import Journal
 from rcc.writes.plan import Plan
 from rcc.writes.reminders.planners import plan_removal
 
-TOOL = "approve_automation"
+TOOL = "approve_automation"  # what the journal calls an approval; no tool has this name
 
 
-@dataclass(frozen=True, slots=True)
-class Looked:
-    """A staged reminder as it is now. With no `outcome` yet, it would be deleted."""
+class CheckedReminder(NamedTuple):
+    """Pairs a staged reminder with its current state. If `outcome` is None, approval would delete it."""
 
-    staged: Staged
-    reminder: Reminder | None
-    outcome: Outcome | None
+    staged: StagedReminder
+    current: Reminder | None
+    outcome: DeletionOutcome | None
 
 
 class _LeftAlone(Exception):
-    def __init__(self, outcome: Outcome) -> None:
+    """Stops a deletion from inside its planner, because the reminder has changed or gone."""
+
+    def __init__(self, outcome: DeletionOutcome) -> None:
         self.outcome = outcome
 
 
-def look_at(ctx: Context, staged: Staged) -> Looked:
+def check_staged(ctx: Context, staged: StagedReminder) -> CheckedReminder:
+    """Fetch a staged reminder, and see whether it is unedited and still in the same list."""
     if staged.outcome == "deleted":
-        return Looked(staged, None, "deleted")
-    reminder, home = fetch_reminder(ctx, staged.item), ctx.calendars.successor_of(staged.calendar)
-    if reminder is None:
-        return Looked(staged, None, "gone")
-    same = home and home.id == reminder.calendar_id and content_digest(ctx, reminder) == staged.digest
-    return Looked(staged, reminder, staged.outcome or (None if same else "changed"))
+        return CheckedReminder(staged, None, "deleted")
+    current, home = fetch_reminder(ctx, staged.short_id), ctx.calendars.successor_of(staged.calendar_id)
+    if current is None:
+        return CheckedReminder(staged, None, "gone")
+    same = home and home.id == current.calendar_id and content_digest(current, ctx.zone) == staged.digest
+    return CheckedReminder(staged, current, staged.outcome or (None if same else "changed"))
 
 
-def review(ctx: Context, name: str) -> tuple[Pending, list[Looked]]:
-    """What to put to the person."""
+def review(ctx: Context, action_id: str) -> tuple[PendingAction, list[CheckedReminder]]:
+    """Return the action and the current state of its visible reminders, to be shown to the user."""
     ctx.require_writable()
-    actions = Actions(ctx)
-    action = actions.require_open(name)
-    _catch_up(ctx, action)
-    items = actions.visible_items(action.id)
-    return action, [look_at(_with_time(ctx), each) for each in items]
+    actions = ActionStore(ctx)
+    action = actions.require_open(action_id)
+    _recover_outcomes(ctx, action)
+    return action, [check_staged(_renew_deadline(ctx), each) for each in actions.visible_reminders(action.id)]
 
 
-def carry_out(ctx: Context, action: Pending, shown: list[Looked]) -> tuple[list[Looked], str | None]:
-    """What became of each, and the operation that undoes it. Only what was shown as going can go."""
-    actions = Actions(ctx)
+def carry_out(
+    ctx: Context, action: PendingAction, shown: list[CheckedReminder]
+) -> tuple[list[CheckedReminder], str | None]:
+    """Delete only the reminders that the user saw listed for deletion, and close the action.
+
+    Return each reminder with its outcome, and the id of the operation to undo if any was deleted.
+    """
+    actions = ActionStore(ctx)
     with lease(ctx.runtime.settings.home / "approval.lock") as held:
         if not held:
             raise RccError("conflict", "Another approval is under way. Try again when it has finished.")
-        operation = Operation(ctx, TOOL, key=_key(action), request=action.id)
-        going = [each for each in shown if each.outcome is None]
-        actions.require_open(action.id)  # reads the calendars, which a transaction must not wait for
+        operation = Operation(ctx, TOOL, key=_idempotency_key(action), request=action.id)
+        any_to_delete = any(each.outcome is None for each in shown)
+        actions.require_open(action.id)  # may call the helper, so it is done once before the transaction
         with ctx.database.transaction(durable=True):
-            if actions.require_open(action.id).status == "pending" and going:
-                actions.move_to(action, "approved")
+            if actions.require_open(action.id).status == "pending" and any_to_delete:
+                actions.set_status(action, "approved")
         results = []
         for each in shown:
-            outcome = each.outcome or _delete(_with_time(ctx), operation, action, each.staged)
-            actions.note_outcome(action.id, each.staged.position, outcome)
-            results.append(Looked(each.staged, each.reminder, outcome))
-        operation_id = (
-            _operation_id(ctx, action) if any(each.outcome == "deleted" for each in results) else None
-        )
-        actions.move_to(action, "done", operation_id)
+            outcome = each.outcome or _delete(_renew_deadline(ctx), operation, action, each.staged)
+            actions.set_outcome(action.id, each.staged.position, outcome)
+            results.append(each._replace(outcome=outcome))
+        any_deleted = any(each.outcome == "deleted" for each in results)
+        operation_id = _operation_id(ctx, action) if any_deleted else None
+        actions.set_status(action, "done", operation_id)
     return results, operation_id
 
 
-def _with_time(ctx: Context) -> Context:
-    """No client is waiting, so each of up to a thousand items gets a call's time."""
+def _renew_deadline(ctx: Context) -> Context:
+    """Allow a whole call's time for the next reminder. There may be a thousand, and no client is waiting."""
     ctx.deadline = time.monotonic() + CALL_SECONDS
     return ctx
 
 
-def _key(action: Pending) -> str:
+def _idempotency_key(action: PendingAction) -> str:
+    """Return the key that makes a second attempt at an approval continue the first one's operation."""
     return f"{TOOL}:{action.id}"
 
 
-def _operation_id(ctx: Context, action: Pending) -> str | None:
-    operation = Journal(ctx.database).operation_with_key(digest_of(_key(action)))
+def _operation_id(ctx: Context, action: PendingAction) -> str | None:
+    operation = Journal(ctx.database).operation_with_key(digest_of(_idempotency_key(action)))
     return operation.id if operation else None
 
 
-def _catch_up(ctx: Context, action: Pending) -> None:
-    """After a crash, the journal knows of a deletion that the action does not."""
-    if operation := _operation_id(ctx, action):
+def _recover_outcomes(ctx: Context, action: PendingAction) -> None:
+    """Copy outcomes from the journal, in case an approval crashed between a deletion and recording it."""
+    if operation_id := _operation_id(ctx, action):
         recover_interrupted_writes(ctx)
-        for entry in Journal(ctx.database).entries(operation):
+        for entry in Journal(ctx.database).entries(operation_id):
             if entry.status not in ("failed", "open"):
-                # One that has been put back, or whose fate is unknown, is not deleted a second time.
-                outcome: Outcome = "deleted" if entry.status == "done" and not entry.undone_by else "changed"
-                Actions(ctx).note_outcome(action.id, entry.position, outcome)
+                # A reminder that undo restored, or whose fate is unknown, must not be deleted a second time.
+                deleted = entry.status == "done" and not entry.undone_by
+                ActionStore(ctx).set_outcome(action.id, entry.position, "deleted" if deleted else "changed")
 
 
-def _delete(ctx: Context, operation: Operation, action: Pending, staged: Staged) -> Outcome:
+def _delete(
+    ctx: Context, operation: Operation, action: PendingAction, staged: StagedReminder
+) -> DeletionOutcome:
     try:
-        operation.write(staged.position, partial(_plan, ctx, action, staged))
+        operation.write(staged.position, partial(_plan_deletion, ctx, action, staged))
     except _LeftAlone as left:
         return left.outcome
     except RccError as error:
-        # The helper compares once more just before it saves.
-        if error.code in ("conflict", "not_found") and (outcome := look_at(ctx, staged).outcome):
+        # The helper refuses the write if the reminder changed between the plan and the save.
+        if error.code in ("conflict", "not_found") and (outcome := check_staged(ctx, staged).outcome):
             return outcome
         advice = f"`rcc automations pending` shows what is left of {action.id}; approve it again to finish."
         raise RccError(error.code, f"{error.message} {advice}") from None
     return "deleted"
 
 
-def _plan(ctx: Context, action: Pending, staged: Staged) -> Plan:
-    """Under the write lock."""
-    if (current := Actions(ctx).get(action.id)) and current.status != "approved":
-        raise RccError("conflict", f"{action.id} was {current.status} meanwhile, so the rest was left alone.")
-    now = look_at(ctx, staged)
-    if now.outcome or now.reminder is None:
-        raise _LeftAlone(now.outcome or "gone")
-    return plan_removal(ctx, now.reminder)
+def _plan_deletion(ctx: Context, action: PendingAction, staged: StagedReminder) -> Plan:
+    """Check the action and the reminder once more, now that the write lock is held, and plan the deletion."""
+    if (latest := ActionStore(ctx).get(action.id)) and latest.status != "approved":
+        raise RccError("conflict", f"{action.id} was {latest.status} meanwhile, so the rest was left alone.")
+    _, current, outcome = check_staged(ctx, staged)
+    if outcome or current is None:
+        raise _LeftAlone(outcome or "gone")
+    return plan_removal(ctx, current)

@@ -1,129 +1,96 @@
-"""Saving, changing and removing rules."""
+"""Creates, updates and removes automations, and logs each edit."""
 
 from collections.abc import Collection
 from typing import Any
 
-import msgspec
-
-from rcc.automations.book import Book, Saved
-from rcc.automations.landmarks import note_landmarks
-from rcc.automations.log import Entry, Facts, Log
-from rcc.automations.rules import FIELDS, SCOPES, TRIGGER_FIELDS, Rule, checked
-from rcc.automations.schedule import TICK_MINUTES
-from rcc.automations.scope import kinds_read, scope_of
-from rcc.automations.staging import Actions
+from rcc.automations.calendar_tracking import track_calendars
+from rcc.automations.definition import SCOPE_FIELDS
+from rcc.automations.log import AutomationLog, LogFacts
+from rcc.automations.staging import ActionStore
+from rcc.automations.store import AutomationStore, StoredAutomation
+from rcc.automations.validation import build_automation
 from rcc.errors import RccError, quoted
 from rcc.store.context import Context
 
-MAX_RULES = 100
+MAX_AUTOMATIONS = 100
 
 
-def drafted(
-    ctx: Context, given: dict[str, Any], old: Rule | None = None, clear: Collection[str] = ()
-) -> Rule:
-    """`given` over `old`. A new trigger or kind of schedule drops what belonged only to the old one."""
-    if both := sorted(given.keys() & set(clear)):
-        raise RccError("invalid_argument", f"{both[0]} is both given and in clear. Choose one.")
-    kept = old.own_fields() if old else {"time_zone": ctx.zone.name}
-    dropped = {*clear}
-    if "trigger" in given:
-        dropped |= TRIGGER_FIELDS - FIELDS[given["trigger"]].keys()
-    if "at" in given:
-        dropped.add("every_minutes")
-    if "every_minutes" in given:
-        dropped |= {"at", "days"}
-    fields = checked({name: value for name, value in kept.items() if name not in dropped} | given)
-    named = {
-        field: ctx.calendars.select(kind, given[field]) for kind, field in SCOPES.items() if field in given
-    }
-    rule = msgspec.convert(fields | named, Rule)
-    # Other edits need no store, so a rule can be switched off whatever has broken.
-    if named or given.get("action") == "delete":
-        scope_of(ctx, rule)
-    elif "trigger" in given:
-        kinds_read(ctx, rule)
-    if "at" in given and rule.at and int(rule.at[3:]) % TICK_MINUTES:
-        ctx.warn(
-            "runs_late", f"Rules run on the quarter hour, so this one runs at the first after {rule.at}."
-        )
-    return rule
-
-
-def create(ctx: Context, given: dict[str, Any], *, dry_run: bool) -> Saved:
-    book, saved = Book(ctx.database), Saved.starting(drafted(ctx, given), ctx.now)
+def create(ctx: Context, given: dict[str, Any], *, dry_run: bool) -> StoredAutomation:
+    """Save a new automation, or return the identical one that exists. A dry run's result has no id."""
+    store, automation = AutomationStore(ctx.database), build_automation(ctx, given)
+    stored = StoredAutomation.scheduled(automation, ctx.now)
     with ctx.database.transaction(durable=True):
-        if (namesake := book.called(saved.rule.name)) and namesake.rule == saved.rule:
+        if (existing := store.named(automation.name)) and existing.automation == automation:
             ctx.warn("duplicate", "That rule already exists, so it was not added again.")
-            return namesake
-        _require_free_name(book, saved)
-        if len(book.all()) >= MAX_RULES:
-            raise RccError("invalid_argument", f"There can be at most {MAX_RULES} rules. Remove one first.")
+            return existing
+        _require_unique_name(store, stored)
+        if len(store.all()) >= MAX_AUTOMATIONS:
+            raise RccError("invalid_argument", f"There can be at most {MAX_AUTOMATIONS} rules. Remove one.")
         if dry_run:
-            return saved._replace(id="")
-        while book.get(saved.id):
-            saved = Saved.starting(saved.rule, ctx.now)
-        book.put(saved)
-        _note(ctx, saved, "created")
-    note_landmarks(ctx, saved.rule)
-    return saved
+            return stored._replace(id="")
+        while store.get(stored.id):  # the random id is taken
+            stored = StoredAutomation.scheduled(automation, ctx.now)
+        store.put(stored)
+        _log_edit(ctx, stored, "created")
+    track_calendars(ctx, automation)
+    return stored
 
 
-def update(ctx: Context, name: str, given: dict[str, Any], clear: Collection[str], *, dry_run: bool) -> Saved:
+def update(
+    ctx: Context, id_or_name: str, given: dict[str, Any], clear: Collection[str], *, dry_run: bool
+) -> StoredAutomation:
+    """Set the `given` fields and empty the `clear` ones. Cancel staged deletions that this outdates."""
     if not given and not clear:
         raise RccError("invalid_argument", "Name a change: give a field of the rule, or clear.")
-    book = Book(ctx.database)
-    before = book.find(name)
-    old, rule = before.rule, drafted(ctx, given, before.rule, clear)
+    store = AutomationStore(ctx.database)
+    before = store.find(id_or_name)
+    # This may call the helper, so it comes before the transaction.
+    old, new = before.automation, build_automation(ctx, given, before.automation, clear)
     with ctx.database.transaction(durable=True):
-        current = book.find(before.id)
-        if current.rule != old:
-            raise RccError(
-                "conflict", "The rule was changed from elsewhere just now. Read it, and try again."
-            )
-        same_times = rule.timetable() == old.timetable()
-        saved = current._replace(rule=rule) if same_times else Saved.starting(rule, ctx.now, current.id)
-        _require_free_name(book, saved)
-        if not dry_run and rule != old:
-            book.put(saved)
-            _note(
-                ctx,
-                saved,
-                "changed" if rule.enabled == old.enabled else "enabled" if rule.enabled else "disabled",
-            )
-            if rule.trigger != old.trigger:
-                book.note_announced(saved.id, (), book.announced(saved.id))
-            if rule.criteria() != old.criteria():
-                _cancel_actions(ctx, saved)
-    if not dry_run and given.keys() & SCOPES.values():
-        note_landmarks(ctx, rule)
-    return saved
+        current = store.find(before.id)
+        if current.automation != old:
+            raise RccError("conflict", "The rule was changed elsewhere just now. Read it, and try again.")
+        stored = current.edited(new, ctx.now)
+        _require_unique_name(store, stored)
+        if not dry_run and new != old:
+            store.put(stored)
+            switched = "enabled" if new.enabled else "disabled"
+            _log_edit(ctx, stored, "changed" if new.enabled == old.enabled else switched)
+            if new.trigger != old.trigger:
+                store.forget_announced(stored.id)
+            if not new.stages_the_same(old):
+                _cancel_actions(ctx, stored)
+    if not dry_run and given.keys() & SCOPE_FIELDS.values():
+        track_calendars(ctx, new)
+    return stored
 
 
-def remove(ctx: Context, name: str, *, dry_run: bool) -> Saved:
-    book = Book(ctx.database)
+def remove(ctx: Context, id_or_name: str, *, dry_run: bool) -> StoredAutomation:
+    """Remove an automation and cancel its staged deletions. Its log entries stay."""
+    store = AutomationStore(ctx.database)
     with ctx.database.transaction(durable=True):
-        saved = book.find(name)
+        stored = store.find(id_or_name)
         if not dry_run:
-            book.remove(saved.id)
-            _note(ctx, saved, "removed")
-            _cancel_actions(ctx, saved)
-    return saved._replace(next_slot=None)
+            store.remove(stored.id)
+            _log_edit(ctx, stored, "removed")
+            _cancel_actions(ctx, stored)
+    return stored._replace(due_at=None)
 
 
-def _require_free_name(book: Book, saved: Saved) -> None:
-    if (namesake := book.called(saved.rule.name)) and namesake.id != saved.id:
-        raise RccError(
-            "conflict",
-            f"Rule {namesake.id} is already called {quoted(namesake.rule.name)}. "
-            "Change or remove that one, or choose another name.",
-        )
+def _require_unique_name(store: AutomationStore, stored: StoredAutomation) -> None:
+    if (other := store.named(stored.automation.name)) and other.id != stored.id:
+        taken = f"Rule {other.id} is already called {quoted(other.automation.name)}."
+        raise RccError("conflict", f"{taken} Change or remove that one, or choose another name.")
 
 
-def _note(ctx: Context, saved: Saved, what: str) -> None:
-    facts = Facts(origin=ctx.runtime.origin.partition(":")[0])
-    Log(ctx.database).put(Entry(ctx.now, saved.id, saved.rule.name, "edit", what, facts))
+def _log_edit(ctx: Context, stored: StoredAutomation, status: str) -> None:
+    facts = LogFacts(origin=ctx.runtime.origin.partition(":")[0])
+    AutomationLog(ctx.database).put(stored.log_entry(ctx.now, "edit", status, facts))
 
 
-def _cancel_actions(ctx: Context, saved: Saved) -> None:
-    if Actions(ctx).cancel_all_of(saved.id):
+def _cancel_actions(ctx: Context, stored: StoredAutomation) -> None:
+    actions = ActionStore(ctx)
+    for action in (cancelled := actions.open_for(stored.id)):
+        actions.set_status(action, "cancelled")
+    if cancelled:
         ctx.warn("cancelled", "The deletions that this rule had staged were cancelled.")

@@ -1,16 +1,20 @@
-"""The tick that finds nothing due. It runs 96 times a day, so it loads little more than SQLite."""
+"""Ends a tick quickly when nothing is due. This runs 96 times a day, so it imports little beyond SQLite."""
 
 import sys
 
 import msgspec
 
-from rcc.automations.upkeep import CLOCK_SLACK, tidy
+from rcc.automations.retention import purge_expired
 from rcc.errors import RccError
 from rcc.settings import Settings
 from rcc.state.database import Database
 
 NOTHING_DUE = "No rule is due."
 
+# If the clock goes back further than this, it must have been wrong before, and schedules start again.
+MAX_CLOCK_SETBACK = 86_400
+
+# There is work if an automation is due, if the clock went back that far, or if a run never finished.
 _HAS_WORK = (
     "SELECT 1 WHERE EXISTS (SELECT 1 FROM rules WHERE next_slot <= ?1 "
     "OR (next_slot IS NOT NULL AND scheduled_at > ?1 + ?2)) "
@@ -19,12 +23,15 @@ _HAS_WORK = (
 
 
 def answered_as_idle(now: int, *, as_json: bool) -> bool:
-    """False leaves it to the full command, which also reports whatever went wrong here."""
+    """Answer `rcc automations run` and return True, if it has nothing to do.
+
+    Return False if there is work, or on an error. The full command then runs, and reports that error.
+    """
     try:
         if _has_work(now):
             return False
         if as_json:
-            _print_envelope(now)
+            _print_empty_reply(now)
     except (RccError, OSError):
         return False
     if not as_json and sys.stdout.isatty():  # cron mails whatever is printed
@@ -37,13 +44,13 @@ def _has_work(now: int) -> bool:
     if not database.path.exists():
         return False
     try:
-        tidy(database, now)
-        return bool(database.query(_HAS_WORK, (now, CLOCK_SLACK)))
+        purge_expired(database, now)
+        return bool(database.query(_HAS_WORK, (now, MAX_CLOCK_SETBACK)))
     finally:
         database.close()
 
 
-def _print_envelope(now: int) -> None:
+def _print_empty_reply(now: int) -> None:
     from rcc.times.zones import local_zone
 
     zone = local_zone()

@@ -1,111 +1,115 @@
-"""The log of what rules did and what was done to them."""
+"""Keeps the log of runs, of edits to automations, and of what became of each pending action."""
 
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
 from rcc.errors import Code
 from rcc.state.database import Database
 
-# A slot ends as one of `done`, `failed` and `skipped`. Before that it may be `interrupted` or `retrying`.
-RunStatus = Literal["running", "done", "failed", "skipped", "interrupted", "retrying"]
-Reason = Literal["missed", "gave_up", "read_only", "clock_set_back"]
+LogKind = Literal["run", "edit", "action"]
+# Why a run was skipped, or a schedule started again.
+LogReason = Literal["missed", "gave_up", "read_only", "clock_set_back"]
+# What became of a notification. `unknown` remains if the process died while sending it.
 Delivery = Literal["sent", "failed", "unavailable", "unknown"]
 
-_PAGE = 100
+_PAGE_SIZE = 100
 
 
-class Tally(Struct, array_like=True):
-    """Counts are kept by calendar, so that hiding one later takes its share out."""
+class MatchCount(Struct, array_like=True):
+    """Counts the matches in these calendars, so that totals can leave out one that is hidden later."""
 
-    calendars: tuple[str, ...]
+    calendar_ids: tuple[str, ...]
     matches: int = 0
     new: int = 0
 
 
-class Facts(Struct, omit_defaults=True):
-    """What is kept for good, so it holds no item text."""
+class LogFacts(Struct, omit_defaults=True):
+    """Holds the part of an entry that is kept for good. It must therefore contain no item's text."""
 
-    slot: int | None = None  # None: it was run by hand
-    last_slot: int | None = None
-    slots: int = 1
-    reason: Reason | None = None
+    due_at: int | None = field(default=None, name="slot")  # None for a run by hand
+    # One `skipped` entry covers `due_count` due times, from `due_at` to `last_due_at`.
+    last_due_at: int | None = field(default=None, name="last_slot")
+    due_count: int = field(default=1, name="slots")
+    reason: LogReason | None = None
     error: Code | None = None
-    tallies: list[Tally] | None = None
-    incomplete: bool = False
+    counts: list[MatchCount] | None = field(default=None, name="tallies")
+    incomplete: bool = False  # the store could not read some items
     notification: Delivery | None = None
-    action: str | None = None
-    operation: str | None = None
-    origin: str | None = None
+    action_id: str | None = field(default=None, name="action")
+    operation_id: str | None = field(default=None, name="operation")  # the write that an approval made
+    origin: str | None = None  # what made an edit: "server" or "cli"
 
 
-class Found(Struct, array_like=True):
-    calendars: tuple[str, ...]
+class LoggedMatch(Struct, array_like=True):
+    calendar_ids: tuple[str, ...]
     at: str
     title: str
 
 
-class Detail(Struct, omit_defaults=True):
-    """What is erased after 7 days."""
+class LogDetail(Struct, omit_defaults=True):
+    """Holds the part of an entry that may contain the user's text. `retention` erases it after 7 days."""
 
-    found: list[Found] = []
-    message: str | None = None
-    hiding: str | None = None  # a digest of hidden_calendars then: the message may name one hidden since
+    found: list[LoggedMatch] = []
+    message: str | None = None  # of the error
+    # A digest of `hidden_calendars`. Once that changes the message is withheld, as it may name a hidden one.
+    hidden_digest: str | None = field(default=None, name="hiding")
 
 
-class Entry(NamedTuple):
+class LogEntry(NamedTuple):
+    """Holds a row of the `rule_log` table.
+
+    A run's status is `running`, and then `done`, `failed` or `skipped`. It may instead end as `interrupted`
+    or `retrying`, and then the same due time gets another entry.
+    """
+
     at: int
-    rule: str
-    name: str
-    kind: Literal["run", "edit", "action"]
+    automation_id: str
+    name: str  # the automation's, at the time
+    kind: LogKind
     status: str
-    facts: Facts
-    detail: Detail | None = None
-    number: int | None = None
+    facts: LogFacts
+    detail: LogDetail | None = None
+    number: int | None = None  # the row id; None until it is stored
 
 
-class Log:
+class AutomationLog:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def put(self, entry: Entry) -> Entry:
-        """Add it or, if it has a number, replace it."""
+    def put(self, entry: LogEntry) -> LogEntry:
+        """Add the entry, or replace it if it has a number. Return it with its number."""
         blobs = [part and msgspec.json.encode(part) for part in (entry.facts, entry.detail)]
+        sql = "INSERT OR REPLACE INTO rule_log VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
         with self._database.transaction() as connection:
-            cursor = connection.execute(
-                "INSERT OR REPLACE INTO rule_log VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                (entry.number, *entry[:5], *blobs),
-            )
+            cursor = connection.execute(sql, (entry.number, *entry[:5], *blobs))
         return entry._replace(number=cursor.lastrowid)
 
-    def latest(self, rule: str | None = None) -> Iterator[Entry]:
+    def newest_first(self, automation_id: str | None = None) -> Iterator[LogEntry]:
+        """Yield every entry, or one automation's, reading only as far as the caller goes."""
         before: int | None = 1 << 62
-        where = "WHERE number < ?1 AND (?2 IS NULL OR rule = ?2)"
-        while page := self._select(where, before, rule, limit=_PAGE):
+        where = "number < ?1 AND (?2 IS NULL OR rule = ?2)"
+        while page := self._select(where, before, automation_id, limit=_PAGE_SIZE):
             yield from page
             before = page[-1].number
 
-    def last_run(self, rule: str) -> Entry | None:
-        return next(iter(self._select("WHERE rule = ? AND kind = 'run'", rule, limit=1)), None)
+    def last_run(self, automation_id: str) -> LogEntry | None:
+        return next(iter(self._select("rule = ? AND kind = 'run'", automation_id, limit=1)), None)
 
-    def running(self) -> list[Entry]:
-        return self._select("WHERE status = 'running'", limit=-1)
+    def running(self) -> list[LogEntry]:
+        return self._select("status = 'running'")
 
-    def _select(self, where: str, *values: object, limit: int) -> list[Entry]:
-        sql = f"SELECT * FROM rule_log {where} ORDER BY number DESC LIMIT {limit}"
-        decode = msgspec.json.decode
+    def _select(self, where: str, *values: object, limit: int = -1) -> list[LogEntry]:
+        sql = f"SELECT * FROM rule_log WHERE {where} ORDER BY number DESC LIMIT {limit}"
         return [
-            Entry(
-                at,
-                rule,
-                name,
-                kind,
-                status,
-                decode(facts, type=Facts),
-                detail and decode(detail, type=Detail),
-                number,
+            LogEntry(
+                at, id, name, kind, status, _decode_facts(facts), detail and _decode_detail(detail), number
             )
-            for number, at, rule, name, kind, status, facts, detail in self._database.query(sql, values)
+            for number, at, id, name, kind, status, facts, detail in self._database.query(sql, values)
         ]
+
+
+_decode_facts = msgspec.json.Decoder(LogFacts).decode
+_decode_detail = msgspec.json.Decoder(LogDetail).decode

@@ -1,4 +1,4 @@
-"""One thing that a trigger found, and how it is put to a person or a model."""
+"""Defines a match, which is one thing that a trigger found, and its row in a preview."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,33 +11,39 @@ from rcc.store.context import Context
 from rcc.times.zones import weekday_name
 from rcc.wire.records import Event, Item
 
-TITLE_LENGTH = 80
-ITEMS_NAMED = 4
+_TITLE_LENGTH = 80
+_ITEMS_NAMED = 4
 
 
 @dataclass(frozen=True, slots=True)
 class Match:
+    """Holds one item that a trigger found, or several that match together, such as overlapping events."""
+
     items: Sequence[Item]
-    when: int | str  # an instant, or a day
-    note: str = ""
-    whole_series: bool = False  # the same match, whichever occurrence is next
+    when: int | str  # an instant, or an ISO day
+    note: str = ""  # shown after the title, such as "overdue"
+    whole_series: bool = False  # it stays the same match, whichever occurrence comes next
 
     @property
-    def calendars(self) -> tuple[str, ...]:
+    def calendar_ids(self) -> tuple[str, ...]:
         return tuple(sorted({item.calendar_id for item in self.items}))
 
     @property
     def title(self) -> str:
-        named = [title_of(item) for item in self.items[:ITEMS_NAMED]]
+        named = [short_title(item) for item in self.items[:_ITEMS_NAMED]]
         more = f" and {rest} more" if (rest := len(self.items) - len(named)) else ""
         return " / ".join(named) + more + (f" ({self.note})" if self.note else "")
 
-    def at(self, ctx: Context) -> str:
+    def iso_time(self, ctx: Context) -> str:
         return self.when if isinstance(self.when, str) else ctx.zone.iso(self.when)
 
     def keys(self) -> set[str]:
-        """A new title leaves these as they are; a new time does not."""
-        return {digest_of([mark_of(item), self.whole_series or self._time_of(item)]) for item in self.items}
+        """Return a digest for each item, by which later runs know that it has been announced.
+
+        A key depends on the item's time but not on its title: a moved item is announced again, and a renamed
+        one is not. Keys are stored, so what goes into them must not change.
+        """
+        return {digest_of([stable_id(item), self.whole_series or self._time_of(item)]) for item in self.items}
 
     def _time_of(self, item: Item) -> object:
         if isinstance(item, Event):
@@ -45,27 +51,28 @@ class Match:
         return self.when
 
 
-def mark_of(item: Item) -> str:
-    """What an item is known by from run to run, across a sync."""
+def stable_id(item: Item) -> str:
+    """Return the item's external id, which survives a full sync, or its native id if it has none."""
     return item.external_id or item.id
 
 
-def title_of(item: Item) -> str:
-    return shorten(" ".join(item.title.split()), TITLE_LENGTH) or "(no title)"
+def short_title(item: Item) -> str:
+    return shorten(" ".join(item.title.split()), _TITLE_LENGTH) or "(no title)"
 
 
 def match_rows(ctx: Context, matches: Sequence[Match]) -> list[Row]:
-    items = [item for match in matches for item in match.items[:ITEMS_NAMED]]
+    """Return a reply row for each match, with the ids that other tools need to act on its items."""
+    items = [item for match in matches for item in match.items[:_ITEMS_NAMED]]
     events = RowBuilder(ctx, (item for item in items if isinstance(item, Event)))
     reminders = RowBuilder(ctx, (item for item in items if not isinstance(item, Event)))
 
     def target(item: Item) -> Row:
-        rows, home = (events, "calendar") if isinstance(item, Event) else (reminders, "list")
-        return rows.target(item) | {home: ctx.calendars.label(item.calendar_id)}
+        builder, field = (events, "calendar") if isinstance(item, Event) else (reminders, "list")
+        return builder.target(item) | {field: ctx.calendars.label(item.calendar_id)}
 
-    found = []
+    rows = []
     for match in matches:
-        at, targets = match.at(ctx), [target(item) for item in match.items[:ITEMS_NAMED]]
+        at, targets = match.iso_time(ctx), [target(item) for item in match.items[:_ITEMS_NAMED]]
         row = {"title": match.title, "at": at, "weekday": weekday_name(date.fromisoformat(at[:10]))}
-        found.append(row | (targets[0] if len(targets) == 1 else {"items": targets}))
-    return found
+        rows.append(row | (targets[0] if len(targets) == 1 else {"items": targets}))
+    return rows

@@ -1,24 +1,25 @@
-"""Running rules, so that each slot ends in the log exactly once.
+"""Runs automations, so that each due time ends in the log exactly once.
 
-A run's outcome, what it staged and the step to the next slot are one transaction. A crash before it
-leaves the slot to be tried again; the notification comes after it, and so is never sent twice for a slot.
+One transaction records a run's outcome, stages its deletions and advances its schedule. After a crash before
+that, the next tick tries again. The notification is sent afterwards, so it is never sent twice.
 """
 
 import logging
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import contextmanager
 
 from msgspec.structs import replace
 
-from rcc.automations.book import Book, Saved
-from rcc.automations.firing import Firing, work_out
-from rcc.automations.landmarks import note_landmarks
-from rcc.automations.log import Delivery, Detail, Entry, Facts, Log, Reason, RunStatus
+from rcc.automations.calendar_tracking import track_calendars
+from rcc.automations.evaluation import FAILURE_KEY_PREFIX, Evaluation, evaluate
+from rcc.automations.idle import MAX_CLOCK_SETBACK
+from rcc.automations.log import AutomationLog, Delivery, LogDetail, LogEntry, LogFacts, LoggedMatch, LogReason
+from rcc.automations.notification_text import BLOCKED_TEXT, failure_text, staged_text
+from rcc.automations.retention import purge_expired
 from rcc.automations.schedule import GRACE_SECONDS
-from rcc.automations.staging import Actions
-from rcc.automations.upkeep import CLOCK_SLACK, tidy
-from rcc.automations.wording import BLOCKED, failure_text, staging_text
+from rcc.automations.staging import ActionStore
+from rcc.automations.store import AutomationStore, StoredAutomation
 from rcc.errors import RccError
 from rcc.macos.notifications import notify
 from rcc.state.digests import digest_of
@@ -27,197 +28,207 @@ from rcc.store.context import CALL_SECONDS, Context, Runtime
 
 MAX_ATTEMPTS = 3
 
-_PASSING = ("timeout", "helper_unavailable")  # as just after waking
-_BLOCKED_KEY = "failure:blocked"
+_TRANSIENT_ERRORS = ("timeout", "helper_unavailable")  # common just after the Mac wakes
 _BUSY = "Another `rcc automations run` is still at work"
 
 
-def run_due(ctx: Context, *, dry_run: bool = False) -> list[Entry]:
-    """Each rule gets a context of its own: its own time, deadline and warnings."""
-    book, entries = Book(ctx.database), list[Entry]()
+def run_due(ctx: Context, *, dry_run: bool = False) -> list[LogEntry]:
+    """Run every automation that is due, and return the log entries. A dry run stores and sends nothing.
+
+    Each automation gets a new `Context`, and so its own current time, deadline and warnings.
+    """
+    runtime, store = ctx.runtime, AutomationStore(ctx.database)
     if dry_run:
-        return [
-            entry for saved in book.due(ctx.now) for entry in _rehearse_slots(Context(ctx.runtime), saved)
-        ]
-    with _turn(ctx, wait=0) as held:
+        return [entry for each in store.due(ctx.now) for entry in _dry_run_due(Context(runtime), each)]
+    with _run_lock(ctx, wait=0) as held:
         if not held:
             ctx.warn("busy", f"{_BUSY}, and will run what is due.")
             return []
-        entries += _follow_clock(ctx)
-        tried: set[str] = set()
-        while saved := next(
-            (each for each in book.due(int(ctx.runtime.clock())) if each.id not in tried), None
-        ):
-            tried.add(saved.id)
-            entries += _run_slots(Context(ctx.runtime), saved.id)
+        entries, tried = _restart_if_clock_went_back(ctx), set[str]()
+        # Ask again after each run, because another automation may have become due during it.
+        while untried := [each.id for each in store.due(int(runtime.clock())) if each.id not in tried]:
+            tried.add(untried[0])
+            entries += _run_if_due(Context(runtime), untried[0])
     return entries
 
 
-def run_now(ctx: Context, name: str, *, dry_run: bool = False) -> list[Entry]:
-    """Whether or not it is due or enabled. Its schedule stays as it is."""
-    saved = Book(ctx.database).find(name)
-    if saved.rule.action == "delete" and not dry_run:
-        ctx.require_writable()
+def run_now(ctx: Context, id_or_name: str, *, dry_run: bool = False) -> LogEntry:
+    """Run one automation by hand, whether or not it is due or enabled. Its schedule does not change."""
+    store = AutomationStore(ctx.database)
+    stored = store.find(id_or_name)
     if dry_run:
-        return [_rehearse(ctx, saved, None)]
-    with _turn(ctx, wait=CALL_SECONDS) as held:
+        return _try_evaluate(ctx, stored, _running(ctx, stored, None))[0]
+    if stored.automation.action == "delete":
+        ctx.require_writable()
+    with _run_lock(ctx, wait=CALL_SECONDS) as held:
         if not held:
             raise RccError("timeout", f"{_BUSY}. Try again.")
-        ctx = Context(ctx.runtime)
-        saved = Book(ctx.database).find(saved.id)
-        return [_run(ctx, saved, Log(ctx.database).put(_entry(ctx, saved, "running", Facts())))]
+        ctx, stored = Context(ctx.runtime), store.find(stored.id)  # the wait may have outdated both
+        return _run(ctx, stored, AutomationLog(ctx.database).put(_running(ctx, stored, None)))
 
 
 def announce_blocked(runtime: Runtime) -> None:
-    """For a tick that cannot begin, as with a broken config.toml. Each rule that waits says so once."""
-    book = Book(runtime.database)
-    for saved in book.due(int(runtime.clock())):
-        if _BLOCKED_KEY not in book.announced(saved.id) and _deliver(saved.rule.name, BLOCKED) != "failed":
-            book.note_announced(saved.id, [_BLOCKED_KEY])
+    """Notify the user, once for each automation that is due, that a tick could not even start.
+
+    The usual cause is a broken config.toml.
+    """
+    store, key = AutomationStore(runtime.database), f"{FAILURE_KEY_PREFIX}blocked"
+    for stored in store.due(int(runtime.clock())):
+        if key not in store.announced(stored.id) and _send(stored.automation.name, BLOCKED_TEXT) != "failed":
+            store.mark_announced(stored.id, [key])
 
 
 @contextmanager
-def _turn(ctx: Context, *, wait: float) -> Iterator[bool]:
+def _run_lock(ctx: Context, *, wait: float) -> Iterator[bool]:
+    """Take the lock that lets one process run automations, and clean up. Yield whether it was taken."""
     with lease(ctx.runtime.settings.home / "automations.lock", wait=wait) as held:
         if held:
-            log = Log(ctx.database)
-            for entry in log.running():  # its process is dead, or it would hold the lease
+            log = AutomationLog(ctx.database)
+            for entry in log.running():  # its process is dead, or that would still hold the lock
                 log.put(entry._replace(status="interrupted"))
-            tidy(ctx.database, ctx.now)
+            purge_expired(ctx.database, ctx.now)
         yield held
 
 
-def _follow_clock(ctx: Context) -> list[Entry]:
-    """After a small step back a rule waits, so no slot runs twice. After a large one, it starts anew."""
-    book, entries = Book(ctx.database), []
+def _restart_if_clock_went_back(ctx: Context) -> list[LogEntry]:
+    """Start schedules again after a large step back. After a small one they wait, so nothing runs twice."""
+    store, log, entries = AutomationStore(ctx.database), AutomationLog(ctx.database), []
     with ctx.database.transaction():
-        for saved in book.all():
-            if saved.next_slot is not None and saved.scheduled_at > ctx.now + CLOCK_SLACK:
-                book.put(Saved.starting(saved.rule, ctx.now, saved.id))
-                entry = Entry(
-                    ctx.now, saved.id, saved.rule.name, "edit", "rescheduled", Facts(reason="clock_set_back")
-                )
-                entries.append(Log(ctx.database).put(entry))
+        for stored in store.all():
+            if stored.due_at is not None and stored.scheduled_at > ctx.now + MAX_CLOCK_SETBACK:
+                store.put(StoredAutomation.scheduled(stored.automation, ctx.now, stored.id))
+                facts = LogFacts(reason="clock_set_back")
+                entries.append(log.put(stored.log_entry(ctx.now, "edit", "rescheduled", facts)))
     return entries
 
 
-def _entry(ctx: Context, saved: Saved, status: RunStatus, facts: Facts) -> Entry:
-    return Entry(ctx.now, saved.id, saved.rule.name, "run", status, facts)
+def _running(ctx: Context, stored: StoredAutomation, due_at: int | None) -> LogEntry:
+    return stored.log_entry(ctx.now, "run", "running", LogFacts(due_at=due_at))
 
 
-def _sort_slots(ctx: Context, saved: Saved) -> tuple[list[Entry], int, bool]:
-    """Entries for the due slots that are skipped, the latest slot, and whether that one is to run."""
-    assert saved.next_slot is not None
-    rule = saved.rule
-    # The saved slot counts even if the zone's rules have changed since it was worked out.
-    later = saved.schedule.between(saved.next_slot + 1, ctx.now)
-    first, latest, count = saved.next_slot, later[-1] if later else saved.next_slot, len(later) + 1
-    reason: Reason | None = None
-    if rule.action == "delete" and ctx.config.read_only:
+def _skip_or_run(ctx: Context, stored: StoredAutomation) -> tuple[list[LogEntry], int, bool]:
+    """Decide what to do about the due times that have passed. At most the latest of them runs.
+
+    Return the entry for those that are skipped (if any), the latest due time, and whether that one runs.
+    """
+    automation, first = stored.automation, stored.due_at
+    assert first is not None
+    # The stored due time counts even if the zone's offsets have changed since it was computed.
+    later = stored.schedule.between(first + 1, ctx.now)
+    latest = later[-1] if later else first
+    reason: LogReason | None = None  # why even the latest is skipped
+    if automation.action == "delete" and ctx.config.read_only:
         reason = "read_only"
-    elif count == 1 and saved.attempts >= MAX_ATTEMPTS:
+    elif not later and stored.attempts >= MAX_ATTEMPTS:
         reason = "gave_up"
-    elif rule.misfire_policy == "skip" and ctx.now - latest > GRACE_SECONDS:
+    elif automation.misfire_policy == "skip" and ctx.now - latest > GRACE_SECONDS:
         reason = "missed"
-    if reason:
-        facts = Facts(slot=first, last_slot=latest, slots=count, reason=reason)
-    elif later:
-        facts = Facts(
-            slot=first, last_slot=later[-2] if count > 2 else first, slots=count - 1, reason="missed"
-        )
-    else:
+    if not reason and not later:
         return [], latest, True
-    return [_entry(ctx, saved, "skipped", facts)], latest, reason is None
+    also_skipped = later if reason else later[:-1]
+    last, count = also_skipped[-1] if also_skipped else first, 1 + len(also_skipped)
+    facts = LogFacts(due_at=first, last_due_at=last, due_count=count, reason=reason or "missed")
+    return [stored.log_entry(ctx.now, "run", "skipped", facts)], latest, reason is None
 
 
-def _run_slots(ctx: Context, id: str) -> list[Entry]:
-    book, log = Book(ctx.database), Log(ctx.database)
+def _dry_run_due(ctx: Context, stored: StoredAutomation) -> list[LogEntry]:
+    skipped, due_at, runs = _skip_or_run(ctx, stored)
+    return [*skipped, _try_evaluate(ctx, stored, _running(ctx, stored, due_at))[0]] if runs else skipped
+
+
+def _run_if_due(ctx: Context, id: str) -> list[LogEntry]:
+    """Log the skipped due times and run the latest. The attempt is counted first, in case it crashes."""
+    store, log = AutomationStore(ctx.database), AutomationLog(ctx.database)
     with ctx.database.transaction():
-        saved = book.get(id)
-        if saved is None or saved.next_slot is None or saved.next_slot > ctx.now:
+        stored = store.get(id)
+        if stored is None or stored.due_at is None or stored.due_at > ctx.now:
             return []
-        skipped, slot, to_run = _sort_slots(ctx, saved)
+        skipped, due_at, runs = _skip_or_run(ctx, stored)
         skipped = [log.put(entry) for entry in skipped]
-        if not to_run:
-            book.pass_slot(saved, slot, ctx.now)
+        if not runs:
+            store.advance(stored, due_at, ctx.now)
             return skipped
-        saved = saved._replace(
-            next_slot=slot, scheduled_at=ctx.now, attempts=1 if skipped else saved.attempts + 1
-        )
-        book.put(saved)
-        entry = log.put(_entry(ctx, saved, "running", Facts(slot=slot)))
-    return [*skipped, _run(ctx, saved, entry)]
+        attempts = 1 if skipped else stored.attempts + 1
+        stored = stored._replace(due_at=due_at, scheduled_at=ctx.now, attempts=attempts)
+        store.put(stored)
+        running = log.put(_running(ctx, stored, due_at))
+    return [*skipped, _run(ctx, stored, running)]
 
 
-def _rehearse_slots(ctx: Context, saved: Saved) -> list[Entry]:
-    skipped, slot, to_run = _sort_slots(ctx, saved)
-    return [*skipped, _rehearse(ctx, saved, slot)] if to_run else skipped
+def _try_evaluate(
+    ctx: Context, stored: StoredAutomation, entry: LogEntry
+) -> tuple[LogEntry, Evaluation | None]:
+    """Evaluate the automation, and return its entry as `done`, or as `failed` with no evaluation.
 
-
-def _rehearse(ctx: Context, saved: Saved, slot: int | None) -> Entry:
-    return _evaluate(ctx, saved, _entry(ctx, saved, "running", Facts(slot=slot)))[0]
-
-
-def _evaluate(ctx: Context, saved: Saved, entry: Entry) -> tuple[Entry, Firing | None]:
-    """Whatever goes wrong is this rule's outcome, and no other's."""
+    No exception escapes, so that one broken automation cannot stop the others.
+    """
     try:
-        firing = work_out(ctx, saved.rule, saved.id, by_hand=entry.facts.slot is None)
-        found = firing.found(ctx, saved.rule.max_matches)
+        evaluation = evaluate(ctx, stored.automation, stored.id, by_hand=entry.facts.due_at is None)
+        listed = evaluation.new_matches[: stored.automation.max_matches]
+        found = [LoggedMatch(each.calendar_ids, each.iso_time(ctx), each.title) for each in listed]
     except RccError as error:
         failure = error
     except Exception as error:
-        # Its own text may quote an item, and stderr is a log.
+        # Leave out the exception's message: it may quote an item, and stderr goes to a log file.
         logging.getLogger("rcc").error("".join(traceback.format_tb(error.__traceback__)))
         failure = RccError("internal", f"The rule failed with {type(error).__name__}. Its stderr says where.")
     else:
-        facts = replace(entry.facts, tallies=firing.tallies(), incomplete=firing.in_part)
-        return entry._replace(status="done", facts=facts, detail=Detail(found) if found else None), firing
-    detail = Detail(message=failure.message, hiding=digest_of(ctx.config.hidden_calendars))
-    return entry._replace(
-        status="failed", facts=replace(entry.facts, error=failure.code), detail=detail
-    ), None
+        facts = replace(entry.facts, counts=evaluation.counts(), incomplete=evaluation.incomplete)
+        return entry._replace(
+            status="done", facts=facts, detail=LogDetail(found) if found else None
+        ), evaluation
+    facts = replace(entry.facts, error=failure.code)
+    detail = LogDetail(message=failure.message, hidden_digest=digest_of(ctx.config.hidden_calendars))
+    return entry._replace(status="failed", facts=facts, detail=detail), None
 
 
-def _run(ctx: Context, saved: Saved, running: Entry) -> Entry:
-    book, log, slot = Book(ctx.database), Log(ctx.database), running.facts.slot
-    entry, firing = _evaluate(ctx, saved, running)
+def _run(ctx: Context, stored: StoredAutomation, running: LogEntry) -> LogEntry:
+    """Evaluate the automation, commit the outcome in place of its `running` entry, and then notify."""
+    store, log, due_at = AutomationStore(ctx.database), AutomationLog(ctx.database), running.facts.due_at
+    entry, evaluation = _try_evaluate(ctx, stored, running)
+    automation, facts = stored.automation, entry.facts
+    keys: Set[str]  # what counts as announced once the notification is sent
     with ctx.database.transaction():
-        if book.get(saved.id) != saved:  # edited meanwhile: what was found is the old rule's
+        if store.get(stored.id) != stored:  # it was edited meanwhile, so the matches are out of date
             return log.put(running._replace(status="interrupted"))
-        if slot is not None and entry.facts.error in _PASSING and saved.attempts < MAX_ATTEMPTS:
-            # A slot that would be passed over before its last attempt must not fail unseen.
-            last_chance = (
-                saved.rule.misfire_policy == "skip"
-                or saved.schedule.after(slot) <= ctx.now + 3 * GRACE_SECONDS
-            )
-            if not last_chance:
+        if due_at is not None:
+            if facts.error in _TRANSIENT_ERRORS and _can_retry(stored, due_at, ctx.now):
                 return log.put(entry._replace(status="retrying"))
-        if slot is not None:
-            book.pass_slot(saved, slot, ctx.now)
-        if firing is None:
-            keys = frozenset({f"failure:{entry.facts.error}"})
-            said = saved.rule.is_frequent and keys <= book.announced(saved.id)
-            text = "" if said or slot is None else failure_text(saved.id)
+            store.advance(stored, due_at, ctx.now)
+        if evaluation is None:
+            keys = {f"{FAILURE_KEY_PREFIX}{facts.error}"}
+            already_told = automation.is_frequent and keys <= store.announced(stored.id)
+            text = "" if already_told or due_at is None else failure_text(stored.id)
         else:
-            text, keys = firing.text, firing.keys
-            book.note_announced(saved.id, (), firing.announced - keys)
-            if firing.to_stage:
-                entry.facts.action = Actions(ctx).stage(saved.id, saved.rule.name, firing.to_stage).id
-                text = staging_text(len(firing.to_stage), entry.facts.action)
-        entry.facts.notification = "unknown" if text else None
+            text, keys = evaluation.notification, evaluation.announced_keys
+            store.forget_announced(stored.id, keep=keys)
+            if evaluation.to_stage:
+                facts.action_id = ActionStore(ctx).stage(stored.id, automation.name, evaluation.to_stage)
+                text = staged_text(len(evaluation.to_stage), facts.action_id)
+        facts.notification = "unknown" if text else None
         log.put(entry)
     if text:
-        entry.facts.notification = _deliver(saved.rule.name, text)
+        facts.notification = _send(automation.name, text)
         with ctx.database.transaction():
             log.put(entry)
-            if entry.facts.notification != "failed":  # or else it is still news at the next run
-                book.note_announced(saved.id, keys)
-    if firing:
-        note_landmarks(ctx, saved.rule)
+            if facts.notification != "failed":  # otherwise the next run announces the same matches
+                store.mark_announced(stored.id, keys)
+    if evaluation:
+        track_calendars(ctx, automation)
     return entry
 
 
-def _deliver(title: str, text: str) -> Delivery:
+def _can_retry(stored: StoredAutomation, due_at: int, now: int) -> bool:
+    """Tell whether later ticks will try this due time again.
+
+    They would instead skip it if its policy is `skip`, or if the next due time comes before the attempts are
+    used up. It must then fail now, or the user would never hear of the failure.
+    """
+    has_time = stored.schedule.after(due_at) > now + MAX_ATTEMPTS * GRACE_SECONDS
+    return has_time and stored.attempts < MAX_ATTEMPTS and stored.automation.misfire_policy != "skip"
+
+
+def _send(title: str, text: str) -> Delivery:
     try:
         notify(title, text)
     except RccError as error:

@@ -1,49 +1,50 @@
-"""When a rule is due. A *slot* is one instant at which it is."""
+"""Computes an automation's due times: the instants at which it should run."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, time
 from itertools import takewhile
 
-from rcc.automations.rules import Rule
+from rcc.automations.definition import Automation
 from rcc.planning.hours import DAY_NAMES
 from rcc.times.zones import DAY
 
 TICK_MINUTES = 15
 
-# A slot waits up to a tick to be noticed. Any later than this, it was missed.
+# A due time waits up to one tick to be noticed. If it is noticed any later than this, it was missed.
 GRACE_SECONDS = (TICK_MINUTES + 5) * 60
+
+_LONGEST_GAP_MINUTES = 9 * 24 * 60  # between two due times with `at`: a week, and room for a change of offset
 
 
 @dataclass(frozen=True, slots=True)
 class Schedule:
-    """`every_minutes` counts elapsed time from `anchor`; `at` follows the clock of the rule's zone."""
+    """Counts `every_minutes` in elapsed time from `anchor`, or follows `at` on the automation's clock."""
 
-    rule: Rule
+    automation: Automation
     anchor: int
 
     def after(self, instant: int) -> int:
-        return self.between(instant + 1, instant + 1 + self._longest_gap)[0]
+        """Return the first due time that is later than `instant`."""
+        minutes = self.automation.every_minutes or _LONGEST_GAP_MINUTES
+        return self.between(instant + 1, instant + 1 + minutes * 60)[0]
 
     def between(self, first: int, last: int) -> range | list[int]:
-        """The slots from `first` to `last`, both included."""
-        if self.rule.every_minutes:
-            step = self.rule.every_minutes * 60
+        """Return the due times from `first` to `last`, both included."""
+        if self.automation.every_minutes:
+            step = self.automation.every_minutes * 60
             return range(first + (self.anchor - first) % step, last + 1, step)
-        # Where a zone skips a whole day, that day's slot and the next one's are the same instant.
-        return sorted(
-            {slot for slot in takewhile(lambda slot: slot <= last, self._daily(first)) if slot >= first}
-        )
-
-    @property
-    def _longest_gap(self) -> int:
-        return (self.rule.every_minutes or 9 * 24 * 60) * 60
+        # A set, because where a zone skips a whole day, its due time and the next day's are the same instant.
+        return sorted({at for at in takewhile(lambda at: at <= last, self._daily(first)) if at >= first})
 
     def _daily(self, near: int) -> Iterator[int]:
-        """A time that DST skips moves forward by the gap; one that it repeats is its first."""
-        rule, zone = self.rule, self.rule.zone
-        clock, day = time.fromisoformat(rule.at or ""), zone.day(near) - DAY
+        """Yield the due times of `at` without end, from the day before `near`.
+
+        A time that DST skips moves forward by the gap. A time that DST repeats is due only the first time.
+        """
+        days, zone = self.automation.days, self.automation.zone
+        clock, day = time.fromisoformat(self.automation.at or ""), zone.day(near) - DAY
         while True:
-            if not rule.days or DAY_NAMES[day.weekday()] in rule.days:
+            if not days or DAY_NAMES[day.weekday()] in days:
                 yield zone.instant(datetime.combine(day, clock))
             day += DAY

@@ -1,4 +1,4 @@
-"""`rcc automations`"""
+"""Declares the `rcc automations` commands. All but `run`, `approve`, `reject` and `log` call a tool."""
 
 import sys
 from collections.abc import Callable
@@ -11,11 +11,11 @@ from typing import Annotated, Any
 import typer
 
 from rcc.automations import approval, runner
-from rcc.automations.book import Book
-from rcc.automations.files import read_rule
-from rcc.automations.log import Log
-from rcc.automations.staging import Actions
-from rcc.automations.upkeep import tidy
+from rcc.automations.files import read_fields
+from rcc.automations.log import AutomationLog
+from rcc.automations.retention import purge_expired
+from rcc.automations.staging import ActionStore
+from rcc.automations.store import AutomationStore
 from rcc.automations.views import entry_row, log_rows, staged_row
 from rcc.cli import automation_views as views
 from rcc.cli.options import completions
@@ -33,38 +33,43 @@ automations = typer.Typer(
 commands.add_typer(automations, name="automations")
 
 
-def _offering(tool: str, field: str) -> Callable[[], list[str]]:
-    return lambda: completions(row[field] for row in _call(tool).envelope.get("data", ()))
+def _completer(tool: str, field: str) -> Callable[[], list[str]]:
+    """Return a shell completer that offers one field of each row that the tool lists."""
+    return lambda: completions(row[field] for row in _call_tool(tool).envelope.get("data", ()))
 
 
-_RULES: dict[str, Any] = {"metavar": "RULE", "autocompletion": _offering("list_automations", "name")}
-RuleArgument = Annotated[str, typer.Argument(help="Its id or name.", show_default=False, **_RULES)]
+_RULE_PARAMETER: dict[str, Any] = {
+    "metavar": "RULE",
+    "autocompletion": _completer("list_automations", "name"),
+}
+RuleArgument = Annotated[str, typer.Argument(help="Its id or name.", show_default=False, **_RULE_PARAMETER)]
 ActionArgument = Annotated[
     str,
     typer.Argument(
         metavar="ID",
         help="From `rcc automations pending`.",
         show_default=False,
-        autocompletion=_offering("list_pending_actions", "id"),
+        autocompletion=_completer("list_pending_actions", "id"),
     ),
 ]
-DryRun = Annotated[bool, typer.Option("--dry-run", "-n", help="Show what would happen, and change nothing.")]
+DryRunOption = Annotated[
+    bool, typer.Option("--dry-run", "-n", help="Show what would happen, and change nothing.")
+]
 
 
-def _do(work: Callable[[Context], Reply]) -> ToolResult:
+def _run_as_tool(work: Callable[[Context], Reply]) -> ToolResult:
+    """Run a function as if it were a tool, so that its reply or error gets the usual envelope."""
     with Runtime("cli") as runtime:
         return run(runtime, work)
 
 
-def _call(tool: str, **arguments: Any) -> ToolResult:
-    """With every page, if it has them."""
+def _call_tool(tool: str, **arguments: Any) -> ToolResult:
+    """Call a tool, and join its pages if it has several."""
     with Runtime("cli") as runtime:
         outcome = run_tool(runtime, tool, arguments)
         while cursor := outcome.envelope.get("pagination", {}).get("next_cursor"):
-            earlier, outcome = (
-                outcome.envelope["data"],
-                run_tool(runtime, tool, arguments | {"cursor": cursor}),
-            )
+            earlier = outcome.envelope["data"]
+            outcome = run_tool(runtime, tool, arguments | {"cursor": cursor})
             outcome.envelope.get("data", [])[:0] = earlier
     return outcome
 
@@ -73,17 +78,13 @@ def _require_toolset(ctx: Context) -> None:
     find_tool("list_automations", ctx.config)
 
 
-def _given(name: str) -> str:
-    """An empty shell variable must not select every rule."""
-    return name or " "
-
-
 @automations.command("run")
-def run_rules(
+def run_automations(
     rule: Annotated[
-        str | None, typer.Option("--rule", help="Run this one now, whether or not it is due.", **_RULES)
+        str | None,
+        typer.Option("--rule", help="Run this one now, whether or not it is due.", **_RULE_PARAMETER),
     ] = None,
-    dry_run: DryRun = False,
+    dry_run: DryRunOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Run the rules that are due. launchd does this every 15 minutes."""
@@ -91,21 +92,21 @@ def run_rules(
     def work(ctx: Context) -> Reply:
         if rule is not None:
             _require_toolset(ctx)
-            entries = runner.run_now(ctx, rule, dry_run=dry_run)
+            entries = [runner.run_now(ctx, rule, dry_run=dry_run)]
         elif "automations" in ctx.config.toolsets:
             entries = runner.run_due(ctx, dry_run=dry_run)
         else:
             ctx.warn("toolset_off", "The automations toolset is off, so no rule runs.")
             entries = []
-        shown = Context(ctx.runtime)
+        later = Context(ctx.runtime)  # the runs may have used up the deadline of `ctx`
         error = None
         if failed := [each for each in entries if each.facts.error]:
-            # stderr is launchd's log, so this names no calendar; the entries do.
-            ids = ", ".join(each.rule for each in failed)
-            error = RccError(
-                failed[0].facts.error or "internal", f"Failed: {ids}. `rcc automations log` says why."
+            # This goes to stderr, which is launchd's log, so it leaves out messages that may name a calendar.
+            message = (
+                f"Failed: {', '.join(each.automation_id for each in failed)}. `rcc automations log` says why."
             )
-        rows = [row for each in entries if (row := entry_row(shown, each))]
+            error = RccError(failed[0].facts.error or "internal", message)
+        rows = [row for each in entries if (row := entry_row(later, each))]
         return Reply(rows, dry_run_mark(dry_run), error)
 
     is_tick = rule is None and not dry_run
@@ -114,24 +115,25 @@ def run_rules(
         if is_tick and "data" not in outcome.envelope:
             with suppress(RccError):  # the state itself may be what is broken
                 runner.announce_blocked(runtime)
-    # cron mails what a tick prints, or appends it to a file, so titles are for a terminal alone.
+    # cron mails or files whatever a tick prints, so a tick shows titles only on a terminal.
     report(outcome, as_json, partial(views.show_runs, titles=not is_tick or sys.stdout.isatty()))
 
 
 @automations.command("list")
-def list_rules(as_json: JsonOption = False) -> None:
+def list_automations(as_json: JsonOption = False) -> None:
     """List the rules, with when each runs next."""
-    report(_call("list_automations"), as_json, views.show_rules)
+    report(_call_tool("list_automations"), as_json, views.show_automations)
 
 
 @automations.command()
 def show(rule: RuleArgument, as_json: JsonOption = False) -> None:
     """Show one rule in full."""
-    outcome = _call("list_automations", id=_given(rule))
+    # An empty id, as from an unset shell variable, would select every automation.
+    outcome = _call_tool("list_automations", id=rule or " ")
     if not outcome.error:
         del outcome.envelope["pagination"]
         outcome = replace(outcome, envelope=outcome.envelope | {"data": outcome.envelope["data"][0]})
-    report(outcome, as_json, views.show_rule)
+    report(outcome, as_json, views.show_automation)
 
 
 @automations.command()
@@ -139,7 +141,7 @@ def add(
     file: Annotated[
         Path, typer.Argument(help="A JSON or TOML file with one rule; - is standard input.", readable=False)
     ],
-    dry_run: DryRun = False,
+    dry_run: DryRunOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Add the rule in a file."""
@@ -147,35 +149,37 @@ def add(
     def work(ctx: Context) -> Reply:
         create = find_tool("create_automation", ctx.config)
         ctx.require_writable()
-        return create.handler(
-            ctx, create.arguments.parse(read_rule(file) | ({"dry_run": True} if dry_run else {}))
-        )
+        return create.handler(ctx, create.arguments.parse(read_fields(file) | dry_run_mark(dry_run)))
 
-    report(_do(work), as_json, partial(views.show_edit, "Added"))
+    report(_run_as_tool(work), as_json, partial(views.show_edit, "Added"))
 
 
 @automations.command()
 def enable(rule: RuleArgument, as_json: JsonOption = False) -> None:
-    """Switch a rule on. It starts with its next slot."""
-    report(_call("update_automation", id=rule, enabled=True), as_json, partial(views.show_edit, "Enabled"))
+    """Switch a rule on. It next runs when it is due, and does not catch up."""
+    report(
+        _call_tool("update_automation", id=rule, enabled=True), as_json, partial(views.show_edit, "Enabled")
+    )
 
 
 @automations.command()
 def disable(rule: RuleArgument, as_json: JsonOption = False) -> None:
     """Switch a rule off, and cancel what it has staged."""
-    report(_call("update_automation", id=rule, enabled=False), as_json, partial(views.show_edit, "Disabled"))
+    report(
+        _call_tool("update_automation", id=rule, enabled=False), as_json, partial(views.show_edit, "Disabled")
+    )
 
 
 @automations.command()
 def remove(rule: RuleArgument, as_json: JsonOption = False) -> None:
     """Remove a rule, and cancel what it has staged."""
-    report(_call("delete_automation", id=rule), as_json, partial(views.show_edit, "Removed"))
+    report(_call_tool("delete_automation", id=rule), as_json, partial(views.show_edit, "Removed"))
 
 
 @automations.command()
 def pending(as_json: JsonOption = False) -> None:
     """List the deletions that wait for approval."""
-    report(_call("list_pending_actions"), as_json, views.show_pending)
+    report(_call_tool("list_pending_actions"), as_json, views.show_pending)
 
 
 @automations.command()
@@ -190,38 +194,43 @@ def approve(action: ActionArgument, as_json: JsonOption = False) -> None:
                 "The user must type this command in Terminal, with no pipe or redirection.",
             )
         _require_toolset(ctx)
-        staged, shown = approval.review(ctx, action)
-        if not views.agreed(ctx, staged, shown):
-            return Reply({"id": staged.id, "status": "pending"})
+        pending, shown = approval.review(ctx, action)
+        if not views.confirm_deletion(ctx, pending, shown):
+            return Reply({"id": pending.id, "status": "pending"})
         later = Context(ctx.runtime)  # the answer may have taken hours
         _require_toolset(later)
-        results, operation = approval.carry_out(later, staged, shown)
-        data = {"id": staged.id, "status": "done", "items": [staged_row(later, each) for each in results]}
+        results, operation = approval.carry_out(later, pending, shown)
+        data = {"id": pending.id, "status": "done", "items": [staged_row(later, each) for each in results]}
         return Reply(data, {"operation_id": operation} if operation else {})
 
-    report(_do(work), as_json, views.show_approval)
+    report(_run_as_tool(work), as_json, views.show_approval)
 
 
 @automations.command()
 def reject(action: ActionArgument, as_json: JsonOption = False) -> None:
     """Drop a staged deletion. Its reminders are not staged again for 7 days."""
-    outcome = _do(lambda ctx: Reply({"id": Actions(ctx).reject(action).id, "status": "rejected"}))
+    outcome = _run_as_tool(
+        lambda ctx: Reply({"id": ActionStore(ctx).reject(action).id, "status": "rejected"})
+    )
     report(outcome, as_json, lambda envelope: print(f"Rejected {envelope['data']['id']}."))
 
 
 @automations.command()
 def log(
-    rule: Annotated[str | None, typer.Option("--rule", help="Only this rule's entries.", **_RULES)] = None,
+    rule: Annotated[
+        str | None, typer.Option("--rule", help="Only this rule's entries.", **_RULE_PARAMETER)
+    ] = None,
     limit: Annotated[int, typer.Option(min=1, max=1_000_000, metavar="N", help="How many entries.")] = 50,
     as_json: JsonOption = False,
 ) -> None:
     """Show every run, every change to a rule, and every write made through rcc, newest first."""
 
     def work(ctx: Context) -> Reply:
-        tidy(ctx.database, ctx.now)
-        # A rule that has been removed is still in the log, by id.
-        id = rule if rule is None or any(Log(ctx.database).latest(rule)) else Book(ctx.database).find(rule).id
+        purge_expired(ctx.database, ctx.now)
+        id = rule  # a removed automation is still in the log, under its id
+        if rule is not None and not any(AutomationLog(ctx.database).newest_first(rule)):
+            id = AutomationStore(ctx.database).find(rule).id
         rows = log_rows(ctx, id, limit + 1)
         return Reply(rows[:limit], {"pagination": {"has_more": len(rows) > limit, "next_cursor": None}})
 
-    report(_do(work), as_json, views.show_log)
+    report(_run_as_tool(work), as_json, views.show_log)
