@@ -4,7 +4,6 @@ import msgspec
 
 from rcc.automations.calendar_tracking import _Sighting
 from rcc.automations.log import LogDetail, LogFacts
-
 from rcc.automations.staging import content_digest
 from rcc.times.zones import named_zone
 from rcc.wire.records import Alarm, Due, Geo, Place, Recurrence, Reminder
