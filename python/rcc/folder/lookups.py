@@ -7,12 +7,12 @@ from rcc.folder.collection import Collection
 from rcc.folder.entries import IndexEntry
 from rcc.folder.scans import occurrences
 from rcc.folder.store import Vdir
-from rcc.folder.views import R, in_full
+from rcc.folder.views import R, fingerprint, with_parts
 from rcc.ics.document import Document, IcsItem
 from rcc.ics.failures import Refusal
 from rcc.ics.series import IcsSeries
 from rcc.wire.calls import FindByExternalId, FindExceptions, GetEvent, GetReminder, ItemRef, SeriesExceptions
-from rcc.wire.records import Event, Reminder
+from rcc.wire.records import ALL_PARTS, Event, Reminder
 
 
 def changed_meanwhile() -> Refusal:
@@ -21,8 +21,8 @@ def changed_meanwhile() -> Refusal:
 
 def full_record(store: Vdir, collection: Collection, entry: IndexEntry, record: R) -> R:
     """Return a stored record as the caller gets it, with its ids, its fingerprint and every part."""
-    item_id = collection.item_id(entry)
-    return in_full(record, store.own_addresses, id=item_id, calendar_id=collection.id, external_id=entry.uid)
+    ids = {"id": collection.item_id(entry), "calendar_id": collection.id, "external_id": entry.uid}
+    return with_parts(record, ALL_PARTS, store.own_addresses, None, fingerprint=fingerprint(record), **ids)
 
 
 def event_at(content: Event | IcsSeries, slot: str | None) -> Event:

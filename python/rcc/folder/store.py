@@ -40,9 +40,7 @@ class Vdir:
             self.count_change()
         if not self._refreshed or before.keys() - now.keys():
             self._index.keep_only(now)
-            self._collections = {
-                key: collection for key, collection in self._collections.items() if key in now
-            }
+            self._collections = {key: each for key, each in self._collections.items() if key in now}
         self._refreshed = True
 
     def collection(self, calendar_id: str) -> Collection:

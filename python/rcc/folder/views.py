@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from rcc.folder.entries import digest
-from rcc.wire.records import ALL_PARTS, Event, Part, Person, Reminder
+from rcc.wire.records import Event, Part, Person, Reminder
 
 R = TypeVar("R", Event, Reminder)
 
@@ -50,7 +50,3 @@ def with_parts(
 def fingerprint(item: Event | Reminder) -> str:
     """Return a digest of a stored record's content. Take it before the record is given its ids."""
     return digest(msgspec.json.encode(replace(item, created=None, modified=None))).hexdigest()
-
-
-def in_full(item: R, addresses: Container[str], **ids: str) -> R:
-    return with_parts(item, ALL_PARTS, addresses, None, fingerprint=fingerprint(item), **ids)
