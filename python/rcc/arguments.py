@@ -1,4 +1,6 @@
-"""Arguments as models really send them, read for what they say or refused."""
+"""The base class of tool arguments. It accepts the shapes that models really send, and refuses the rest
+clearly.
+"""
 
 import types
 from functools import cache
@@ -16,12 +18,12 @@ Limit = Annotated[int, Field(ge=1, le=200)]
 
 
 def is_placeholder(value: Any) -> bool:
-    """Some clients fill every unused field with one of these."""
+    """Return whether a value is null or empty. Some clients fill every unused argument with one."""
     return value is None or (isinstance(value, str | list | dict) and not value)
 
 
 def alternatives(annotation: Any) -> list[Any]:
-    """The types that an annotation allows, other than None."""
+    """Return the types that an annotation allows, other than None."""
     if get_origin(annotation) is Annotated:
         return alternatives(get_args(annotation)[0])
     if get_origin(annotation) in (Union, types.UnionType):
@@ -37,6 +39,7 @@ class Arguments(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _as_meant(cls, given: Any) -> Any:
+        """Decode JSON that was sent as a string, wrap a lone value in a list, and drop placeholders."""
         given = _from_json(given, "{")
         if not isinstance(given, dict):
             return given
@@ -57,6 +60,7 @@ class Arguments(BaseModel):
 
     @classmethod
     def parse(cls, given: Any) -> Self:
+        """Validate a call's arguments. Raises `invalid_argument`, naming up to five problems."""
         try:
             return cls.model_validate(given)
         except ValidationError as error:
@@ -66,7 +70,7 @@ class Arguments(BaseModel):
 
 @cache
 def _shapes(model: type[Arguments]) -> dict[str, Any]:
-    """For each argument: `list`, `dict`, or the one plain type that it takes."""
+    """Return each argument's outer type: `list`, `dict`, or the one plain type that it takes."""
     shapes = {}
     for name, field in model.model_fields.items():
         kind = alternatives(field.annotation)[0]
@@ -85,6 +89,9 @@ def _from_json(value: Any, opening: str) -> Any:
 
 
 def _shaped(name: str, value: Any, shape: Any) -> Any:
+    """Return a value in the shape that its argument takes. Raises if it holds a misplaced boolean or broken
+    text.
+    """
     if shape is list and not is_placeholder(value):
         value = _from_json(value, "[")
         value = value if isinstance(value, list) else [value]

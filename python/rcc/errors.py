@@ -1,4 +1,4 @@
-"""The one error that callers see, and the warning that goes beside a result."""
+"""The error type that callers see, and the warning type that goes beside a result."""
 
 from typing import Any, Literal
 
@@ -44,6 +44,6 @@ class Notice(Struct, frozen=True):
 
 
 def quoted(text: object, limit: int = 80) -> str:
-    """A caller's value, short enough and safe enough to repeat in a message."""
+    """Return a caller's value quoted, escaped and shortened, so that a message can safely repeat it."""
     shown = str(text)
     return repr(shown if len(shown) <= limit else shown[:limit] + "…")

@@ -5,10 +5,13 @@ from datetime import datetime
 from itertools import islice, takewhile
 from typing import TypeVar
 
+from pydantic import Field
+
+from rcc.arguments import Arguments, Name
 from rcc.errors import RccError, quoted
 from rcc.replies.rows import RowBuilder, full_row
 from rcc.store.context import Context
-from rcc.store.lookup import fetch_event, fetch_reminder
+from rcc.store.lookup import fetch_event, fetch_reminder, follow_splits
 from rcc.text import exact_key
 from rcc.times.expansion import occurrences
 from rcc.times.parse import parse_moment
@@ -21,10 +24,25 @@ from rcc.wire.records import Event, Item, Reminder
 T = TypeVar("T", bound=Item)
 
 
-def find_event(
-    ctx: Context, id: str | None, locator: str | None, on: str | None = None, *, original: bool = False
-) -> tuple[Event, bool]:
-    """The event named, and whether that named one occurrence rather than a series as a whole."""
+class EventTarget(Arguments):
+    """The arguments that name one event."""
+
+    id: Name | None = Field(None, description="Or an exact title, with on")
+    locator: Name | None = Field(None, description="For an occurrence of a series")
+    on: Name | None = Field(None, description="The day of the event named by title")
+
+
+class ReminderTarget(Arguments):
+    id: Name = Field(description="Or an open reminder's exact title")
+
+
+def find_event(ctx: Context, target: EventTarget, *, original: bool = False) -> tuple[Event, bool]:
+    """Return the event that the arguments name, and whether they name one occurrence rather than a whole
+    series.
+
+    With `original`, a single event also carries the store's own copy, from which undo can restore it.
+    """
+    id, locator, on = target.id, target.locator, target.on
     name = locator or id
     if name is None:
         raise RccError(
@@ -34,25 +52,25 @@ def find_event(
     if locator and id and id.strip() not in (short_id, locator.strip()):
         raise RccError("invalid_argument", "id and locator name different events. Give the locator alone.")
     if ctx.ids.identity(short_id) is None and on:
-        found = _only(ctx, name, _events_on(ctx, on), f"events on {on}")
-        short_id, slot = ctx.ids.of(found).id, found.slot or ""
+        found = _single_match(ctx, name, _events_on(ctx, on), f"events on {on}")
+        short_id, slot = ctx.ids.short_id(found), found.slot or ""
     elif at and not _is_slot(slot):
-        raise _no_event(name)
+        raise _event_not_found(name)
     event = fetch_event(ctx, short_id, slot or None, original=original and not slot)
     if event is None:
-        raise (slot and _successor_conflict(ctx, short_id, slot)) or _no_event(name)
+        raise (slot and _split_conflict(ctx, short_id, slot)) or _event_not_found(name)
     return event, bool(slot)
 
 
 def find_reminder(ctx: Context, name: str, *, completed: bool = False, original: bool = False) -> Reminder:
-    """By id, or by title among those that are open (or, when reopening one, completed)."""
+    """Return the reminder with this id, or with this title among the open (or the `completed`) ones."""
     short_id = name.strip()
     if ctx.ids.identity(short_id) is None:
         scan = ScanReminders(
             calendar_ids=ctx.calendars.select("reminder", None), completed=completed, words=title_words(name)
         )
         among = "completed reminders" if completed else "open reminders"
-        short_id = ctx.ids.of(_only(ctx, name, ctx.call_helper(scan).items, among)).id
+        short_id = ctx.ids.short_id(_single_match(ctx, name, ctx.call_helper(scan).items, among))
     reminder = fetch_reminder(ctx, short_id, original=original)
     if reminder is None:
         raise RccError(
@@ -69,19 +87,22 @@ def _is_slot(text: str) -> bool:
 
 
 def title_words(title: str) -> tuple[str, ...]:
-    """Enough of them to narrow a scan for that title."""
+    """Return enough of a title's words to narrow a scan for it."""
     return tuple(title.split()[:8])
 
 
 def _events_on(ctx: Context, on: str) -> Sequence[Event]:
     day = parse_moment(on, name="on", zone=ctx.zone, now=ctx.now).day
-    span = Range.of_days(day, day, ctx.zone)
+    day_range = Range.of_days(day, day, ctx.zone)
     return ctx.call_helper(
-        ScanEvents(calendar_ids=ctx.calendars.select("event", None), start=span.start, end=span.end)
+        ScanEvents(calendar_ids=ctx.calendars.select("event", None), start=day_range.start, end=day_range.end)
     ).items
 
 
-def _only(ctx: Context, title: str, items: Sequence[T], among: str) -> T:
+def _single_match(ctx: Context, title: str, items: Sequence[T], among: str) -> T:
+    """Return the one item that has this title. Raises if there is none, or with the candidates if there are
+    several.
+    """
     found = [item for item in items if exact_key(item.title) == exact_key(title)]
     if len(found) == 1:
         return found[0]
@@ -98,7 +119,7 @@ def _only(ctx: Context, title: str, items: Sequence[T], among: str) -> T:
     )
 
 
-def _no_event(name: str) -> RccError:
+def _event_not_found(name: str) -> RccError:
     return RccError(
         "not_found",
         f"No event has the id or locator {quoted(name)} now: it may have been deleted, or its series "
@@ -106,28 +127,20 @@ def _no_event(name: str) -> RccError:
     )
 
 
-def _successor_conflict(ctx: Context, short_id: str, slot: str) -> RccError | None:
-    """For a locator from the later part of a series that has since been split."""
+def _split_conflict(ctx: Context, short_id: str, slot: str) -> RccError | None:
+    """Return an error that names the occurrence's new locator, if its series has since been split before
+    it.
+    """
     series = fetch_event(ctx, short_id)
-    at = SeriesClock.of_event(series.timing, ctx.zone).instant(slot) if series else None
-    successor, seen = None, {short_id}
-    while at is not None:
-        splits = "SELECT successor, shift FROM splits WHERE id = ? AND cut <= ? ORDER BY cut DESC"
-        later = (
-            (row, fetch_event(ctx, row[0]))
-            for row in ctx.database.query(splits, (short_id, at))
-            if row[0] not in seen
-        )
-        row, event = next(((row, event) for row, event in later if event), (None, None))
-        if row is None:
-            break
-        short_id, at, successor = row[0], at + row[1], event
-        seen.add(short_id)
-    if successor is None or at is None:
+    if series is None:
+        return None
+    at = SeriesClock.of_event(series.timing, ctx.zone).instant(slot)
+    short_id, successor, at = follow_splits(ctx, short_id, at)
+    if successor is None:
         return None
     if successor.rule:
         clock = SeriesClock.of_event(successor.timing, ctx.zone)
-        # An hour's slack either way: the shift was on the wall clock.
+        # The shift was on the wall clock, so a DST change can leave `at` an hour out.
         walls = islice(occurrences(successor.rule, clock), MAX_COUNT)
         nearest = max(
             takewhile(lambda wall: clock.zone.instant(wall) <= at + 7200, walls), default=clock.first

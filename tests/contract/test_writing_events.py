@@ -141,12 +141,27 @@ def test_bad_input_writes_nothing(world, rcc):
         ("invalid_argument", {"recurrence": "FREQ=WEEKLY;BYDAY=FR"}),
         ("unsupported", {"recurrence": "FREQ=SECONDLY"}),
         ("unsupported", {"recurrence": "FREQ=DAILY;BYHOUR=10,12"}),
-        ("unsupported", {"recurrence": "FREQ=DAILY;BYDAY=TU"}),
-        ("unsupported", {"recurrence": "FREQ=WEEKLY;INTERVAL=2;BYDAY=SU,TU;WKST=SU"}),
     ]
     for code, bad in refusals:
         rcc.error(code, "create_event", **good | bad)
     assert march(rcc) == []
+
+
+@pytest.mark.parametrize(
+    ("rule", "days"),
+    [
+        ("FREQ=DAILY;BYDAY=TU,TH;COUNT=3", ["02", "04", "09"]),
+        ("FREQ=WEEKLY;INTERVAL=2;BYDAY=SU,TU;WKST=SU;COUNT=3", ["02", "14", "16"]),
+    ],
+)
+def test_a_rule_that_eventkit_cannot_store_is_refused_only_there(world, rcc, rule, days):
+    world.add_defaults()
+    event = {"title": "Swim", "start": "2027-03-02T10:00", "recurrence": rule}
+    if world.on_eventkit:
+        rcc.error("unsupported", "create_event", **event)
+    else:
+        assert rcc.reply("create_event", **event)["warnings"] == []
+    assert [row["start"][8:10] for row in march(rcc)] == ([] if world.on_eventkit else days)
 
 
 def test_the_calendar_named_is_the_one_written(world, rcc):

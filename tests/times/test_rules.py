@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from rcc.errors import RccError
 from rcc.ics.recurrence import Expansion
 from rcc.times.expansion import occurrences, rule_dates
-from rcc.times.rules import DAY_CODES, format_rule, parse_rule, storable
+from rcc.times.rules import DAY_CODES, for_eventkit, format_rule, parse_rule, require_writable_rule
 from rcc.times.slots import SeriesClock
 from rcc.times.zones import Zone
 from rcc.wire.records import Recurrence, Weekday
@@ -135,5 +135,6 @@ def test_where_a_series_ends(ending, form, last):
 )
 def test_what_cannot_be_stored_is_refused(text, code):
     with pytest.raises(RccError) as refused:
-        storable(parse_rule(text), SeriesClock(datetime(2027, 3, 1), BERLIN, "day"))
+        require_writable_rule(parse_rule(text))
+        for_eventkit(parse_rule(text), SeriesClock(datetime(2027, 3, 1), BERLIN, "day"))
     assert refused.value.code == code

@@ -1,4 +1,4 @@
-"""Which helper to run."""
+"""Chooses the helper to run: the folder helper if a folder is in use, and otherwise the Swift one."""
 
 import sys
 

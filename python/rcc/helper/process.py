@@ -1,4 +1,4 @@
-"""One run of a helper: frames in and out of its pipes, with deadlines."""
+"""Runs one helper process, and passes frames through its pipes with deadlines."""
 
 import os
 import select
@@ -17,7 +17,7 @@ _decode_response = msgspec.json.Decoder(Response).decode
 
 
 class HelperProcess:
-    """Any `OSError` (`TimeoutError` among them) or `FrameError` leaves it fit only for `stop`."""
+    """A running helper. After any `OSError` (such as `TimeoutError`) or `FrameError`, call `stop`."""
 
     def __init__(self, command: Sequence[str], environ: Mapping[str, str], inherit: Sequence[int]) -> None:
         pipe = subprocess.PIPE
@@ -63,6 +63,7 @@ class HelperProcess:
         return bytes(data)
 
     def _ending(self) -> str:
+        """Return a clause that says how the helper ended."""
         try:
             status = self._child.wait(0.2)
         except subprocess.TimeoutExpired:
@@ -70,7 +71,7 @@ class HelperProcess:
         return f"it was killed by signal {-status}" if status < 0 else f"it exited with status {status}"
 
     def kill(self) -> None:
-        """Safe from any thread: whoever is waiting for an answer sees the end of the stream."""
+        """Kill it, from any thread. A thread that is waiting for an answer sees the end of the stream."""
         self._child.kill()
 
     def stop(self, grace: float = 0.0) -> None:

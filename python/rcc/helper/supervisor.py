@@ -35,12 +35,16 @@ class Missing(RccError):
 
 
 class Helper:
-    """Thread-safe: requests take turns."""
+    """The helper as the rest of rcc uses it. It is thread-safe, and handles one request at a time.
+
+    Each method takes the local zone and the user's own addresses, and restarts the helper if they have
+    changed.
+    """
 
     def __init__(self, settings: Settings, write_lock: WriteLock) -> None:
         self._settings = settings
         self._write_lock = write_lock
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
         self._process: HelperProcess | None = None
         self._started_with: tuple[str, tuple[str, ...]] | None = None
         self._greeting: Greeting | None = None
@@ -48,61 +52,71 @@ class Helper:
         self._closed = False
         self.epoch = 0  # grows whenever the store is seen to change
 
-    def start(self, zone: str, me: tuple[str, ...]) -> None:
+    def start(self, zone: str, own_addresses: tuple[str, ...]) -> None:
         """Start it now without waiting, so that it loads while the caller does. Errors come later."""
-        with self._turn, suppress(RccError, OSError):
-            self._spawn(zone, me)
+        with self._lock, suppress(RccError, OSError):
+            self._spawn(zone, own_addresses)
 
-    def greeting(self, zone: str, me: tuple[str, ...], deadline: float, seconds: float) -> Greeting:
-        deadline = self._wait_turn(deadline, seconds)
+    def greeting(
+        self, zone: str, own_addresses: tuple[str, ...], deadline: float, seconds: float
+    ) -> Greeting:
+        deadline = self._acquire(deadline, seconds)
         try:
-            return self._ready(zone, me, deadline)[1]
+            return self._ready(zone, own_addresses, deadline)[1]
         finally:
-            self._turn.release()
+            self._lock.release()
 
     def call(
-        self, call: Call[R], zone: str, me: tuple[str, ...], deadline: float, seconds: float
+        self, call: Call[R], zone: str, own_addresses: tuple[str, ...], deadline: float, seconds: float
     ) -> tuple[R, tuple[Notice, ...]]:
-        """A read is tried again if the helper dies under it. A write never is."""
-        deadline = self._wait_turn(deadline, seconds)
+        """Send a request, and return its result and warnings. If the helper dies, a read is retried, but
+        never a write.
+
+        `deadline` is the whole tool call's, and `seconds` the most that this request may take once it is
+        sent.
+        """
+        deadline = self._acquire(deadline, seconds)
         try:
             try:
-                return self._exchange(self._ready(zone, me, deadline)[0], call, deadline)
+                return self._exchange(self._ready(zone, own_addresses, deadline)[0], call, deadline)
             except Unanswered as error:
                 if call.writes or error.code != "helper_unavailable":
                     raise
-                return self._exchange(self._ready(zone, me, deadline)[0], call, deadline)
+                return self._exchange(self._ready(zone, own_addresses, deadline)[0], call, deadline)
         finally:
-            self._turn.release()
+            self._lock.release()
 
     def retire(self) -> None:
-        """The next request starts a new process."""
-        with self._turn:
+        """Stop the helper, so that the next request starts a new one."""
+        with self._lock:
             self._stop(grace=1.0)
 
     def close(self) -> None:
-        """For good. A request still under way in another thread fails."""
+        """Stop the helper for good. A request that is under way in another thread fails."""
         self._closed = True
-        while not self._turn.acquire(timeout=0.01):
+        while not self._lock.acquire(timeout=0.01):
             if process := self._process:
                 process.kill()
         try:
             self._stop(grace=1.0 if self._greeting else 0.0)
         finally:
-            self._turn.release()
+            self._lock.release()
 
-    def _wait_turn(self, deadline: float, seconds: float) -> float:
-        """The request's own deadline. Its `seconds` start now, or a queue would pass for a hung helper."""
+    def _acquire(self, deadline: float, seconds: float) -> float:
+        """Take the lock, and return the request's own deadline.
+
+        Its `seconds` start only now, or time spent in the queue would look like a hung helper.
+        """
         left = deadline - time.monotonic()
-        if left <= 0 or not self._turn.acquire(timeout=left):
+        if left <= 0 or not self._lock.acquire(timeout=left):
             raise RccError("timeout", "Earlier requests used up the time for this one. Try again.")
         return min(deadline, time.monotonic() + seconds)
 
-    def _spawn(self, zone: str, me: tuple[str, ...]) -> HelperProcess:
+    def _spawn(self, zone: str, own_addresses: tuple[str, ...]) -> HelperProcess:
         if self._closed:
             raise RccError("helper_unavailable", "rcc is shutting down.")
         # EventKit puts all-day events on the wrong day if the zone changes under it.
-        if self._process and self._process.alive and self._started_with == (zone, me):
+        if self._process and self._process.alive and self._started_with == (zone, own_addresses):
             return self._process
         self._stop()
         inherit = []
@@ -116,23 +130,26 @@ class Helper:
             raise RccError(
                 "helper_unavailable", f"Cannot run the helper {command[0]}: {error.strerror}. {fix}."
             ) from None
-        self._started_with = (zone, me)
+        self._started_with = (zone, own_addresses)
         with suppress(OSError):  # its ending is reported when the answer is read
-            self._process.send(Hello(protocol=PROTOCOL, own_addresses=me), time.monotonic() + 1)
+            self._process.send(Hello(protocol=PROTOCOL, own_addresses=own_addresses), time.monotonic() + 1)
         return self._process
 
-    def _ready(self, zone: str, me: tuple[str, ...], deadline: float) -> tuple[HelperProcess, Greeting]:
-        process = self._spawn(zone, me)
+    def _ready(
+        self, zone: str, own_addresses: tuple[str, ...], deadline: float
+    ) -> tuple[HelperProcess, Greeting]:
+        """Return a running helper with its greeting, once its protocol version has been checked."""
+        process = self._spawn(zone, own_addresses)
         if self._greeting is None:
             try:
-                spoken = self._exchange(process, None, deadline)[0]
-                if spoken.get("protocol") != PROTOCOL:
+                greeting = self._exchange(process, None, deadline)[0]
+                if greeting.get("protocol") != PROTOCOL:
                     raise RccError(
                         "helper_unavailable",
-                        f"The helper speaks protocol {spoken.get('protocol')}, not {PROTOCOL}. "
+                        f"The helper speaks protocol {greeting.get('protocol')}, not {PROTOCOL}. "
                         "Run `rcc setup` in Terminal to update it.",
                     )
-                self._greeting = msgspec.convert(spoken, Greeting)
+                self._greeting = msgspec.convert(greeting, Greeting)
             except msgspec.ValidationError as error:
                 self._stop()
                 raise RccError("helper_unavailable", _broken(error)) from None
@@ -144,7 +161,9 @@ class Helper:
     def _exchange(
         self, process: HelperProcess, call: Call[R] | None, deadline: float
     ) -> tuple[Any, tuple[Notice, ...]]:
-        """With no call, read the answer to the hello that `_spawn` sent."""
+        """Send a request and decode its response. With no call, read the answer to the hello that `_spawn`
+        sent.
+        """
         try:
             if call is not None:
                 process.send(call, deadline)

@@ -1,4 +1,6 @@
-"""Flags in what is read. Scripting is slow, so none of this runs unless a caller asks for flags."""
+"""Adds reminders' flags to reads. Only scripting can see flags, and it is slow, so a caller must ask for
+them.
+"""
 
 from collections.abc import Sequence
 
@@ -13,17 +15,18 @@ from rcc.wire.records import Item
 
 
 def filtered(ctx: Context, scan: ScanReminders, flagged: bool) -> ScanReminders:
+    """Return the scan narrowed to reminders that are flagged, or to those that are not."""
     ids = flagged_in(scan.calendar_ids, ctx.deadline)
     return replace(scan, only_ids=ids) if flagged else replace(scan, except_ids=ids)
 
 
 def flag_field(flagged: bool | None) -> Row:
-    """False is left out, as everywhere, so unknown has to be said."""
+    """Return the row's `flagged` field: left out if false, as every field is, and null if unknown."""
     return {} if flagged is False else {"flagged": flagged}
 
 
 def flag_fields(ctx: Context, reminders: Sequence[Item]) -> list[Row]:
-    """The reminders are worth having even if their flags cannot be read."""
+    """Return each reminder's `flagged` field. If flags cannot be read, warn and give null."""
     try:
         if len(reminders) == 1:
             return [flag_field(flag_of(reminders[0].id, ctx.deadline))]

@@ -1,4 +1,4 @@
-"""Events and reminders as callers see them. Fields that are empty or false are left out."""
+"""Turns events and reminders into the rows that callers see. Fields that are empty or false are left out."""
 
 from collections.abc import Iterable
 from datetime import date
@@ -7,9 +7,10 @@ from typing import Any
 from rcc.replies.meeting_links import meeting_link
 from rcc.replies.sizes import shorten, take_fitting
 from rcc.store.context import Context
+from rcc.store.fields import fields_of
 from rcc.store.ids import IssuedId, identity_of
 from rcc.store.last_seen import view_of
-from rcc.store.versions import locator, row_digest, version
+from rcc.store.versions import locator, version
 from rcc.times.rules import format_rule
 from rcc.times.slots import slot_iso
 from rcc.times.zones import Zone, stored_zone, utc_iso, weekday_name
@@ -22,7 +23,9 @@ MAX_ALARMS = 50
 
 
 def is_overdue(reminder: Reminder, now: int, zone: Zone) -> bool:
-    """A day-only reminder is overdue once its day has ended."""
+    """Return whether an open reminder is past its due. One that is due on a day is overdue once that day
+    ends.
+    """
     due = reminder.due
     if due is None or reminder.completed:
         return False
@@ -42,37 +45,39 @@ def slot_of(item: Item) -> str | None:
 
 
 class RowBuilder:
-    """Rows for some items of one kind, with their times in `zone`."""
+    """Builds rows for some items of one kind, with their times in `zone`. It issues all their ids at once."""
 
     def __init__(self, ctx: Context, items: Iterable[Item], zone: Zone | None = None) -> None:
         self._ctx = ctx
         self._zone = zone or ctx.zone
-        self._handles = ctx.ids.issue(identity_of(item) for item in items if item.id)
+        self._issued = ctx.ids.issue(identity_of(item) for item in items if item.id)
 
     def id(self, item: Item) -> str:
-        return self._handles[item.id].id
+        return self._issued[item.id].id
 
     def target(self, item: Item) -> Row:
-        """The one argument that names it to a write tool."""
+        """Return the argument that names the item to a write tool: its `locator` or its `id`."""
         slot = slot_of(item)
         return {"locator": locator(self.id(item), slot)} if slot else {"id": self.id(item)}
 
     def mark_seen(self, item: Item, *, full: bool = False) -> None:
-        """Call this for each item that a reply holds: the stale-write guard compares with it."""
+        """Record that the reply shows this item, so that the stale-write guard can compare with that."""
         calendar = self._ctx.calendars.label(item.calendar_id)
-        view = view_of(item, row_digest(item), calendar, details=full and not item.notes_cut)
+        view = view_of(item, calendar, details=full and not item.notes_cut)
         self._ctx.runtime.last_seen.remember(self.id(item), slot_of(item), view)
 
     def row(self, item: Item, *, full: bool = False) -> Row:
-        """An item with no identifier yet, as in a dry run, has no id, version or locator."""
+        """Return the item's row, with its details if `full`. One that is not saved yet has no id or
+        version.
+        """
         calendar = self._ctx.calendars.label(item.calendar_id)
-        handle = self._handles.get(item.id)
-        row: Row = {"id": handle.id, "version": version(item, calendar, handle.revision)} if handle else {}
+        issued = self._issued.get(item.id)
+        row: Row = {"id": issued.id, "version": version(item, calendar, issued.revision)} if issued else {}
         if item.title:
             row["title"] = shorten(item.title)
         if isinstance(item, Event):
             row["calendar"] = calendar
-            self._add_event(row, item, handle)
+            self._add_event(row, item, issued)
         elif isinstance(item, Reminder):
             row["list"] = calendar
             self._add_reminder(row, item)
@@ -80,7 +85,7 @@ class RowBuilder:
             row |= drop_empty(self._details(item))
         return row
 
-    def _add_event(self, row: Row, event: Event, handle: IssuedId | None) -> None:
+    def _add_event(self, row: Row, event: Event, issued: IssuedId | None) -> None:
         timing, zone = event.timing, self._zone
         row["start"], row["end"] = utc_iso(timing.start), utc_iso(timing.end)
         if timing.first_day:
@@ -99,8 +104,8 @@ class RowBuilder:
         if event.status:
             row["status"] = event.status
         if event.slot:
-            if handle:
-                row["locator"] = locator(handle.id, event.slot)
+            if issued:
+                row["locator"] = locator(issued.id, event.slot)
             row["part_of_series"], row["occurrence_date"] = True, slot_iso(event.slot)
             row["is_recurring"] = not event.detached
             if event.detached:
@@ -124,11 +129,12 @@ class RowBuilder:
 
     def _details(self, item: Item) -> Row:
         alarms = sorted(item.alarms, key=lambda alarm: (alarm.at or 0, alarm.offset or 0))
-        details: Row = {
-            "location": item.location and shorten(item.location),
-            "notes": item.notes,
+        details: Row = {field.name: field.value(item) for field in fields_of(item) if field.verbatim}
+        for name, value in details.items():
+            if isinstance(value, str) and name != "notes":  # notes are cut to fit the reply as a whole
+                details[name] = shorten(value)
+        details |= {
             "notes_truncated": item.notes_cut,
-            "url": item.url and shorten(item.url),
             "alarms": [self._alarm(alarm) for alarm in alarms[:MAX_ALARMS]],
             "alarms_omitted": len(alarms[MAX_ALARMS:]),
             "recurrence": item.rule and format_rule(item.rule),
@@ -147,7 +153,6 @@ class RowBuilder:
             [_person(person) for person in event.attendees[:MAX_ATTENDEES]], ATTENDEES_BYTES
         )
         details: Row = {
-            "availability": event.availability,
             "attendees": attendees,
             "attendees_omitted": len(event.attendees) - len(attendees),
             "organizer": event.organizer and _person(event.organizer),
@@ -168,11 +173,18 @@ class RowBuilder:
 
 
 def full_row(ctx: Context, item: Item, *, remember: bool = True) -> Row:
-    """One item in full."""
+    """Return one item's row with its details and, if `remember`, record that the caller has seen it."""
     rows = RowBuilder(ctx, [item])
     if remember:
         rows.mark_seen(item, full=True)
     return rows.row(item, full=True)
+
+
+def unsaved_row(ctx: Context, item: Item) -> Row:
+    """Return the full row of a state that the store does not hold, which therefore has no version."""
+    row = full_row(ctx, item, remember=False)
+    row.pop("version", None)
+    return row
 
 
 def _person(person: Person) -> Row:

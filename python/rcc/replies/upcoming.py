@@ -1,4 +1,4 @@
-"""The next few occurrences of a series."""
+"""Lists the next few occurrences of a series, for a reply."""
 
 from collections.abc import Callable, Collection
 from itertools import islice
@@ -21,7 +21,10 @@ def next_occurrences(
     cancelled: Collection[str] = (),
     occurrence_at: Callable[[str], Event | None] | None = None,
 ) -> list[str]:
-    """Their local starts, or days: as the store has them, unless `occurrence_at` says."""
+    """Return the local start times, or days, of the next occurrences that are not `cancelled`.
+
+    Each is fetched from the store, unless `occurrence_at` is given to look it up by its slot.
+    """
     if series.rule is None:
         return []
     clock = SeriesClock.of_event(series.timing, ctx.zone)

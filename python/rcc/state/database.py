@@ -27,13 +27,15 @@ def make_private_dir(path: Path) -> None:
 
 
 def open_private(path: Path) -> int:
-    """A descriptor for a file that only the user can read, made with its folder if need be."""
+    """Open a file that only the user can read, making it and its folder if need be, and return its
+    descriptor.
+    """
     make_private_dir(path.parent)
     return os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
 
 
 class Database:
-    """Opened on first use, with a connection for each thread."""
+    """The SQLite database in rcc's home. It opens on first use, with a connection for each thread."""
 
     def __init__(self, home: Path) -> None:
         self.path = home / "state.sqlite3"
@@ -51,7 +53,11 @@ class Database:
     def transaction(
         self, *, durable: bool = False, wait: float = BUSY_SECONDS
     ) -> Iterator[sqlite3.Connection]:
-        """All or nothing. `durable` survives a power cut too, for the price of a sync."""
+        """Run a block as one transaction, or as part of the one that is open.
+
+        With `durable` it survives a power cut too, at the cost of a sync. `wait` is how long to wait for a
+        lock.
+        """
         try:
             connection = self._connection()
             if connection.in_transaction:
@@ -122,6 +128,7 @@ class Database:
         return version
 
     def _explain(self, error: Exception) -> StateError:
+        """Return an error that says what is wrong with the database, and how to fix it."""
         name = getattr(error, "sqlite_errorname", "")
         if isinstance(error, sqlite3.ProgrammingError | sqlite3.IntegrityError):
             return StateError("internal", f"rcc misused its state database: {error}.")

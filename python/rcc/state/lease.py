@@ -1,4 +1,4 @@
-"""Doing one thing in one process at a time."""
+"""Lets only one process at a time do a job, such as an install or an approval."""
 
 import os
 import time
@@ -13,7 +13,10 @@ from rcc.state.lock import try_flock
 
 @contextmanager
 def lease(path: Path, *, wait: float = 0) -> Iterator[bool]:
-    """Whether it was got. It is an `flock`: a crash frees it at once, and no sleep or clock outlasts it."""
+    """Try to lock the file for the block, waiting up to `wait` seconds, and yield whether that worked.
+
+    It is an `flock`, so a crash frees it at once, and sleep or a changed clock cannot make it expire.
+    """
     try:
         descriptor = open_private(path)
     except OSError as error:

@@ -13,10 +13,10 @@ from rcc.state.database import StateError, open_private
 
 
 class WriteLock:
-    """An `flock`, so the death of its holder frees it.
+    """Orders writes across threads and processes. It is an `flock`, so its holder's death frees it.
 
-    The helper inherits the descriptor. If rcc is killed mid-save, the lock therefore lasts until the
-    helper has gone too, and nobody judges that save while it may still land.
+    The helper inherits the descriptor. If rcc is killed mid-save, the lock lasts until the helper has gone
+    too, so recovery never reads the store while that save may still land.
     """
 
     def __init__(self, home: Path) -> None:
@@ -33,6 +33,7 @@ class WriteLock:
 
     @contextmanager
     def held(self, deadline: float) -> Iterator[None]:
+        """Hold the lock for the block. Raises `timeout` if it is not free by the deadline."""
         if not self._threads.acquire(timeout=max(0, deadline - time.monotonic())):
             raise _busy()
         try:
@@ -71,7 +72,7 @@ def _take(descriptor: int, deadline: float) -> None:
 
 
 def try_flock(descriptor: int, deadline: float, *, pause: float) -> bool:
-    """Whether it was got by the deadline. It is tried at least once."""
+    """Try to lock a file until the deadline, at least once, and return whether that worked."""
     while True:
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)

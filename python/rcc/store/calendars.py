@@ -10,7 +10,7 @@ from zlib import crc32
 from rcc.errors import Code, RccError, quoted
 from rcc.settings import Toolset
 from rcc.state.database import Database, StateError
-from rcc.store.hiding import hidden_identifiers
+from rcc.store.hiding import find_hidden_ids
 from rcc.store.ids import Identity, Ids
 from rcc.text import exact_key, matching, suggestion_or_choices
 from rcc.wire.calls import Catalog, Grant
@@ -36,6 +36,7 @@ _REFUSALS: dict[Access, tuple[Code, str]] = {
 
 
 def access_error(kind: Kind, access: Access) -> RccError | None:
+    """Return the error that says how to grant access, or None if access is full."""
     if access == "full":
         return None
     code, text = _REFUSALS[access]
@@ -43,13 +44,16 @@ def access_error(kind: Kind, access: Access) -> RccError | None:
 
 
 class Calendars:
-    """Every name and identifier passes through here, so a hidden calendar is absent everywhere."""
+    """The store's calendars and lists at one moment, without the hidden ones.
+
+    Every name and native id passes through here, so a hidden calendar is absent everywhere.
+    """
 
     def __init__(self, catalog: Catalog, hide: Sequence[str], database: Database, ids: Ids) -> None:
         self._catalog = catalog
         self._ids = ids
         self._sources = {source.id: source for source in catalog.sources}
-        self.hidden = hidden_identifiers(hide, catalog, database, self._named_among_all, self.full_name)
+        self.hidden = find_hidden_ids(hide, catalog, database, self._any_named, self.full_name)
         self._visible = {each.id: each for each in catalog.calendars if each.id not in self.hidden}
 
     def require_access(self, kind: Kind) -> None:
@@ -62,36 +66,44 @@ class Calendars:
         return [each for each in self._visible.values() if kind in each.holds]
 
     def hidden_ids(self, kind: Kind) -> tuple[str, ...]:
-        """For free time alone, which their events still block."""
+        """Return the hidden calendars' native ids. Only free time reads them, since their events still
+        block it.
+        """
         return tuple(
             each.id for each in self._catalog.calendars if each.id in self.hidden and kind in each.holds
         )
 
     def hides(self, native_id: str, title: str) -> bool:
-        """Whether another app's calendar may be a hidden one. That app's identifiers may be its own."""
+        """Return whether another app's calendar may be a hidden one, going by title if its id is that app's
+        own.
+        """
         if self.hidden:
             self.require_access("event")
         hidden = [each for each in self._catalog.calendars if each.id in self.hidden]
-        namesakes = native_id not in self._visible and matching(title, hidden, lambda each: [each.title])
-        return native_id in self.hidden or bool(namesakes)
+        same_name = native_id not in self._visible and matching(title, hidden, lambda each: [each.title])
+        return native_id in self.hidden or bool(same_name)
 
-    def was_of_hidden(self, native_id: str) -> bool:
-        """Whether a hidden calendar has this identifier, or had it before a sync."""
+    def is_or_was_hidden(self, native_id: str) -> bool:
+        """Return whether a hidden calendar has this native id, or had it before a sync."""
         if native_id in self.hidden or not self.hidden or native_id in self._visible:
             return native_id in self.hidden
         short_id = self._ids.first_id("calendar", native_id)
-        successor = self._with_id(short_id) if short_id else None
+        successor = self._any_with_id(short_id) if short_id else None
         return successor is not None and successor.id in self.hidden
 
     def get(self, native_id: str) -> Calendar | None:
+        """Return the visible calendar with this native id, if there is one."""
         return self._visible.get(native_id)
 
     def select(self, kind: Kind, names: Sequence[str] | None) -> tuple[str, ...]:
-        """The native identifiers of those named or, with no names, of all."""
+        """Return the native ids of the calendars named or, with no names, of every visible one."""
         chosen = [self.named(kind, name) for name in names] if names else self.visible(kind)
         return tuple(dict.fromkeys(each.id for each in chosen))
 
     def named(self, kind: Kind, name: str) -> Calendar:
+        """Return the calendar with this short id, title or `Account/Title`. Raises unless there is exactly
+        one.
+        """
         candidates = self.visible(kind)
         found = self._named(name, candidates)
         if len(found) == 1:
@@ -106,7 +118,7 @@ class Calendars:
         raise RccError("not_found", f"No {NOUN[kind]} is called {quoted(name)}.{advice}")
 
     def destination(self, kind: Kind, name: str | None) -> Calendar:
-        """Where a write goes: the one named, or else the default."""
+        """Return the writable calendar that a write names, or the default one if it names none."""
         calendar = self.named(kind, name) if name else self.default(kind)
         if calendar is None:
             raise RccError(
@@ -128,6 +140,7 @@ class Calendars:
             )
 
     def require_unhidden_name(self, title: str, source_id: str) -> None:
+        """Refuse a title that a hidden calendar in the same account has, without saying why."""
         probe = Calendar(id="", title=title, source_id=source_id, holds=())
         hidden = [each for each in self._catalog.calendars if each.id in self.hidden]
         if matching(self.full_name(probe), hidden, lambda each: [self.full_name(each)]):
@@ -136,13 +149,14 @@ class Calendars:
             )
 
     def sources(self) -> list[Source]:
-        """An account that holds only hidden calendars is hidden too."""
+        """Return the accounts, without those that hold only hidden calendars."""
         used = {each.source_id for each in self._catalog.calendars}
         shown = {each.source_id for each in self._visible.values()}
         return [source for source in self._catalog.sources if source.id in shown or source.id not in used]
 
     @staticmethod
     def source_id(source: Source) -> str:
+        """Return the id by which callers know an account."""
         return f"{crc32(source.id.encode()):08x}"
 
     def source_title(self, calendar: Calendar) -> str:
@@ -153,7 +167,7 @@ class Calendars:
         return f"{self.source_title(calendar)}/{calendar.title}"
 
     def label(self, native_id: str) -> str:
-        """Its title or, where another of its kind has that too, `Account/Title`."""
+        """Return what rows call a calendar: its title, or `Account/Title` if another has that title too."""
         return self._labels.get(native_id, "")
 
     @cached_property
@@ -171,31 +185,35 @@ class Calendars:
         return Identity("calendar", calendar.id, f"{'+'.join(calendar.holds)}:{self.full_name(calendar)}")
 
     def register(self) -> None:
-        """Give each an id and note its present name, by which it is found again after a sync."""
+        """Give each calendar a short id, and record its present name, by which it is found again after a
+        sync.
+        """
         identities = [self.identity(each) for each in self._visible.values()]
-        handles = self._ids.issue(identities)
+        issued = self._ids.issue(identities)
         with suppress(StateError):  # a read does not depend on it
             for identity in identities:
-                self._ids.rebind(handles[identity.native_id].id, identity)
+                self._ids.rebind(issued[identity.native_id].id, identity)
 
     def short_id(self, calendar: Calendar) -> str:
         return self._ids.issue([self.identity(calendar)])[calendar.id].id
 
     def with_id(self, short_id: str) -> Calendar | None:
-        found = self._with_id(short_id)
+        """Return the visible calendar with this short id, if there is one."""
+        found = self._any_with_id(short_id)
         return found and self.get(found.id)
 
     def successor_of(self, native_id: str) -> Calendar | None:
-        """The calendar that had this identifier, whatever a sync has given it since."""
+        """Return the visible calendar that has this native id, or had it before a sync."""
         short_id = None if native_id in self._visible else self._ids.first_id("calendar", native_id)
         return self.with_id(short_id) if short_id else self.get(native_id)
 
     def rows(self, kind: Kind, calendars: Sequence[Calendar]) -> list[dict[str, Any]]:
-        handles = self._ids.issue(map(self.identity, calendars))
+        """Return the calendars as rows of a reply, sorted by account and title."""
+        issued = self._ids.issue(map(self.identity, calendars))
         rows = []
         for each in sorted(calendars, key=lambda each: (exact_key(self.full_name(each)), each.id)):
             row: dict[str, Any] = {
-                "id": handles[each.id].id,
+                "id": issued[each.id].id,
                 "title": each.title,
                 "source": self.source_title(each),
                 "color": each.color,
@@ -208,16 +226,16 @@ class Calendars:
             rows.append(row)
         return rows
 
-    def _named_among_all(self, name: str) -> list[Calendar]:
+    def _any_named(self, name: str) -> list[Calendar]:
         return self._named(name, self._catalog.calendars)
 
     def _named(self, name: str, candidates: Sequence[Calendar]) -> list[Calendar]:
-        by_id = self._with_id(name.strip().lower())
+        by_id = self._any_with_id(name.strip().lower())
         if by_id is not None and by_id in candidates:
             return [by_id]
         return matching(name, candidates, lambda each: (each.title, self.full_name(each)))
 
-    def _with_id(self, short_id: str) -> Calendar | None:
+    def _any_with_id(self, short_id: str) -> Calendar | None:
         known = self._ids.identity_if_known(short_id)
         if known is None or known.kind != "calendar":
             return None
@@ -225,8 +243,8 @@ class Calendars:
         if same := next((each for each in everything if each.id == known.native_id), None):
             return same
         # A full sync gives every calendar a new identifier.
-        namesakes = [each for each in everything if self.identity(each).external == known.external]
-        if len(namesakes) != 1:
+        same_name = [each for each in everything if self.identity(each).external == known.external]
+        if len(same_name) != 1:
             return None
-        self._ids.rebind(short_id, self.identity(namesakes[0]))
-        return namesakes[0]
+        self._ids.rebind(short_id, self.identity(same_name[0]))
+        return same_name[0]

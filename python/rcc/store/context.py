@@ -1,4 +1,4 @@
-"""What lasts for a process, and what lasts for one call."""
+"""`Runtime` holds what lasts for a process, and `Context` what lasts for one call."""
 
 import os
 import time
@@ -26,12 +26,16 @@ UNNAMED_FAULT = "Part of the calendar store could not be read. The user can run 
 
 
 class Runtime:
-    """One process's helper and state. `origin` tells its writes apart: `cli`, `automation`, `server`."""
+    """One process's helper, database and locks.
+
+    `origin` is recorded with its writes, so that a bare `undo` takes only its own: `cli`, `automation` or
+    `server`.
+    """
 
     def __init__(
         self, origin: str, settings: Settings | None = None, clock: Callable[[], float] | None = None
     ) -> None:
-        self.token = os.urandom(3).hex()
+        self.token = os.urandom(3).hex()  # tells this process from others
         self.origin = f"server:{self.token}" if origin == "server" else origin
         self.settings = settings or Settings()
         self.clock = clock or time.time
@@ -40,9 +44,10 @@ class Runtime:
         self.helper = Helper(self.settings, self.write_lock)
         self.ids = Ids(self.database)
         self.last_seen = LastSeen()
-        self.registered: frozenset[Calendar] = frozenset()
+        self.registered: frozenset[Calendar] = frozenset()  # the calendars when their ids were last recorded
 
     def start_helper(self) -> None:
+        """Start the helper without waiting for it, so that it loads while the caller does."""
         self.helper.start(local_zone().name, self.settings.config().me)
 
     def close(self) -> None:
@@ -58,7 +63,7 @@ class Runtime:
 
 
 class Context:
-    """One call, with one idea of the time, the zone, the settings and the calendars."""
+    """One tool call's view of the time, zone, settings and calendars, with its deadline and warnings."""
 
     def __init__(
         self,
@@ -78,14 +83,17 @@ class Context:
         self.progress = progress
         self.cancelled = cancelled
         self.warnings: list[Notice] = []
+        # In a batch: each series' modification stamp and revision from before the batch first wrote to it.
+        self.stamps_before_batch: dict[str, tuple[float | None, int]] | None = None
         self.tool = ""  # the name of the tool being run, set by dispatch
 
     def warn(self, code: str, message: str) -> None:
+        """Add a warning to the reply, unless it is there already."""
         if (notice := Notice(code, message)) not in self.warnings:
             self.warnings.append(notice)
 
     def read_faults(self) -> list[Notice]:
-        """The warnings so far that say items may be missing."""
+        """Return the warnings so far that say that part of the store could not be read."""
         return [each for each in self.warnings if each.code == "unreadable"]
 
     @contextmanager
@@ -98,6 +106,7 @@ class Context:
             self.warnings = outer
 
     def require_writable(self) -> None:
+        """Raise if the `read_only` setting is on."""
         if self.config.read_only:
             path = self.runtime.settings.config_path
             raise RccError(
@@ -106,7 +115,11 @@ class Context:
             )
 
     def call_helper(self, call: Call[R], *, seconds: float | None = None) -> R:
-        """The only way to a store. `seconds` is for a request that waits on a person."""
+        """Send a request to the helper and return its result. Every read and save of a store goes through
+        here.
+
+        `seconds` replaces the usual deadline, for a request that waits for a person.
+        """
         if call.writes:
             self.require_writable()
         deadline = time.monotonic() + seconds if seconds else self.deadline
@@ -115,18 +128,19 @@ class Context:
                 call, self.zone.name, self.config.me, deadline, seconds or self.config.helper_timeout
             )
         except Missing as error:
-            self._pass_on(call, error.warnings)
+            self._add_helper_warnings(call, error.warnings)
             raise
-        self._pass_on(call, warnings)
+        self._add_helper_warnings(call, warnings)
         return result
 
-    def _pass_on(self, call: Call[R], warnings: Iterable[Notice]) -> None:
+    def _add_helper_warnings(self, call: Call[R], warnings: Iterable[Notice]) -> None:
         # Only a scan keeps to the calendars that it is given. Any other warning may name a hidden one.
         unnamed = self.config.hidden_calendars and not isinstance(call, Scan)
         for notice in warnings:
             self.warn(notice.code, UNNAMED_FAULT if unnamed else notice.message)
 
     def greeting(self) -> Greeting:
+        """Return what the helper said of itself when it started."""
         config = self.config
         return self.runtime.helper.greeting(self.zone.name, config.me, self.deadline, config.helper_timeout)
 
@@ -135,9 +149,11 @@ class Context:
 
     @cached_property
     def calendars(self) -> Calendars:
+        """The calendars and lists, read from the store on first use."""
         return self.read_calendars()
 
     def read_calendars(self, *, count_open: bool = False) -> Calendars:
+        """Read the calendars and lists again. `count_open` also counts each list's open reminders."""
         catalog = self.call_helper(ListCalendars(count_open=count_open))
         self.calendars = Calendars(catalog, self.config.hidden_calendars, self.database, self.ids)
         if not count_open and (seen := frozenset(catalog.calendars)) != self.runtime.registered:

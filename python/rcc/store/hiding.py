@@ -1,4 +1,4 @@
-"""Which calendars `hidden_calendars` hides. It fails closed."""
+"""Works out which calendars the `hidden_calendars` setting hides. If it cannot tell, nothing is shown."""
 
 from collections.abc import Callable, Sequence
 
@@ -8,16 +8,17 @@ from rcc.wire.calls import Catalog
 from rcc.wire.records import Calendar
 
 
-def hidden_identifiers(
+def find_hidden_ids(
     entries: Sequence[str],
     catalog: Catalog,
     database: Database,
     named: Callable[[str], list[Calendar]],
     full_name: Callable[[Calendar], str],
 ) -> frozenset[str]:
-    """The native identifiers to hide, former ones included, since history still holds those.
+    """Return the native ids to hide, including former ones, which the journal may still hold.
 
-    Each match is remembered by identifier and by name, so that either can change.
+    `entries` are the setting's names. Each match is remembered by id and by name, so that the calendar
+    stays hidden when a sync changes one or the user changes the other. Raises if an entry matches nothing.
     """
     access = {"event": catalog.event_access, "reminder": catalog.reminder_access}
     hidden: set[str] = set()

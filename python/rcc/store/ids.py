@@ -1,4 +1,4 @@
-"""Short ids for the store's long identifiers, the same in every process."""
+"""Gives the store's long native ids short ones, which are the same in every process and outlast a sync."""
 
 from base64 import b32encode
 from collections.abc import Callable, Iterable
@@ -8,7 +8,8 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from rcc.state.database import Database, StateError
-from rcc.wire.records import Event, Item
+from rcc.store.fields import kind_of
+from rcc.wire.records import Item
 
 IdKind = Literal["event", "reminder", "calendar"]
 
@@ -16,7 +17,7 @@ ID_LENGTH = 8
 
 
 class Identity(NamedTuple):
-    """How the store knows something, and the clues that find it again after a sync."""
+    """A thing's native id, with the external id and calendar by which it is found again after a sync."""
 
     kind: IdKind
     native_id: str
@@ -25,31 +26,35 @@ class Identity(NamedTuple):
 
 
 class IssuedId(NamedTuple):
+    """A short id, with its item's revision."""
+
     id: str
     revision: int = 0  # counts rcc's writes that changed neither the row nor the store's stamp
 
 
 def identity_of(item: Item) -> Identity:
-    return Identity(
-        "event" if isinstance(item, Event) else "reminder", item.id, item.external_id, item.calendar_id
-    )
+    return Identity(kind_of(item), item.id, item.external_id, item.calendar_id)
 
 
 class Ids:
+    """The mapping between short ids and identities. A short id is a hash, lengthened if another has it."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
         # Ids given out while the database could not be written. A read need not fail for that.
         self._unsaved: dict[str, Identity] = {}
-        self.fault: StateError | None = None  # why, while that lasts
+        self.fault: StateError | None = None  # why they could not be saved, until they are
 
     def issue(self, identities: Iterable[Identity]) -> dict[str, IssuedId]:
-        """By native identifier, for things of one kind."""
+        """Return the short id of each thing by its native id, making those that are new. All must be of one
+        kind.
+        """
         wanted = {identity.native_id: identity for identity in identities}
         if not wanted:
             return {}
         found: dict[str, IssuedId] = {}
         try:
-            found = self._known(wanted)
+            found = self._stored(wanted)
             if len(found) < len(wanted):
                 with self._database.transaction(wait=1.0):
                     self._make_missing(wanted, found, self.identity)
@@ -65,7 +70,11 @@ class Ids:
     def of(self, item: Item) -> IssuedId:
         return self.issue([identity_of(item)])[item.id]
 
+    def short_id(self, item: Item) -> str:
+        return self.of(item).id
+
     def identity(self, short_id: str) -> Identity | None:
+        """Return what a short id stands for, or None if it is not one."""
         if unsaved := self._unsaved.get(short_id):
             return unsaved
         rows = self._database.query(
@@ -74,20 +83,24 @@ class Ids:
         return Identity(*rows[0]) if rows else None
 
     def identity_if_known(self, short_id: str) -> Identity | None:
-        """For text that may as well be a title, which needs no database."""
+        """Like `identity`, but a database fault gives None. The text may be a title, which needs no
+        database.
+        """
         try:
             return self.identity(short_id)
         except StateError:
             return None
 
     def first_id(self, kind: IdKind, native_id: str) -> str | None:
-        """The id that was made from this identifier, even if it has been rebound since."""
-        known = self._known({native_id: Identity(kind, native_id)})
+        """Return the short id that was first made for this native id, even if it has been rebound since."""
+        known = self._stored({native_id: Identity(kind, native_id)})
         short_id = known[native_id].id if known else _digest(Identity(kind, native_id))[:ID_LENGTH]
         return short_id if self.identity(short_id) else None
 
     def rebind(self, short_id: str, identity: Identity) -> None:
-        """Keep an id, and its aliases, on something that the store now knows differently."""
+        """Point a short id, and any other id of the same thing, at the identity that the store now gives
+        it.
+        """
         old = self.identity(short_id)
         if old is None or old == identity:
             return
@@ -101,9 +114,10 @@ class Ids:
             self._unsaved.pop(each, None)
 
     def bump_revision(self, short_id: str) -> None:
+        """Change an item's version, after a write that changed neither its row nor the store's stamp."""
         self._database.query("UPDATE ids SET revision = revision + 1 WHERE id = ?", (short_id,))
 
-    def _known(self, wanted: dict[str, Identity]) -> dict[str, IssuedId]:
+    def _stored(self, wanted: dict[str, Identity]) -> dict[str, IssuedId]:
         rows = self._database.query(
             "SELECT native, ids.id, revision FROM json_each(?) JOIN ids ON native = value AND kind = ? "
             "ORDER BY ids.rowid DESC",

@@ -1,37 +1,44 @@
-"""What this process last showed of each item, so that a write from a stale view can be refused."""
+"""Remembers what this process last showed of each item, so that a write from a stale view can be refused."""
 
 import threading
 from collections import OrderedDict
 from typing import NamedTuple
 
-from rcc.wire.records import Event, Item, Reminder
+from rcc.store.fields import fields_of
+from rcc.store.versions import row_digest
+from rcc.wire.records import Item
 
 CAPACITY = 20_000  # occurrences; those of the item least recently shown are dropped first
 
 
 class View(NamedTuple):
+    """Digests of what a caller was shown of one item."""
+
     row: int
-    stamp: float | None
-    details: int | None
+    stamp: float | None  # the item's modification stamp at the time
+    details: int | None  # None if only its row was shown
 
 
-def view_of(item: Item, row_digest: int, calendar: str, *, details: bool) -> View:
-    return View(hash((row_digest, calendar)), item.modified, _details_digest(item) if details else None)
-
-
-def _details_digest(item: Item) -> int:
-    own = item.availability if isinstance(item, Event) else item.place if isinstance(item, Reminder) else None
-    return hash((item.location, item.notes, item.url, frozenset(item.alarms), item.rule, own))
+def view_of(item: Item, calendar_label: str, *, details: bool) -> View:
+    """Return the view that a caller has after seeing the item's row, with or without its details."""
+    shown_in_full = (field.value(item) for field in fields_of(item) if field.arguments and not field.in_rows)
+    return View(
+        hash((row_digest(item), calendar_label)),
+        item.modified,
+        hash(tuple(shown_in_full)) if details else None,
+    )
 
 
 class LastSeen:
+    """The latest view of each item and occurrence, by short id and slot. It is thread-safe."""
+
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._items: OrderedDict[str, dict[str | None, View]] = OrderedDict()
         self._size = 0
 
     def remember(self, short_id: str, slot: str | None, view: View) -> None:
-        """Details shown earlier still stand after a later row, which says nothing of them."""
+        """Record a view. One without details keeps the details that were shown earlier."""
         with self._lock:
             views = self._items.setdefault(short_id, {})
             self._items.move_to_end(short_id)
@@ -49,7 +56,7 @@ class LastSeen:
             return self._items.get(short_id, {}).get(slot)
 
     def restamp(self, short_id: str, old: float | None, new: float | None) -> None:
-        """This process's own edit of one occurrence gave the others a new stamp."""
+        """Update the stamp in a series' views, after this process's edit of one occurrence changed it."""
         with self._lock:
             views = self._items.get(short_id, {})
             views.update(
@@ -57,7 +64,7 @@ class LastSeen:
             )
 
     def forget(self, short_id: str, slot: str | None = None) -> None:
-        """After this process's own write: one occurrence or, with no slot, the whole item."""
+        """Drop the view of one occurrence or, with no slot, every view of the item."""
         with self._lock:
             if slot is None:
                 self._size -= len(self._items.pop(short_id, ()))

@@ -1,4 +1,4 @@
-"""Finding the one item that an id, a locator or a title names."""
+"""Fetches an item by its short id, following it through syncs and splits."""
 
 from rcc.errors import RccError
 from rcc.store.context import Context
@@ -10,13 +10,17 @@ from rcc.wire.records import Event, Item, Kind, Reminder
 def fetch(
     ctx: Context, kind: Kind, short_id: str, slot: str | None = None, *, original: bool = False
 ) -> Item | None:
-    """The item with this id as it is now, with every part, or None if it is gone or hidden."""
+    """Read the item with this short id from the store, with all its fields. Return None if it is gone or
+    hidden.
+
+    With `original`, it also carries the store's own copy, if the store can restore an item from one.
+    """
     ctx.calendars.require_access(kind)
     known = ctx.ids.identity(short_id)
     if known is None or known.kind != kind:
         return None
     item = _get(ctx, kind, known.native_id, slot, original)
-    if item is None and (native_id := _after_sync(ctx, kind, known)):
+    if item is None and (native_id := _find_after_sync(ctx, kind, known)):
         item = _get(ctx, kind, native_id, slot, original)
     if item is None or ctx.calendars.get(item.calendar_id) is None:
         return None
@@ -48,8 +52,8 @@ def _get(ctx: Context, kind: Kind, native_id: str, slot: str | None, original: b
         return None
 
 
-def _after_sync(ctx: Context, kind: Kind, known: Identity) -> str | None:
-    """Its new identifier, if exactly one item of its calendar has its external id."""
+def _find_after_sync(ctx: Context, kind: Kind, known: Identity) -> str | None:
+    """Return the item's new native id, if exactly one item in its calendar has its external id."""
     if not known.external or not known.calendar:
         return None
     found = ctx.call_helper(FindByExternalId(kind=kind, external_id=known.external))
@@ -60,5 +64,24 @@ def _after_sync(ctx: Context, kind: Kind, known: Identity) -> str | None:
     return same_place[0] if len(same_place) == 1 else None
 
 
-def note_split(ctx: Context, short_id: str, cut: int, successor: str, shift: int) -> None:
-    ctx.database.query("INSERT OR REPLACE INTO splits VALUES (?, ?, ?, ?)", (short_id, cut, successor, shift))
+def record_split(ctx: Context, short_id: str, at: int, successor: str, shift: int) -> None:
+    """Record that from the instant `at`, a series goes on as `successor`, `shift` seconds later."""
+    ctx.database.query("INSERT OR REPLACE INTO splits VALUES (?, ?, ?, ?)", (short_id, at, successor, shift))
+
+
+def follow_splits(ctx: Context, short_id: str, at: int) -> tuple[str, Event | None, int]:
+    """Trace a series' occurrence at the instant `at` through every recorded split.
+
+    Returns the id and master of the series that holds it now, and its new instant. The master is None if
+    no split applies.
+    """
+    sql = "SELECT successor, shift FROM splits WHERE id = ? AND cut <= ? ORDER BY cut DESC"
+    master, seen = None, {short_id}
+    while True:
+        for successor, shift in ctx.database.query(sql, (short_id, at)):
+            if successor not in seen and (later := fetch_event(ctx, successor)):
+                short_id, master, at = successor, later, at + shift
+                seen.add(successor)
+                break
+        else:
+            return short_id, master, at

@@ -1,32 +1,28 @@
-"""Versions and locators."""
+"""An item's version, which changes when the item does, and an occurrence's locator."""
 
-from typing import Any
 from zlib import crc32
 
 import msgspec
 
-from rcc.wire.records import Event, Item, Reminder
+from rcc.store.fields import FIELDS, kind_of
+from rcc.wire.records import Item
 
 _encode = msgspec.msgpack.Encoder().encode
+# A sync can change a calendar's native id, so a version takes in the calendar's label instead.
+_DIGESTED = {
+    kind: [field for field in fields if field.in_rows and field.name != "calendar_id"]
+    for kind, fields in FIELDS.items()
+}
 
 
 def row_digest(item: Item) -> int:
-    """Of the fields in a row, which every read has. A sync's new identifiers leave it alone."""
-    fields: tuple[Any, ...]
-    if isinstance(item, Event):
-        timing = item.timing
-        when = (timing.first_day, timing.last_day) if timing.first_day else timing
-        fields = (item.title, item.location, when, item.slot, item.detached, item.status)
-    else:
-        assert isinstance(item, Reminder)
-        due = item.due and (item.due.day or item.due)
-        fields = (item.title, due, item.priority, item.completed, item.completed_at, item.repeats)
-    return crc32(_encode(fields))
+    """Return a digest of the fields that every read loads."""
+    return crc32(_encode([field.value(item) for field in _DIGESTED[kind_of(item)]]))
 
 
-def version(item: Item, calendar: str, revision: int) -> str:
-    """`calendar` is its label."""
-    return f"{crc32(_encode((calendar, item.modified, revision)), row_digest(item)):08x}"
+def version(item: Item, calendar_label: str, revision: int) -> str:
+    """Return the `version` of a row. The modification stamp stands for the fields that rows lack."""
+    return f"{crc32(_encode((calendar_label, item.modified, revision)), row_digest(item)):08x}"
 
 
 def locator(short_id: str, slot: str) -> str:

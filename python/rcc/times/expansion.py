@@ -1,4 +1,4 @@
-"""The wall times that a repeat rule gives."""
+"""Expands a repeat rule into wall times, on top of dateutil."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -17,7 +17,9 @@ _MOST_DAYS = {"WEEKLY": 7, "MONTHLY": 31, "YEARLY": 366}
 
 
 def rule_dates(rule: Recurrence, first: datetime) -> Iterator[datetime]:
-    """What the rule alone gives from `first` on, with no end. It may skip `first`."""
+    """Yield the wall times that the rule gives from `first` on, ignoring its end. They may not include
+    `first`.
+    """
     from dateutil.rrule import rrulestr
 
     by_day, by_position = _weekdays(rule), _positions(rule)
@@ -36,7 +38,7 @@ def rule_dates(rule: Recurrence, first: datetime) -> Iterator[datetime]:
 
 
 def _weekdays(rule: Recurrence) -> tuple[Weekday, ...]:
-    """dateutil reads `MO,1TU` as days that are both. Numbered throughout, they are either."""
+    """Return BYDAY with every day numbered, if any is. dateutil reads `MO,1TU` as days that are both."""
     if rule.frequency not in ("MONTHLY", "YEARLY") or not any(each.nth for each in rule.by_day):
         return rule.by_day
     most = 5 if rule.frequency == "MONTHLY" or rule.by_month else 53
@@ -49,13 +51,15 @@ def _weekdays(rule: Recurrence) -> tuple[Weekday, ...]:
 
 
 def _positions(rule: Recurrence) -> tuple[int, ...]:
-    """Those that a period can have. dateutil would try the others in every period."""
+    """Return the BYSETPOS values that a period can have. dateutil would try the others in every period."""
     most = _MOST_DAYS.get(rule.frequency, 1) * prod(part.count(",") + 1 for part in rule.other.split(";"))
     return tuple({each for each in rule.by_position if abs(each) <= most})
 
 
 def occurrences(rule: Recurrence, clock: SeriesClock) -> Iterator[datetime]:
-    """Every occurrence, lazily. The series' start is the first, and counts, whether or not it fits."""
+    """Yield the wall time of every occurrence. The series' start is the first, whether or not the rule
+    gives it.
+    """
     later = _later(replace(rule, other="") if clock.form == "day" else rule, clock.first)
     if until := normalize_until(rule, clock).until:
         later = takewhile(lambda wall: clock.slot(wall) <= until, later)

@@ -1,4 +1,4 @@
-"""Stretches of time, as [start, end) pairs of instants."""
+"""Set operations on intervals, which are [start, end) pairs of instants."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 Interval = tuple[int, int]
 
 
-def merged(spans: Iterable[Interval]) -> list[Interval]:
-    """In order, with those that touch joined and empty ones dropped."""
+def merged(intervals: Iterable[Interval]) -> list[Interval]:
+    """Return the intervals in order, with those that touch joined and empty ones dropped."""
     joined: list[Interval] = []
-    for start, end in sorted(spans):
+    for start, end in sorted(intervals):
         if end <= start:
             continue
         if joined and start <= joined[-1][1]:
@@ -19,24 +19,24 @@ def merged(spans: Iterable[Interval]) -> list[Interval]:
     return joined
 
 
-def within(spans: Sequence[Interval], bounds: Interval) -> list[Interval]:
-    """The parts of merged spans that lie inside the bounds."""
+def within(intervals: Sequence[Interval], bounds: Interval) -> list[Interval]:
+    """Return the parts of merged intervals that lie inside the bounds."""
     low, high = bounds
     parts = []
-    index = bisect_right(spans, low, key=lambda span: span[1])
-    while low < high and index < len(spans) and spans[index][0] < high:
-        parts.append((max(low, spans[index][0]), min(high, spans[index][1])))
+    index = bisect_right(intervals, low, key=lambda interval: interval[1])
+    while low < high and index < len(intervals) and intervals[index][0] < high:
+        parts.append((max(low, intervals[index][0]), min(high, intervals[index][1])))
         index += 1
     return parts
 
 
 def common(these: Sequence[Interval], those: Sequence[Interval]) -> list[Interval]:
-    """The time that is in both. Each must be merged."""
-    return [part for span in these for part in within(those, span)]
+    """Return the time that is in both lists. Each must be merged."""
+    return [part for interval in these for part in within(those, interval)]
 
 
 def without(these: Sequence[Interval], those: Sequence[Interval]) -> list[Interval]:
-    """The time that is in the first alone. Each must be merged."""
+    """Return the time that is in the first list only. Each must be merged."""
     rest = []
     for start, end in these:
         for taken_start, taken_end in [*within(those, (start, end)), (end, end)]:
@@ -46,6 +46,6 @@ def without(these: Sequence[Interval], those: Sequence[Interval]) -> list[Interv
     return rest
 
 
-def minutes_in(spans: Iterable[Interval]) -> int:
-    """Time that several cover counts once."""
-    return round(sum(end - start for start, end in merged(spans)) / 60)
+def minutes_in(intervals: Iterable[Interval]) -> int:
+    """Return the minutes that the intervals cover, counting overlaps once."""
+    return round(sum(end - start for start, end in merged(intervals)) / 60)

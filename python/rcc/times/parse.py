@@ -1,4 +1,4 @@
-"""Days and times as callers write them. Anything that could mean two things is refused."""
+"""Parses days and times as callers write them. Anything that could mean two things is refused."""
 
 import re
 from dataclasses import dataclass
@@ -33,14 +33,14 @@ def _refuse(name: str, text: str, reason: str) -> RccError:
 
 
 def weekday_number(text: str) -> int | None:
-    """0 for Monday, from an English name or its first two or more letters."""
+    """Return 0 for Monday to 6 for Sunday, from an English name or its first two or more letters."""
     start = text.strip().lower()
     matches = (n for n, name in enumerate(WEEKDAYS) if len(start) >= 2 and name.lower().startswith(start))
     return next(matches, None)
 
 
 def parse_moment(text: str, *, name: str, zone: Zone, now: int) -> Moment:
-    """Read a day or an instant. `name` is the argument's, for messages."""
+    """Parse a day or a time, in `zone` unless it has an offset. `name` is the argument's, for messages."""
     match = _MOMENT.fullmatch(text.strip().lower()) if len(text) < 80 else None
     if match is None:
         raise _refuse(
@@ -65,7 +65,7 @@ def parse_moment(text: str, *, name: str, zone: Zone, now: int) -> Moment:
 
 
 def exact_instant(wall: datetime, zone: Zone, *, name: str) -> int:
-    """The one instant that a wall time names."""
+    """Return the instant that a wall time names. Raises if a DST change skips it or repeats it."""
     instants = zone.instants(wall)
     if len(instants) == 1:
         return instants[0]

@@ -1,4 +1,4 @@
-"""The stretch of time that a read covers."""
+"""Works out the range of time that a read covers, from `window`, `from` and `to`."""
 
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -49,11 +49,12 @@ class Range:
         return [first + DAY * n for n in range((self.last_day - first).days + 1)]
 
     def echo(self) -> dict[str, str]:
+        """Return the range as a reply states it."""
         return {"from": self.zone.iso(self.start), "to": self.zone.iso(self.end)}
 
 
 def window_range(window: Window, zone: Zone, now: int) -> Range:
-    """Whole days. Weeks start on Monday, and `next_7_days` starts today."""
+    """Return the whole days of a named window. Weeks start on Monday, and `next_7_days` starts today."""
     today = zone.day(now)
     if window.endswith("_month"):
         days_on = {"last_month": -1, "this_month": 0, "next_month": 31}[window]
@@ -77,7 +78,7 @@ def range_start(text: str, *, name: str, zone: Zone, now: int) -> int:
 
 
 def range_end(text: str, *, name: str, zone: Zone, now: int) -> int:
-    """A day is included; an instant is not."""
+    """Parse the end of a range, and return it as an exclusive instant. A day is included whole."""
     moment = parse_moment(text, name=name, zone=zone, now=now)
     return zone.midnight(moment.day + DAY) if moment.at is None else moment.at
 
@@ -85,7 +86,7 @@ def range_end(text: str, *, name: str, zone: Zone, now: int) -> int:
 def resolve_range(
     window: Window | None, start: str | None, end: str | None, default: Range, now: int
 ) -> Range:
-    """`window`, or `from` and `to`, in the zone of `default`.
+    """Return the range that `window`, or `from` and `to`, give in the zone of `default`.
 
     `from` alone runs for as many days as the default does; `to` alone starts where the default does.
     """

@@ -1,4 +1,4 @@
-"""Repeat rules as RFC 5545 text, and what EventKit can store of them."""
+"""Parses and formats RFC 5545 repeat rules, and checks which of them can be stored."""
 
 import re
 from datetime import datetime
@@ -62,7 +62,9 @@ def _until(text: str) -> str:
 
 
 def parse_rule(text: str) -> Recurrence:
-    """Any valid rule. `until` is as written: `normalize_until` gives it the form of a series' slots."""
+    """Parse any valid rule. `until` stays as written; `normalize_until` gives it the form of a series'
+    slots.
+    """
     if len(text) > 4000:
         raise InvalidRule("a rule has at most 4000 characters")
     parts: dict[str, str] = {}
@@ -117,7 +119,7 @@ def format_rule(rule: Recurrence) -> str:
 
 
 def week_start_matters(rule: Recurrence) -> bool:
-    """Whether starting weeks on Monday, as EventKit must, could give other dates."""
+    """Return whether starting weeks on Monday, as EventKit must, could give other dates."""
     if rule.week_start == "MO":
         return False
     if rule.frequency == "WEEKLY" and (rule.interval > 1 or rule.by_position):
@@ -127,7 +129,7 @@ def week_start_matters(rule: Recurrence) -> bool:
 
 
 def normalize_until(rule: Recurrence, clock: SeriesClock) -> Recurrence:
-    """The rule with `until` in the form of this series' slots. A day is included whole."""
+    """Return the rule with `until` in the form of this series' slots. A day is included whole."""
     if rule.until is None:
         return rule
     until = min(rule.until, f"{YEARS[-1]}1231")
@@ -136,17 +138,25 @@ def normalize_until(rule: Recurrence, clock: SeriesClock) -> Recurrence:
     return replace(rule, until=clock.slot(clock.wall(until + "T235959" if len(until) == 8 else until)))
 
 
-def storable(rule: Recurrence, clock: SeriesClock) -> Recurrence:
-    """The rule as EventKit would keep it. One that it would refuse, or quietly change, is refused."""
-
-    def refuse(what: str, instead: str = "") -> RccError:
-        return RccError(
-            "unsupported", f"recurrence: Apple's calendars cannot store {what}. {instead}".strip()
-        )
-
+def require_writable_rule(rule: Recurrence) -> None:
+    """Refuse a rule that rcc writes to no store: RFC 5545 forbids it, or it is finer than daily."""
     frequency = rule.frequency
     if frequency not in _FREQUENCIES[3:] or rule.other:
-        raise refuse(rule.other or f"FREQ={frequency}", "Make one daily series for each time of day.")
+        raise _cannot_store(rule.other or f"FREQ={frequency}", "Make one daily series for each time of day.")
+    largest = {"MONTHLY": 5, "YEARLY": 0 if rule.by_week else 5 if rule.by_month else 53}.get(frequency, 0)
+    if any(abs(each.nth) > largest for each in rule.by_day):
+        raise InvalidRule(f"the number in BYDAY does not fit this {frequency} rule")
+    if rule.by_position and not (rule.by_day or rule.by_month_day or rule.by_month or rule.by_year_day):
+        raise InvalidRule("BYSETPOS needs another BY part to choose from")
+    if frequency != "YEARLY" and (rule.by_week or rule.by_year_day):
+        raise _cannot_store(f"BYWEEKNO or BYYEARDAY in a {frequency} rule", "Use FREQ=YEARLY.")
+    if frequency == "WEEKLY" and rule.by_month_day:
+        raise _cannot_store("BYMONTHDAY in a WEEKLY rule", "Use FREQ=MONTHLY.")
+
+
+def for_eventkit(rule: Recurrence, clock: SeriesClock) -> Recurrence:
+    """Return the rule as EventKit would keep it. Raises if EventKit would refuse it, or change its dates."""
+    frequency = rule.frequency
     if (
         frequency == "YEARLY"
         and rule.by_month
@@ -156,18 +166,16 @@ def storable(rule: Recurrence, clock: SeriesClock) -> Recurrence:
         rule = replace(rule, by_month_day=())  # the start already says it
     for name, (field, _, frequencies) in _NUMBER_LISTS.items():
         if getattr(rule, field) and frequency not in frequencies:
-            raise refuse(
+            raise _cannot_store(
                 f"{name} in a {frequency} rule", f"It works only with FREQ={' or '.join(frequencies)}."
             )
     if rule.by_day and frequency == "DAILY":
-        raise refuse("BYDAY in a DAILY rule", "Use FREQ=WEEKLY with BYDAY.")
+        raise _cannot_store("BYDAY in a DAILY rule", "Use FREQ=WEEKLY with BYDAY.")
     if week_start_matters(rule):
-        raise refuse(
-            f"WKST={rule.week_start}", "Weeks start on Monday: leave it out, or make a series per weekday."
-        )
-    largest = {"WEEKLY": 0, "MONTHLY": 5}.get(frequency, 0 if rule.by_week else 5 if rule.by_month else 53)
-    if any(abs(each.nth) > largest for each in rule.by_day):
-        raise InvalidRule(f"the number in BYDAY does not fit this {frequency} rule")
-    if rule.by_position and not (rule.by_day or rule.by_month_day or rule.by_month or rule.by_year_day):
-        raise InvalidRule("BYSETPOS needs another BY part to choose from")
-    return normalize_until(replace(rule, week_start="MO"), clock)
+        advice = "Weeks start on Monday: leave it out, or make a series per weekday."
+        raise _cannot_store(f"WKST={rule.week_start}", advice)
+    return replace(rule, week_start="MO")
+
+
+def _cannot_store(what: str, advice: str) -> RccError:
+    return RccError("unsupported", f"recurrence: this calendar cannot store {what}. {advice}")

@@ -1,4 +1,6 @@
-"""Slots: the places where a repeat rule puts a series' occurrences."""
+"""Converts between slots, wall times and instants. A slot is an occurrence's RECURRENCE-ID; see
+`wire.records`.
+"""
 
 import re
 from dataclasses import dataclass
@@ -12,12 +14,13 @@ SLOT = re.compile(r"\d{8}(?:T\d{6}Z?)?", re.ASCII)
 
 
 def compact(wall: datetime) -> str:
+    """Return a wall time as iCalendar writes it, such as `20270315T100000`."""
     return wall.isoformat().replace("-", "").replace(":", "")
 
 
 @dataclass(frozen=True, slots=True)
 class SeriesClock:
-    """Where a series starts on its own wall clock, and how its slots are written."""
+    """The wall clock on which a series repeats: its first wall time, its zone, and the form of its slots."""
 
     first: datetime
     zone: Zone
@@ -39,12 +42,13 @@ class SeriesClock:
         return cls(zone.wall(at), zone, "zoned" if zone_name else "floating")
 
     def slot(self, wall: datetime) -> str:
+        """Return the slot of the occurrence at a wall time."""
         if self.form == "zoned":
             return compact(UTC.wall(self.zone.instant(wall))) + "Z"
         return compact(wall)[: 8 if self.form == "day" else None]
 
     def wall(self, slot: str) -> datetime:
-        """The wall time of a slot written in any of the three forms."""
+        """Return the wall time of a slot that is written in any of the three forms."""
         written = datetime.fromisoformat(slot.removesuffix("Z"))
         return self.zone.wall(UTC.instant(written)) if slot.endswith("Z") else written
 
@@ -54,6 +58,6 @@ class SeriesClock:
 
 
 def slot_iso(slot: str) -> str:
-    """`20270315T090000Z` as `2027-03-15T09:00:00Z`, and the other forms likewise."""
+    """Return `20270315T090000Z` as `2027-03-15T09:00:00Z`, and the other forms likewise."""
     day = f"{slot[:4]}-{slot[4:6]}-{slot[6:8]}"
     return f"{day}T{slot[9:11]}:{slot[11:13]}:{slot[13:]}" if len(slot) > 8 else day

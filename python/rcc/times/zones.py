@@ -38,32 +38,34 @@ class Zone:
             return exact.to_fixed_offset(self._offset)
         return exact.to_tz(self.name).to_fixed_offset()
 
-    def _shown(self, instant: int) -> OffsetDateTime:
-        """Programs write "never" as the year 1 or 9999, which an offset can carry out of the calendar."""
+    def _clamped(self, instant: int) -> OffsetDateTime:
+        """Like `_at`, but kept within the years 1 to 9999, which some programs write for "never"."""
         try:
             return self._at(instant)
         except (ValueError, OverflowError):
             return self._at(min(max(instant, _FIRST + DAY_SECONDS), _LAST - DAY_SECONDS))
 
     def iso(self, instant: int) -> str:
-        """`2027-03-18T10:00:00+01:00`"""
-        return self._shown(instant).format_iso()
+        """Format an instant as `2027-03-18T10:00:00+01:00`."""
+        return self._clamped(instant).format_iso()
 
     def wall(self, instant: int) -> datetime:
         return self._at(instant).to_plain().to_stdlib()
 
     def day(self, instant: int) -> date:
-        return self._shown(instant).date().to_stdlib()
+        return self._clamped(instant).date().to_stdlib()
 
     def instant(self, wall: datetime) -> int:
-        """As RFC 5545 has it: a skipped time moves forward, and a repeated one is the first."""
+        """Return a wall time's instant by RFC 5545: a skipped time moves forward, and a repeated one is the
+        first.
+        """
         plain = PlainDateTime(wall)
         if self._offset is not None:
             return plain.assume_fixed_offset(self._offset).timestamp()
         return plain.assume_tz(self.name, disambiguation="compatible").timestamp()
 
     def instants(self, wall: datetime) -> list[int]:
-        """Every instant that reads as this wall time: none in a DST gap, two in a repeat."""
+        """Return every instant that reads as this wall time: none in a DST gap, two in a repeated hour."""
         if self._offset is not None:
             return [self.instant(wall)]
         plain = PlainDateTime(wall)
@@ -73,7 +75,7 @@ class Zone:
         return sorted({earlier.timestamp(), plain.assume_tz(self.name, disambiguation="later").timestamp()})
 
     def utc_offset(self, instant: int) -> int:
-        """In seconds."""
+        """Return the zone's offset from UTC at an instant, in seconds."""
         return UTC.instant(self.wall(instant)) - instant
 
     def midnight(self, day: date) -> int:
@@ -82,7 +84,7 @@ class Zone:
 
 @lru_cache(maxsize=256)
 def stored_zone(name: str) -> Zone:
-    """The zone of something in a store, whose name a helper has already checked."""
+    """Return the zone of something in a store, whose name a helper has already checked."""
     return Zone(name)
 
 
@@ -90,7 +92,7 @@ UTC = stored_zone("UTC")
 
 
 def named_zone(name: str) -> Zone:
-    """The zone that a caller names. Abbreviations are refused: `EST` is not New York in July."""
+    """Return the zone that a caller names. Abbreviations are refused: `EST` is not New York in July."""
     text = name.strip()
     if text.upper() in ("UTC", "GMT", "Z"):
         return UTC
@@ -115,7 +117,7 @@ def named_zone(name: str) -> Zone:
 
 
 def local_zone() -> Zone:
-    """`TZ`, or else the system's zone, read afresh: a laptop changes zone under a running server."""
+    """Return the zone in `TZ`, or else the system's. It is read each time, as a laptop can change zone."""
     try:
         whenever.reset_system_tz()
         name = Instant.from_timestamp(0).to_tz(whenever.SYSTEM_TZ).tz_id
@@ -130,7 +132,7 @@ def local_zone() -> Zone:
 
 
 def utc_iso(instant: int) -> str:
-    """`2027-03-18T09:00:00Z`"""
+    """Format an instant as `2027-03-18T09:00:00Z`."""
     return Instant.from_timestamp(min(max(instant, _FIRST), _LAST)).format_iso()
 
 

@@ -1,57 +1,33 @@
-"""Writing calendars and lists."""
+"""The tools that write calendars and lists. Their arguments are in `writes.arguments`."""
 
 from functools import partial
 
-from pydantic import Field
-
-from rcc.arguments import Arguments, Name
 from rcc.store.context import Context
 from rcc.tools.declaration import Reply, tool
-from rcc.tools.writing import Write, write_one
-from rcc.writes.calendars import planners as calendars
-
-
-class Appearance(Arguments):
-    title: Name | None = None
-    color: Name | None = Field(None, description="#RRGGBB or a name")
-
-
-class CreateCalendar(Write, Appearance):
-    title: Name
-    source: Name | None = Field(None, description="The account")
-
-
-class ListTarget(Arguments):
-    list_: Name = Field(alias="list")
-
-
-class UpdateList(Write, Appearance, ListTarget):
-    pass
-
-
-class DeleteList(Write, ListTarget):
-    delete_items: bool = Field(False, description="Needed unless it is empty")
+from rcc.tools.writing import write_one
+from rcc.writes.arguments import CreateCalendarArgs, DeleteListArgs, UpdateListArgs
+from rcc.writes.calendars import planners
 
 
 @tool("adds")
-def create_calendar(ctx: Context, args: CreateCalendar) -> Reply:
+def create_calendar(ctx: Context, args: CreateCalendarArgs) -> Reply:
     """Create an event calendar."""
-    return write_one(ctx, "create_calendar", args, partial(calendars.plan_create, kind="event"))
+    return write_one(ctx, args, partial(planners.plan_create, kind="event"))
 
 
 @tool("adds")
-def create_reminder_list(ctx: Context, args: CreateCalendar) -> Reply:
+def create_reminder_list(ctx: Context, args: CreateCalendarArgs) -> Reply:
     """Create a reminder list."""
-    return write_one(ctx, "create_reminder_list", args, partial(calendars.plan_create, kind="reminder"))
+    return write_one(ctx, args, partial(planners.plan_create, kind="reminder"))
 
 
 @tool("changes")
-def update_reminder_list(ctx: Context, args: UpdateList) -> Reply:
+def update_reminder_list(ctx: Context, args: UpdateListArgs) -> Reply:
     """Rename or recolour a reminder list."""
-    return write_one(ctx, "update_reminder_list", args, calendars.plan_update)
+    return write_one(ctx, args, planners.plan_update)
 
 
 @tool("changes")
-def delete_reminder_list(ctx: Context, args: DeleteList) -> Reply:
+def delete_reminder_list(ctx: Context, args: DeleteListArgs) -> Reply:
     """Delete a reminder list. Undo brings back its reminders, but not their tags or subtasks."""
-    return write_one(ctx, "delete_reminder_list", args, calendars.plan_delete)
+    return write_one(ctx, args, planners.plan_delete)

@@ -3,14 +3,14 @@
 from msgspec.structs import replace
 from pydantic import Field
 
-from rcc.arguments import Arguments, Name, Names
+from rcc.arguments import Name, Names
 from rcc.errors import RccError
 from rcc.replies.rows import full_row
 from rcc.replies.scans import ScanPosition, read_scan
 from rcc.replies.upcoming import next_occurrences
 from rcc.store.context import Context
 from rcc.store.lookup import fetch_event
-from rcc.targets import find_event
+from rcc.targets import EventTarget, find_event
 from rcc.times.ranges import Range, window_range
 from rcc.times.zones import DAY
 from rcc.tools.declaration import Reply, tool
@@ -27,12 +27,6 @@ class SearchEventsArgs(ListEventsArgs):
     text: Name | None = Field(None, description="Words that must all be in the title or location")
     search_notes: bool = False
     attendee: Name | None = Field(None, description="Part of a guest's name or address")
-
-
-class EventTarget(Arguments):
-    id: Name | None = Field(None, description="Or an exact title, with on")
-    locator: Name | None = Field(None, description="For an occurrence of a series")
-    on: Name | None = Field(None, description="The day of the event named by title")
 
 
 class GetEventArgs(EventTarget):
@@ -58,7 +52,7 @@ def search_events(ctx: Context, args: SearchEventsArgs) -> Reply:
 @tool("reads")
 def get_event(ctx: Context, args: GetEventArgs) -> Reply:
     """Read one event in full: notes, attendees, alarms, recurrence, meeting link."""
-    event, is_occurrence = find_event(ctx, args.id, args.locator, args.on)
+    event, is_occurrence = find_event(ctx, args)
     if is_occurrence or not event.slot:
         return Reply(with_notes_from(ctx, full_row(ctx, event), args.notes_from))
     first = fetch_event(ctx, ctx.ids.of(event).id, event.slot)

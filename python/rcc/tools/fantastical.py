@@ -1,4 +1,4 @@
-"""Creating events through Fantastical."""
+"""The tools that create events through Fantastical."""
 
 from pydantic import Field
 
@@ -9,10 +9,9 @@ from rcc.arguments import Arguments, Name
 from rcc.store.context import Context
 from rcc.tools.declaration import Reply, dry_run_mark, tool
 from rcc.writes.events.timing import new_timing
-from rcc.writes.request import WriteRequest
 
 
-class CreateFantasticalEvent(Arguments):
+class CreateFantasticalEventArgs(Arguments):
     title: Name
     start: Name = Field(description="A time, or a day for all-day")
     end: Name | None = Field(None, description="For all-day, the last day")
@@ -32,10 +31,10 @@ def list_fantastical_calendars(ctx: Context, args: Arguments) -> Reply:
 
 
 @tool("adds")
-def create_fantastical_event(ctx: Context, args: CreateFantasticalEvent) -> Reply:
+def create_fantastical_event(ctx: Context, args: CreateFantasticalEventArgs) -> Reply:
     """Create an event through Fantastical's parser, for a calendar that create_event cannot reach, or if the
     user asks. Only status verified is success; never repeat a mismatch or unverified one. No undo."""
-    timing = new_timing(WriteRequest(ctx, args.model_dump()), None)
+    timing = new_timing(ctx, args, None)
     draft = Draft(args.title.strip(), timing, (args.location or "").strip(), args.notes)
     row, error = creating.create(
         ctx,

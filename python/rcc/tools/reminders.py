@@ -6,13 +6,13 @@ from typing import Literal
 from msgspec.structs import replace
 from pydantic import Field
 
-from rcc.arguments import Arguments, Name, Names
+from rcc.arguments import Name, Names
 from rcc.errors import RccError
 from rcc.replies import flags
 from rcc.replies.rows import Row, full_row
 from rcc.replies.scans import ScanPosition, read_scan
 from rcc.store.context import Context
-from rcc.targets import find_reminder
+from rcc.targets import ReminderTarget, find_reminder
 from rcc.times.ranges import range_end, range_start, window_range
 from rcc.tools.declaration import Reply, tool
 from rcc.tools.shared import Detailed, NotesFrom, Paged, search_words, with_notes_from
@@ -33,10 +33,6 @@ class ListRemindersArgs(Paged, Detailed):
 class SearchRemindersArgs(ListRemindersArgs):
     text: Name = Field(description="Words that must all be in the title")
     search_notes: bool = False
-
-
-class ReminderTarget(Arguments):
-    id: Name = Field(description="Or an open reminder's exact title")
 
 
 class GetReminderArgs(ReminderTarget):

@@ -1,6 +1,7 @@
-"""A tool's JSON schema, in the small subset that every client takes.
+"""Builds a tool's JSON schema, in the small subset that every client accepts.
 
-Pydantic's own has `$ref`, titles and a null branch on each field, and builds every validator at start.
+Pydantic's own schema has `$ref`, titles and a null branch on each field, and needs every validator built at
+start.
 """
 
 from typing import Annotated, Any, Literal, get_args, get_origin
@@ -13,7 +14,7 @@ _TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", dict:
 
 
 class Like:
-    """Marks an object that takes another tool's arguments, and is checked item by item."""
+    """Marks a batch's items as taking the arguments of `model`, except those in `without`."""
 
     def __init__(self, model: type[BaseModel], without: tuple[str, ...] = ()) -> None:
         self.model = model
@@ -52,7 +53,7 @@ def _schema(annotation: Any) -> dict[str, Any]:
 
 
 def _bare(schema: dict[str, Any]) -> dict[str, Any]:
-    """The type alone: the single tool has the rest."""
+    """Return only a property's type. The tool for a single item has its description."""
     if "items" in schema:
         return {"type": "array", "items": _bare(schema["items"])}
     return {key: value for key, value in schema.items() if key in ("type", "anyOf")}

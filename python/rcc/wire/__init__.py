@@ -1,1 +1,3 @@
-"""What crosses to a helper: `records` are the nouns, `calls` the verbs, `frames` the bytes."""
+"""The protocol between rcc and a helper: `records` are its values, `calls` its requests, `frames` its
+bytes.
+"""

@@ -52,12 +52,13 @@ class Response(Struct, omit_defaults=True):
 
 
 def pack(message: Any) -> bytes:
+    """Return a message as a frame."""
     body = msgspec.json.encode(message)
     return len(body).to_bytes(4, "big") + body
 
 
 def read_frame(read: Callable[[int], bytes]) -> bytes | None:
-    """The next frame's body, or None at a clean end. `read` gives fewer bytes only at the end."""
+    """Return the next frame's body, or None at a clean end. `read` must give fewer bytes only at the end."""
     header = read(4)
     if not header:
         return None

@@ -1,6 +1,6 @@
-"""The one write path.
+"""The one write path, which every interface uses. docs/architecture.md traces a write through it.
 
-A planner (`events`, `reminders`, `calendars`, `undo`) reads the target afresh, applies the guards, and
-returns a `Plan`: each thing to change, as it is and as it should be. `operation` journals the plan,
-brings each thing to that state, and journals what it read back. Undo is the same with the states swapped.
+A planner (in `events`, `reminders` or `calendars`) reads its target, applies the guards, and returns a
+`Plan`: a list of changes, each with a thing's state before and the state wanted. The `engine` journals the
+plan, applies each change, and journals what it read back. Undo is a plan with the states swapped.
 """

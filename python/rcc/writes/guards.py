@@ -1,89 +1,116 @@
-"""Reasons not to write, checked against the item as just read."""
-
-from typing import Any
+"""Checks that events and reminders share, which refuse a write, warn about it, or find it needless."""
 
 from msgspec.structs import replace
 
 from rcc.errors import RccError
-from rcc.replies.rows import full_row, slot_of
+from rcc.replies.rows import Row, full_row, slot_of
 from rcc.replies.sizes import DATA_BYTES, fit_notes
 from rcc.store.context import Context
+from rcc.store.fields import FIELDS, fields_of
 from rcc.store.last_seen import view_of
 from rcc.store.lookup import fetch_event
-from rcc.store.versions import row_digest, version
-from rcc.wire.records import Event, Item
-from rcc.writes.change import Change
+from rcc.store.versions import version
+from rcc.wire.records import Event, Item, Kind
+from rcc.writes.arguments import DeleteEventArgs, DeleteReminderArgs, WriteArgs
+from rcc.writes.change import AnyChange
 from rcc.writes.plan import Plan, Result
-from rcc.writes.request import WriteRequest
 
-_NOT_IN_ROWS = ("notes", "url", "availability", "alarms", "recurrence", "place_alarm")
+UNCHANGED = "It was already like that, so nothing was written."
+
+
+def require_something_to_change(args: WriteArgs, kind: Kind | None, *others: str) -> None:
+    """Refuse an update that sets none of the fields of `kind`, nor any of the `others` arguments."""
+    if not args.sets(
+        *others, *(each for field in (FIELDS[kind] if kind else ()) for each in field.arguments)
+    ):
+        message = 'Name something to change. null, "" and [] change nothing: clear empties a field.'
+        raise RccError("invalid_argument", message)
 
 
 def current_version(ctx: Context, item: Item) -> str:
     return version(item, ctx.calendars.label(item.calendar_id), ctx.ids.of(item).revision)
 
 
-def _version_before_batch(request: WriteRequest, item: Item) -> str | None:
-    """Occurrences share their series' stamp, so a batch's write to one changes the versions of the rest."""
-    ctx, stamps = request.ctx, request.series_stamps
+def require_fresh(ctx: Context, args: DeleteEventArgs | DeleteReminderArgs, item: Item) -> None:
+    """Raise `conflict` if the item has changed since the caller read it.
+
+    The caller says what it read with `if_match`. Without that, it is what this process last showed.
+    """
+    versions = {current_version(ctx, item), _version_before_batch(ctx, item)}
+    if (
+        _changed_since_shown(ctx, args, item)
+        if args.if_match is None
+        else args.if_match.strip() not in versions
+    ):
+        message = "It has changed since it was read, so nothing was written."
+        advice = "Check current, and repeat if still wanted."
+        raise RccError("conflict", f"{message} {advice}", current=full_row(ctx, item))
+
+
+def _changed_since_shown(ctx: Context, args: WriteArgs, item: Item) -> bool:
+    seen = ctx.runtime.last_seen.recall(ctx.ids.short_id(item), slot_of(item))
+    if seen is None:
+        return False
+    now = view_of(item, ctx.calendars.label(item.calendar_id), details=True)
+    if seen.details is not None:
+        return (seen.row, seen.details) != (now.row, now.details)
+    # A sync changes the stamp too, so a new stamp counts only if the write replaces a field that rows lack.
+    sets_details = any(args.sets(*field.arguments) for field in fields_of(item) if not field.in_rows)
+    return seen.row != now.row or (seen.stamp != now.stamp and sets_details)
+
+
+def _version_before_batch(ctx: Context, item: Item) -> str | None:
+    """Return the version that an occurrence had before this batch first wrote to its series.
+
+    Occurrences share their series' stamp, so a write to one changes the versions of the rest.
+    """
+    stamps = ctx.stamps_before_batch
     if stamps is None or not (isinstance(item, Event) and item.slot):
         return None
     short_id, revision = ctx.ids.of(item)
     if short_id not in stamps:
-        series = (item.detached and fetch_event(ctx, short_id)) or item
-        stamps[short_id] = series.modified, revision
+        master = (item.detached and fetch_event(ctx, short_id)) or item
+        stamps[short_id] = master.modified, revision
     modified, revision = stamps[short_id]
     then = item if item.detached else replace(item, modified=modified)
     return version(then, ctx.calendars.label(item.calendar_id), revision)
 
 
-def require_fresh(request: WriteRequest, item: Item) -> None:
-    """The caller must have seen the item as it is, by `if_match` or by what this process last showed."""
-    ctx = request.ctx
-    versions = {current_version(ctx, item), _version_before_batch(request, item)}
-    if request["if_match"] is not None:
-        stale = request["if_match"].strip() not in versions
-    elif seen := ctx.runtime.last_seen.recall(ctx.ids.of(item).id, slot_of(item)):
-        now = view_of(item, row_digest(item), ctx.calendars.label(item.calendar_id), details=True)
-        unseen = _NOT_IN_ROWS if isinstance(item, Event) else (*_NOT_IN_ROWS, "location")
-        if seen.details is not None:
-            stale = (seen.row, seen.details) != (now.row, now.details)
-        else:
-            stale = seen.row != now.row or (seen.stamp != now.stamp and bool(request.names(unseen)))
-    else:
-        stale = False
-    if stale:
-        message = (
-            "It has changed since it was read, so nothing was written. "
-            "Check current, and repeat if still wanted."
-        )
-        raise RccError("conflict", message, current=full_row(ctx, item))
-
-
-def warn_of_fixed_alarms(request: WriteRequest, old: Item, moved: Item) -> None:
-    ctx = request.ctx
-    fixed = [ctx.zone.iso(alarm.at) for alarm in moved.alarms if alarm.at and alarm in old.alarms]
-    if fixed and not request.names(("alarms",)):
+def warn_of_kept_fields(ctx: Context, args: WriteArgs, item: Item) -> None:
+    """Warn where the caller sent an empty value, perhaps meaning to clear a field that has one."""
+    filled = (
+        field.arguments[0]
+        for field in fields_of(item)
+        if field.arguments and field.name not in ("calendar_id", "timing") and getattr(item, field.name)
+    )
+    if kept := ", ".join(each for each in filled if each in args.sent and not args.sets(each)):
         ctx.warn(
-            "alarms_kept",
-            f"Alarms at fixed times did not move: {', '.join(fixed[:5])}. Give alarms to set others.",
+            "kept", f"Left as they were, since an empty value means not given: {kept}. clear empties a field."
         )
 
 
-def nothing_to_do(ctx: Context, change: Change[Any], item: Item, code: str, message: str) -> Plan:
-    """A plan that writes nothing, and replies with the item as it is."""
+def warn_of_fixed_alarms(ctx: Context, args: WriteArgs, old: Item, moved: Item) -> None:
+    """Warn that an item moved and its alarms at fixed times did not."""
+    fixed = [ctx.zone.iso(alarm.at) for alarm in moved.alarms if alarm.at and alarm in old.alarms]
+    if fixed and not args.sets("alarms"):
+        times = ", ".join(fixed[:5])
+        ctx.warn("alarms_kept", f"Alarms at fixed times did not move: {times}. Give alarms to set others.")
+
+
+def plan_nothing(ctx: Context, change: AnyChange, row: Row, code: str, message: str) -> Plan:
+    """Return a plan that saves nothing, and replies with `row` and a warning that says why."""
     ctx.warn(code, message)
+    fit_notes(row, DATA_BYTES)
     plan = Plan.of(ctx, "none", change)
-    plan.result = Result(full_row(ctx, item))
-    fit_notes(plan.result.data, DATA_BYTES)
+    plan.result = Result(row)
     return plan
 
 
-def unchanged(ctx: Context, change: Change[Any], item: Item) -> Plan:
-    return nothing_to_do(ctx, change, item, "unchanged", "It was already like that, so nothing was written.")
+def plan_unchanged(ctx: Context, change: AnyChange, item: Item) -> Plan:
+    return plan_nothing(ctx, change, full_row(ctx, item), "unchanged", UNCHANGED)
 
 
-def duplicate(ctx: Context, change: Change[Any], item: Item) -> Plan:
-    change.id = ctx.ids.of(item).id
+def plan_duplicate(ctx: Context, change: AnyChange, existing: Item) -> Plan:
+    change.id = ctx.ids.short_id(existing)
     message = "This already exists, so nothing was created or changed. allow_duplicate: true makes a second."
-    return nothing_to_do(ctx, change, item, "duplicate", message)
+    return plan_nothing(ctx, change, full_row(ctx, existing), "duplicate", message)

@@ -1,4 +1,8 @@
-"""The journal's tables. What is in the blobs is `plan`'s affair."""
+"""Reads and writes the journal's tables. Intents, changes and results pass through here as opaque JSON.
+
+An *operation* is one call to a write tool. It has an *entry* for each item, and an entry has its plan's
+changes.
+"""
 
 import json
 from collections.abc import Callable, Iterable, Iterator
@@ -9,9 +13,11 @@ from rcc.state.database import Database
 UNDO_SECONDS = 7 * 86_400
 KEY_SECONDS = 30 * 86_400
 
-# `partial`: some of its saves happened. `unknown`: looking at the store could not tell.
-Status = Literal["open", "done", "failed", "partial", "unknown"]
-_UNSETTLED = "status IN ('open', 'partial', 'unknown')"  # SQLite uses a partial index only for its own words
+# open: its saves are under way, or its process died.    failed: nothing was saved.
+# partial: some of its saves were made.                  unknown: reading the store could not tell.
+EntryStatus = Literal["open", "done", "failed", "partial", "unknown"]
+# Must match the partial index's WHERE clause exactly, or SQLite will not use it.
+_UNFINISHED = "status IN ('open', 'partial', 'unknown')"
 
 
 class OperationRow(NamedTuple):
@@ -19,26 +25,27 @@ class OperationRow(NamedTuple):
     at: int
     origin: str
     tool: str
-    key: str | None  # digests both, so that neither holds text
-    request: str | None
-    undoes: str | None
+    key: str | None  # a digest of the idempotency key
+    request: str | None  # a digest of the tool and arguments, which a retry with that key must match
+    undoes: str | None  # for an undo: the operation that it reverses
 
 
 class EntryRow(NamedTuple):
     operation: str
-    position: int
+    position: int  # the item's place in its batch
     at: int
-    status: Status
+    status: EntryStatus
     action: str
     kind: str
-    item: str | None
-    calendars: str  # a JSON list of native identifiers
-    undone_by: str | None
-    intent: bytes | None
-    result: bytes | None
+    item: str | None  # a short id
+    calendars: str  # a JSON list of native ids
+    undone_by: str | None  # an operation's id
+    intent: bytes | None  # `plan.Intent` as JSON, until undo expires
+    result: bytes | None  # `plan.Result` as JSON
 
-    def touches(self, is_one: Callable[[str], bool]) -> bool:
-        return any(map(is_one, json.loads(self.calendars)))
+    def touches(self, accepts: Callable[[str], bool]) -> bool:
+        """Return whether `accepts` is true of the native id of any calendar that this entry wrote to."""
+        return any(map(accepts, json.loads(self.calendars)))
 
 
 class Journal:
@@ -52,12 +59,14 @@ class Journal:
         return next(iter(self._operations("WHERE key = ?", key)), None)
 
     def interrupted_undo_of(self, operation: str) -> OperationRow | None:
-        partial = f"SELECT operation FROM entries WHERE {_UNSETTLED} AND status = 'partial'"
+        """Return an undo of this operation that was only partly saved, if there is one."""
+        partial = f"SELECT operation FROM entries WHERE {_UNFINISHED} AND status = 'partial'"
         return next(iter(self._operations(f"WHERE id IN ({partial}) AND undoes = ?", operation)), None)
 
     def latest_operations(
         self, *, origin: str | None = None, before: str | None = None
     ) -> Iterator[OperationRow]:
+        """Yield operations newest first: those of one `origin` if given, and older than `before` if given."""
         while True:
             rows = self._operations(
                 "WHERE rowid < coalesce((SELECT rowid FROM operations WHERE id = ?1), 1 << 62) "
@@ -71,16 +80,17 @@ class Journal:
             before = rows[-1].id
 
     def entries(self, operation: str) -> list[EntryRow]:
-        """In the order in which they were written. An undo writes its positions backwards."""
+        """Return an operation's entries in the order in which they were written. An undo's run backwards."""
         return self._entries("WHERE operation = ? ORDER BY rowid", operation)
 
     def entry(self, operation: str, position: int) -> EntryRow | None:
         return next(iter(self._entries("WHERE operation = ? AND position = ?", operation, position)), None)
 
     def open_entries(self) -> list[EntryRow]:
-        return self._entries(f"WHERE {_UNSETTLED} AND status = 'open'")
+        return self._entries(f"WHERE {_UNFINISHED} AND status = 'open'")
 
     def latest_completion_of(self, item: str) -> EntryRow | None:
+        """Return the latest entry that completed the reminder with this short id, or may have."""
         completion = "status != 'failed' AND action IN ('complete', 'advance')"
         where = f"WHERE item = ? AND {completion} ORDER BY rowid DESC LIMIT 1"
         return next(iter(self._entries(where, item)), None)
@@ -90,7 +100,9 @@ class Journal:
         return [body for (body,) in self._database.query(sql, entry[:2])]
 
     def open(self, operation: OperationRow, entry: EntryRow, changes: Iterable[bytes]) -> None:
-        """On disk before the first save. It replaces an earlier attempt that failed."""
+        """Record an entry and its changes durably, before the first save. It replaces an attempt that
+        failed.
+        """
         with self._database.transaction(durable=True) as connection:
             connection.execute(
                 "INSERT INTO operations VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING", operation
@@ -100,7 +112,9 @@ class Journal:
             self._put_changes(entry, enumerate(changes))
 
     def note_step(self, entry: EntryRow, changes: Iterable[tuple[int, bytes]]) -> None:
-        """Before each later save."""
+        """Record the progress of some changes durably, before a later save. Each comes with its place in
+        the plan.
+        """
         with self._database.transaction(durable=True) as connection:
             connection.execute(
                 "UPDATE entries SET status = 'open' WHERE operation = ? AND position = ?", entry[:2]
@@ -120,14 +134,15 @@ class Journal:
                 self._mark_undone(*undoes, by=entry.operation)
 
     def _mark_undone(self, operation: str, position: int, *, by: str | None) -> None:
-        """Undoing an undo puts its target back in force, and so on down the line."""
+        """Mark an entry as undone. If it was itself an undo, its own target is back in force, and so on."""
         sql = "UPDATE entries SET undone_by = ? WHERE operation = ? AND position = ?"
         row = self.operation(operation)
         while row:
             self._database.query(sql, (by, row.id, position))
             by, row = None if by else row.id, self.operation(row.undoes) if row.undoes else None
 
-    def bring_forward(self, operation: str, origin: str, at: int) -> None:
+    def make_latest(self, operation: str, origin: str, at: int) -> None:
+        """Make an operation the newest, and this origin's, because a retry is about to continue it."""
         self._database.query(
             "UPDATE operations SET rowid = (SELECT max(rowid) + 1 FROM operations), origin = ?, at = ? "
             "WHERE id = ?",
@@ -135,6 +150,7 @@ class Journal:
         )
 
     def release_key(self, operation: str) -> None:
+        """Free an operation's idempotency key for another call."""
         self._database.query("UPDATE operations SET key = NULL, request = NULL WHERE id = ?", (operation,))
 
     def _put_changes(self, entry: EntryRow, changes: Iterable[tuple[int, bytes]]) -> None:
@@ -153,15 +169,13 @@ class Journal:
 
 
 def interrupted_operations(database: Database) -> list[str]:
-    """Operations, still within reach of undo, that were cut short and that nobody has finished or undone."""
-    sql = (
-        f"SELECT DISTINCT operation FROM entries WHERE {_UNSETTLED} AND undone_by IS NULL AND intent NOT NULL"
-    )
-    return [operation for (operation,) in database.query(sql)]
+    """Return the ids of operations that were cut short and are not yet finished, undone or expired."""
+    where = f"{_UNFINISHED} AND undone_by IS NULL AND intent NOT NULL"
+    return [row[0] for row in database.query(f"SELECT DISTINCT operation FROM entries WHERE {where}")]
 
 
 def purge_expired_entries(database: Database, now: int) -> None:
-    """Prior states go after 7 days. A reply stays for 30 if a key can still ask for it again."""
+    """Erase what undo needs after 7 days, and idempotency keys with their replies after 30."""
     limits = (now - UNDO_SECONDS, now - KEY_SECONDS)
     old_entries = "SELECT operation, position FROM entries WHERE intent IS NOT NULL AND at < ?1"
     old_keys = "SELECT id FROM operations WHERE key IS NOT NULL AND at < ?2"

@@ -1,35 +1,37 @@
-"""The saves that bring a calendar or list to the state wanted."""
-
-from typing import Any
+"""The change that creates, edits or deletes a calendar or a reminder list."""
 
 from msgspec import UNSET
 from msgspec.structs import replace
 
 from rcc.errors import RccError, quoted
+from rcc.replies.rows import Row, drop_empty
+from rcc.store.calendars import NOUN
 from rcc.store.context import Context
 from rcc.wire.calls import CreateCalendar, DeleteCalendar, UpdateCalendar
 from rcc.wire.records import Calendar, Kind
-from rcc.writes.change import Change, Save
+from rcc.writes.change import AnyChange, Change, ReplyFor, Save
 
 
-class CalendarChange(Change[Calendar], kw_only=True):
+class CalendarChange(Change[Calendar], kw_only=True, tag="CalendarChange"):
+    """A change to a calendar or list. The reminders in a deleted list are later changes of the same plan."""
+
     kind = "calendar"
 
     expect_items: int = 0  # it is deleted only if it holds exactly this many
 
-    def look(self, ctx: Context) -> Calendar | None:
+    def fetch(self, ctx: Context) -> Calendar | None:
         return ctx.read_calendars().with_id(self.id) if self.id else None
 
-    def recover(self, ctx: Context) -> None:
+    def find_new_id(self, ctx: Context) -> None:
         if wanted := self.after:
             for each in ctx.read_calendars().visible(wanted.holds[0]):
                 if (each.title, each.source_id) == (wanted.title, wanted.source_id):
-                    self._adopt(ctx, each)
+                    self._bind_id(ctx, each)
 
     def compare(self, ctx: Context, one: Calendar, other: Calendar) -> list[str]:
         return [name for name in ("title", "color") if getattr(one, name) != getattr(other, name)]
 
-    def needs_access(self) -> tuple[Kind, ...]:
+    def required_access(self) -> tuple[Kind, ...]:
         calendar = self.before or self.after
         return calendar.holds if calendar else ()
 
@@ -46,16 +48,16 @@ class CalendarChange(Change[Calendar], kw_only=True):
             create = CreateCalendar(
                 kind=wanted.holds[0], source_id=wanted.source_id, title=wanted.title, color=wanted.color
             )
-            return self._adopt(ctx, save(create))
-        if not (names := self.pending(ctx, current)):
+            return self._bind_id(ctx, save(create))
+        if not (names := self.unapplied_fields(ctx, current)):
             return current
         title, color = (
             wanted.title if "title" in names else UNSET,
             wanted.color if "color" in names else UNSET,
         )
-        return self._adopt(ctx, save(UpdateCalendar(id=current.id, title=title, color=color)))
+        return self._bind_id(ctx, save(UpdateCalendar(id=current.id, title=title, color=color)))
 
-    def inverse(self, ctx: Context, current: Calendar | None) -> list[Change[Any]]:
+    def inverse(self, ctx: Context, current: Calendar | None) -> list[AnyChange]:
         before = self.before
         if before and current is None:
             if not ctx.store_can("exposes_all_data"):
@@ -65,8 +67,23 @@ class CalendarChange(Change[Calendar], kw_only=True):
                     "is back without any.",
                 )
             before = replace(before, default_for=())
-        lenient = ("color",) if before and current is None and not before.color else ()
-        return [CalendarChange(id=self.id, before=current, after=before, lenient=lenient)]
+        store_chosen_fields = ("color",) if before and current is None and not before.color else ()
+        return [
+            CalendarChange(id=self.id, before=current, after=before, store_chosen_fields=store_chosen_fields)
+        ]
+
+    def title(self) -> str:
+        return next(each.title for each in (self.after, self.before) if each)
+
+    def state_row(self, ctx: Context, state: Calendar, reply: ReplyFor, *, in_store: bool) -> Row:
+        kind = state.holds[-1]
+        (row,) = ctx.calendars.rows(kind, [state])
+        if not state.id:
+            del row["id"]
+        if reply.action == "create" and row.get("is_default"):
+            message = f"It is now the default {NOUN[kind]}: new items go there unless another is named."
+            ctx.warn("became_default", message)
+        return row | drop_empty({"reminder_count": reply.later_changes})
 
     def _delete(self, save: Save, calendar: Calendar) -> None:
         try:
@@ -79,7 +96,7 @@ class CalendarChange(Change[Calendar], kw_only=True):
                 "conflict", f"{quoted(calendar.title)} {reason}, so it was left alone. Look at what it holds."
             ) from None
 
-    def _adopt(self, ctx: Context, calendar: Calendar) -> Calendar:
+    def _bind_id(self, ctx: Context, calendar: Calendar) -> Calendar:
         calendars = ctx.read_calendars()
         if self.id is None:
             self.id = calendars.short_id(calendar)

@@ -1,4 +1,4 @@
-"""Plans for creating, changing and deleting calendars and lists."""
+"""Plans the creation of a calendar or list, and the update and deletion of a list."""
 
 import re
 
@@ -12,10 +12,12 @@ from rcc.store.lookup import fetch_reminder
 from rcc.text import exact_key, matching
 from rcc.wire.calls import ScanReminders
 from rcc.wire.records import Calendar, Kind, Source
+from rcc.writes.arguments import CreateCalendarArgs, DeleteListArgs, UpdateListArgs
 from rcc.writes.calendars.changes import CalendarChange
-from rcc.writes.plan import Plan, Result
+from rcc.writes.guards import UNCHANGED, plan_nothing, require_something_to_change
+from rcc.writes.plan import Plan
 from rcc.writes.reminders.changes import APP_ONLY_DATA, ReminderChange
-from rcc.writes.request import WriteRequest
+from rcc.writes.values import require_title
 
 # The choices that Calendar and Reminders offer.
 COLORS = {
@@ -31,33 +33,32 @@ COLORS = {
 }
 
 
-def plan_create(request: WriteRequest, kind: Kind) -> Plan:
-    ctx, title = request.ctx, request.common_fields()["title"].strip()
-    source = _source(ctx, kind, request["source"])
+def plan_create(ctx: Context, args: CreateCalendarArgs, kind: Kind) -> Plan:
+    title = require_title(args.title).strip()
+    source = _source(ctx, kind, args.source)
     ctx.calendars.require_unhidden_name(title, source.id)
     wanted = Calendar(
-        id="", title=title, source_id=source.id, holds=(kind,), color=_color(request), writable=True
+        id="", title=title, source_id=source.id, holds=(kind,), color=_color(args.color), writable=True
     )
-    if existing := _namesake(ctx, wanted):
-        return _as_it_is(
+    if existing := _other_with_title(ctx, wanted):
+        return _plan_nothing(
             ctx, kind, existing, "duplicate", f"That {NOUN[kind]} already exists, so none was created."
         )
-    return Plan.of(ctx, "create", CalendarChange(after=wanted, lenient=() if wanted.color else ("color",)))
+    return Plan.of(
+        ctx, "create", CalendarChange(after=wanted, store_chosen_fields=() if wanted.color else ("color",))
+    )
 
 
-def plan_update(request: WriteRequest) -> Plan:
-    ctx = request.ctx
-    request.require_change(("title", "color"))
-    current = _target(request)
-    title = request.common_fields().get("title", current.title).strip()
-    wanted = replace(current, title=title, color=_color(request) or current.color)
+def plan_update(ctx: Context, args: UpdateListArgs) -> Plan:
+    require_something_to_change(args, None, "title", "color")
+    current = _editable_list(ctx, args.list_)
+    title = (require_title(args.title) if args.title else current.title).strip()
+    wanted = replace(current, title=title, color=_color(args.color) or current.color)
     if wanted == current:
-        return _as_it_is(
-            ctx, "reminder", current, "unchanged", "It was already like that, so nothing was written."
-        )
+        return _plan_nothing(ctx, "reminder", current, "unchanged", UNCHANGED)
     if title != current.title:
         ctx.calendars.require_unhidden_name(title, current.source_id)
-        if _namesake(ctx, wanted):
+        if _other_with_title(ctx, wanted):
             raise RccError(
                 "conflict", f"That account already has a list called {quoted(title)}. Choose another title."
             )
@@ -66,25 +67,26 @@ def plan_update(request: WriteRequest) -> Plan:
     )
 
 
-def plan_delete(request: WriteRequest) -> Plan:
-    ctx, current = request.ctx, _target(request)
+def plan_delete(ctx: Context, args: DeleteListArgs) -> Plan:
+    """Plan to delete a list. Its reminders are journaled with it, so that undo can bring them back."""
+    current = _editable_list(ctx, args.list_)
     if "event" in current.holds:
         raise RccError(
             "unsupported",
             f"{quoted(current.title)} holds events too, so it was left alone. Delete its reminders instead.",
         )
     rows = ctx.call_helper(ScanReminders(calendar_ids=(current.id,))).items
-    if rows and not request["delete_items"]:
+    if rows and not args.delete_items:
         raise RccError(
             "invalid_argument",
             f"{quoted(current.title)} holds {len(rows)} reminders, completed ones included. "
             "If the user wants them "
             f"gone too, repeat with delete_items: true. Undo brings them back without any {APP_ONLY_DATA}.",
         )
-    shorts = [handle.id for handle in ctx.ids.issue(map(identity_of, rows)).values()]
-    reminders = {short_id: fetch_reminder(ctx, short_id, original=True) for short_id in shorts}
+    short_ids = [handle.id for handle in ctx.ids.issue(map(identity_of, rows)).values()]
+    reminders = {short_id: fetch_reminder(ctx, short_id, original=True) for short_id in short_ids}
     contents = [
-        ReminderChange(id=short_id, before=each, by_store=True)
+        ReminderChange(id=short_id, before=each, is_side_effect=True)
         for short_id, each in reminders.items()
         if each
     ]
@@ -92,8 +94,8 @@ def plan_delete(request: WriteRequest) -> Plan:
     return Plan.of(ctx, "delete", change, *contents)
 
 
-def _target(request: WriteRequest) -> Calendar:
-    current = request.ctx.calendars.destination("reminder", request["list"])
+def _editable_list(ctx: Context, name: str) -> Calendar:
+    current = ctx.calendars.destination("reminder", name)
     if current.immutable:
         raise RccError(
             "read_only", f"Its account does not let {quoted(current.title)} be renamed or deleted."
@@ -101,21 +103,20 @@ def _target(request: WriteRequest) -> Calendar:
     return current
 
 
-def _namesake(ctx: Context, wanted: Calendar) -> Calendar | None:
+def _other_with_title(ctx: Context, wanted: Calendar) -> Calendar | None:
+    """Return another calendar in the same account that has this one's title, if there is one."""
     others = (each for each in ctx.calendars.visible(wanted.holds[-1]) if each.id != wanted.id)
     key = (wanted.source_id, exact_key(wanted.title))
     return next((each for each in others if (each.source_id, exact_key(each.title)) == key), None)
 
 
-def _as_it_is(ctx: Context, kind: Kind, calendar: Calendar, code: str, message: str) -> Plan:
-    ctx.warn(code, message)
-    plan = Plan.of(ctx, "none", CalendarChange(id=ctx.calendars.short_id(calendar), before=calendar))
-    plan.result = Result(ctx.calendars.rows(kind, [calendar])[0])
-    return plan
+def _plan_nothing(ctx: Context, kind: Kind, calendar: Calendar, code: str, message: str) -> Plan:
+    change = CalendarChange(id=ctx.calendars.short_id(calendar), before=calendar)
+    return plan_nothing(ctx, change, ctx.calendars.rows(kind, [calendar])[0], code, message)
 
 
 def _source(ctx: Context, kind: Kind, name: str | None) -> Source:
-    """The account named, or else that of the default."""
+    """Return the account that `name` names, or else the account of the default calendar or list."""
     calendars = ctx.calendars
     sources = [each for each in calendars.sources() if each.type not in ("subscribed", "birthdays")]
     if name:
@@ -142,10 +143,10 @@ def _source(ctx: Context, kind: Kind, name: str | None) -> Source:
     )
 
 
-def _color(request: WriteRequest) -> str | None:
-    if request["color"] is None:
+def _color(given: str | None) -> str | None:
+    if given is None:
         return None
-    color = COLORS.get(request["color"].strip().lower().replace("grey", "gray"), request["color"].strip())
+    color = COLORS.get(given.strip().lower().replace("grey", "gray"), given.strip())
     if not re.fullmatch(r"#?[0-9a-fA-F]{6}", color):
         raise RccError(
             "invalid_argument", f"color: {quoted(color)} is neither #RRGGBB nor one of {', '.join(COLORS)}."

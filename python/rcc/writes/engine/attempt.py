@@ -1,10 +1,11 @@
-"""The saves of one open journal entry, and what is reported when one of them fails."""
+"""Applies the changes of one open journal entry, and works out what to report if a save fails."""
 
 import time
 from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
+from msgspec.json import encode
 from msgspec.structs import replace
 
 from rcc.errors import Notice, RccError
@@ -12,7 +13,9 @@ from rcc.helper.supervisor import Unanswered
 from rcc.state.database import StateError
 from rcc.store.context import Context
 from rcc.wire.calls import Call
-from rcc.writes.engine.recovery import close, encode, result_of, settle
+from rcc.writes.engine.entries import close_entry
+from rcc.writes.engine.recovery import recover_entry
+from rcc.writes.engine.results import saved_result
 from rcc.writes.journal import EntryRow, Journal
 from rcc.writes.plan import Plan, Result
 
@@ -20,18 +23,22 @@ R = TypeVar("R")
 
 
 def unknown_outcome(operation: str, what: str) -> RccError:
+    """Return the error for a write that may or may not have been saved. `what` says what went wrong."""
     message = f"{what}, and rcc cannot tell whether it was saved. Read the item before you write it again."
     return RccError("outcome_unknown", message, operation_id=operation)
 
 
 class Attempt:
+    """One run through a plan. `resumed` says that an earlier run did part of it."""
+
     def __init__(self, ctx: Context, entry: EntryRow, plan: Plan, *, resumed: bool) -> None:
         self._ctx, self._entry, self._plan, self._resumed = ctx, entry, plan, resumed
-        self._unjournaled: set[int] = set()
-        self._sent = 0
-        self._saved = 0
+        self._unjournaled: set[int] = set()  # places in the plan of changes that the journal lags behind
+        self._sent = 0  # saves sent to the helper
+        self._saved = 0  # saves that it confirmed
 
     def run(self) -> Result:
+        """Apply each change that is not done yet, close the entry, and return the reply."""
         ctx, plan = self._ctx, self._plan
         try:
             with ctx.own_warnings(plan.intent.warnings) as warnings:
@@ -45,11 +52,11 @@ class Attempt:
                             plan.changes[number + 1 : number + 1] = follow_ups
                             self._unjournaled.update(range(number, len(plan.changes)))
             plan.intent.warnings = tuple(warnings)
-            result = result_of(ctx, plan)
+            result = saved_result(ctx, plan)
         except RccError as error:
-            return self._interrupted(error)
+            return self._handle_failure(error)
         try:
-            close(ctx, self._entry, plan, "done", result)
+            close_entry(ctx, self._entry, plan, "done", result)
         except StateError as error:
             notice = Notice(
                 "not_journaled", f"It was saved, but the journal could not note that yet. {error.message}"
@@ -58,8 +65,9 @@ class Attempt:
         return result
 
     def _save(self, number: int, call: Call[R]) -> R:
+        """Journal the progress so far, then send one save of the change at place `number` in the plan."""
         changes = self._plan.changes
-        if self._sent or number or self._resumed:  # the first was journaled with the plan
+        if self._sent or number or self._resumed:  # opening the entry covered the very first save
             if changes[number].id is None or changes[number].started is None:
                 changes[number].started = time.time()
             steps = [(each, encode(changes[each])) for each in sorted({*self._unjournaled, number})]
@@ -70,16 +78,21 @@ class Attempt:
         self._saved += 1
         return answer
 
-    def _interrupted(self, error: RccError) -> Result:
+    def _handle_failure(self, error: RccError) -> Result:
+        """Close the entry after an error, reading the store if anything may have been saved.
+
+        Returns the reply if the write turns out to be complete, and otherwise raises an error that says
+        what to do.
+        """
         ctx = self._ctx
-        unanswered = self._sent if isinstance(error, Unanswered) else error.code == "outcome_unknown"
-        if not (self._saved or self._resumed or unanswered):
+        in_doubt = self._sent if isinstance(error, Unanswered) else error.code == "outcome_unknown"
+        if not (self._saved or self._resumed or in_doubt):
             with suppress(StateError):
-                close(ctx, self._entry, self._plan, "failed")
+                close_entry(ctx, self._entry, self._plan, "failed")
             raise error
         try:
             with ctx.own_warnings():
-                status, result = settle(ctx, self._entry, self._plan)
+                status, result = recover_entry(ctx, self._entry, self._plan)
         except RccError:
             status, result = "unknown", None
         if result:

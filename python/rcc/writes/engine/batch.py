@@ -1,72 +1,76 @@
-"""Several items in one operation, with a result for each."""
+"""Runs several items' writes in one call, and reports a result for each."""
 
 import time
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import msgspec
 
 from rcc.errors import RccError
-from rcc.replies.sizes import DATA_BYTES, fit_notes, size_of
+from rcc.replies.rows import Row
+from rcc.replies.sizes import DATA_BYTES, cut_to_bytes, fit_notes, size_of
 from rcc.state.database import StateError
 from rcc.store.context import Context
 from rcc.writes.plan import Result
 
 MAX_ITEMS = 100
-RESERVE_SECONDS = 15.0  # of the call's time, for the item under way and the reply
+RESERVE_SECONDS = 15.0  # no item starts this near the deadline, which leaves time for one item and the reply
 
-_FATAL = (
+# Every later item would fail in the same way.
+_FATAL_CODES = (
     "timeout",
     "helper_unavailable",
     "permission_denied",
     "permission_not_determined",
     "permission_restricted",
 )
-_BRIEF = ("id", "locator", "version", "title", "due", "start_local", "start_date", "completed", "deleted")
+_ESSENTIAL_FIELDS = (
+    "id",
+    "locator",
+    "version",
+    "title",
+    "due",
+    "start_local",
+    "start_date",
+    "completed",
+    "deleted",
+)
 
 
-def run_batch(
-    ctx: Context, steps: Sequence[Callable[[], Result]]
-) -> tuple[list[dict[str, Any]], RccError | None]:
-    """Each step's `{"item"}` or `{"error"}`, and an error if they all failed."""
-    results: list[dict[str, Any]] = []
-    errors: dict[int, RccError] = {}
-    untried: RccError | None = None
+def run_batch(ctx: Context, steps: Sequence[Callable[[], Result]]) -> tuple[list[Row], RccError | None]:
+    """Run the steps, and return an `{"item"}` or `{"error"}` for each, and an error if all failed."""
+    results: list[Row] = []
+    errors: list[tuple[int, RccError]] = []
+    skip: RccError | None = None  # once set, it is the result of every remaining item
     for number, step in enumerate(steps):
-        if (
-            untried is None
-            and number
-            and (ctx.cancelled() or time.monotonic() > ctx.deadline - RESERVE_SECONDS)
-        ):
-            untried = _not_tried("the call ran out of time")
+        if number and not skip and (ctx.cancelled() or time.monotonic() > ctx.deadline - RESERVE_SECONDS):
+            skip = _not_tried("the call ran out of time")
         try:
-            if untried:
-                raise untried
+            if skip:
+                raise skip
             result = step()
             warnings = {"warnings": msgspec.to_builtins(list(result.warnings))} if result.warnings else {}
             results.append({"item": result.data} | warnings)
         except RccError as error:
-            errors[number] = error
+            errors.append((number, error))
             results.append({"error": error.as_dict()})
-            if untried is None and (error.code in _FATAL or isinstance(error, StateError)):
-                untried = _not_tried(f"item {number} failed in a way that would recur")
-        if len(steps) > 1 and not untried:
+            if not skip and (error.code in _FATAL_CODES or isinstance(error, StateError)):
+                skip = _not_tried(f"item {number} failed in a way that would recur")
+        if len(steps) > 1 and not skip:
             ctx.progress(number + 1, len(steps))
     _summarize_warnings(ctx, results)
     # The error of a lone item is in the reply twice.
-    _fit(results, (DATA_BYTES - size_of(ctx.warnings)) // (2 if errors and len(steps) == 1 else 1))
+    _shrink_to_fit(results, (DATA_BYTES - size_of(ctx.warnings)) // (2 if errors and len(steps) == 1 else 1))
     if len(errors) == len(steps):
-        if len(steps) == 1:
-            return results, errors[0]
-        return results, RccError(
-            errors[0].code, f"Every item failed; data says why. The first: {errors[0].message}"
-        )
+        first = errors[0][1]
+        every = RccError(first.code, f"Every item failed; data says why. The first: {first.message}")
+        return results, first if len(steps) == 1 else every
     if errors:
-        skipped = [number for number, error in errors.items() if error is untried]
-        not_tried = f" Not tried: from item {skipped[0]} on." if skipped else ""
+        failed = ", ".join(str(number) for number, _ in errors)
+        skipped = next(
+            (f" Not tried: from item {number} on." for number, error in errors if error is skip), ""
+        )
         ctx.warn(
-            "partial_failure",
-            f"{len(errors)} of {len(steps)} items failed (from 0: {_numbers(list(errors))}).{not_tried}",
+            "partial_failure", f"{len(errors)} of {len(steps)} items failed (from 0: {failed}).{skipped}"
         )
     return results, None
 
@@ -75,36 +79,25 @@ def _not_tried(reason: str) -> RccError:
     return RccError("timeout", f"Not tried, as {reason}. Send it again.", not_tried=True)
 
 
-def _numbers(numbers: list[int]) -> str:
-    return ", ".join(map(str, numbers))
-
-
-def _summarize_warnings(ctx: Context, results: list[dict[str, Any]]) -> None:
-    """One for each code, in front. Each item has its own in full."""
+def _summarize_warnings(ctx: Context, results: list[Row]) -> None:
+    """Give the call one warning for each code that any item has. The items keep their own in full."""
     by_code: dict[str, dict[int, str]] = {}
     for number, result in enumerate(results):
         for warning in result.get("warnings", ()):
             by_code.setdefault(warning["code"], {}).setdefault(number, warning["message"])
     for code, messages in by_code.items():
-        first = next(iter(messages.values()))
-        ctx.warn(
-            code,
-            first
-            if len(results) == 1
-            else f"Items {_numbers(list(messages))} (from 0). The first: {first[:300]}",
-        )
+        first, numbers = next(iter(messages.values())), ", ".join(map(str, messages))
+        ctx.warn(code, first if len(results) == 1 else f"Items {numbers} (from 0). The first: {first[:300]}")
 
 
-def _fit(results: list[dict[str, Any]], room: int) -> None:
-    """Every item keeps its result, so it is the results that get shorter: notes first, then details."""
+def _shrink_to_fit(results: list[Row], room: int) -> None:
+    """Shorten the results until they fit in `room` bytes: first their notes, then their details."""
     if size_of(results) <= room:
         return
     share = room // len(results) - 12
     for result in results:
-        for row in filter(
-            None,
-            (result.get("item"), result.get("item", {}).get("next"), result.get("error", {}).get("current")),
-        ):
+        item = result.get("item", {})
+        for row in (item, item.get("next", {}), result.get("error", {}).get("current", {})):
             fit_notes(row, share // 2)
     if size_of(results) <= room:
         return
@@ -113,25 +106,17 @@ def _fit(results: list[dict[str, Any]], room: int) -> None:
         if size_of(result) <= share:
             continue
         if error := result.get("error"):
-            result["error"] = {"code": error["code"], "message": _cut(error["message"], share - 60)}
+            result["error"] = {"code": error["code"], "message": cut_to_bytes(error["message"], share - 60)}
         else:
-            result["item"] = _brief(result["item"])
+            result["item"] = _essentials(result["item"])
 
 
-def _brief(row: dict[str, Any]) -> dict[str, Any]:
-    brief = {name: value for name, value in row.items() if name in _BRIEF}
+def _essentials(row: Row) -> Row:
+    kept = {name: value for name, value in row.items() if name in _ESSENTIAL_FIELDS}
     if "title" in row:
-        brief["title"] = _cut(row["title"], 100)
+        kept["title"] = cut_to_bytes(row["title"], 100)
     if "next" in row:
-        brief["next"] = {
+        kept["next"] = {
             name: value for name, value in row["next"].items() if name in ("id", "version", "due")
         }
-    return brief
-
-
-def _cut(text: str, room: int) -> str:
-    """To `room` bytes of JSON, in which a character takes up to six."""
-    text = text[:room]
-    while (excess := size_of(text) - room) > 0:
-        text = text[: -1 - excess // 6]
-    return text
+    return kept

@@ -1,4 +1,4 @@
-"""Recent operations, as callers see them."""
+"""Lists past operations for `list_operations`."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -15,13 +15,16 @@ from rcc.writes.plan import Intent
 _ITEMS_SHOWN = 3
 
 
-def bring_up_to_date(ctx: Context) -> None:
+def update_journal(ctx: Context) -> None:
+    """Erase what has expired, and recover any write that was cut short, before the journal is read."""
     purge_expired_entries(ctx.database, ctx.now)
     recover_interrupted_writes(ctx)
 
 
 def operation_rows(ctx: Context, before: str | None = None) -> Iterator[dict[str, Any]]:
-    """Newest first. Titles last as long as undo does; the rest is the audit trail, and stays."""
+    """Yield a row for each visible operation, newest first. Titles are erased when undo expires; the rest
+    stays.
+    """
     for operation in Journal(ctx.database).latest_operations(before=before):
         if entries := visible_entries(ctx, operation.id):
             yield _row(ctx, operation, entries)

@@ -1,10 +1,13 @@
-"""Carrying out plans: under the lock, journaled before each save, and at most once for each key."""
+"""Runs the writes of one tool call: under the write lock, journaled, and at most once for each idempotency
+key.
+"""
 
 import os
 import time
 from collections.abc import Callable
 from typing import Any
 
+from msgspec.json import encode
 from msgspec.structs import replace
 
 from rcc.errors import Notice, RccError
@@ -12,8 +15,9 @@ from rcc.helper.supervisor import MoveRefused
 from rcc.state.digests import digest_of
 from rcc.store.context import Context
 from rcc.writes.engine.attempt import Attempt, unknown_outcome
-from rcc.writes.engine.recovery import calendars_of, encode, settle_left_open
-from rcc.writes.engine.results import previewed_row
+from rcc.writes.engine.entries import CHANGE_TYPES, entry_for
+from rcc.writes.engine.recovery import recover_open_entries
+from rcc.writes.engine.results import reply_row
 from rcc.writes.journal import EntryRow, Journal, OperationRow, purge_expired_entries
 from rcc.writes.plan import Plan, Result, load_plan, load_result
 from rcc.writes.reminders.changes import APP_ONLY_DATA
@@ -31,7 +35,10 @@ _COPY_INSTEAD = (
 
 
 class Operation:
-    """One call's writes, each at its own position. `request` is what a repeat of `key` must match."""
+    """One call's writes. Each item of a batch has its own position.
+
+    `key` is the caller's idempotency key, and `request` the arguments that a retry with it must repeat.
+    """
 
     def __init__(
         self,
@@ -49,35 +56,44 @@ class Operation:
         self._row = OperationRow(
             f"op{os.urandom(4).hex()}", ctx.now, ctx.runtime.origin, tool, key, request, undoes
         )
-        self._journaled = self._taken_over = False
+        self._journaled = self._is_retry = False
 
     @property
     def id(self) -> str | None:
-        """None while the journal has nothing of it."""
+        """The operation's id, or None while the journal has nothing of it."""
         return self._row.id if self._journaled else None
 
     def continue_as(self, earlier: OperationRow) -> None:
+        """Take over an earlier operation, so that this call replays or finishes its entries."""
         if earlier.id != self._row.id:
-            self._row, self._journaled, self._taken_over = earlier, True, True
+            self._row, self._journaled, self._is_retry = earlier, True, True
+
+    def run(self, position: int, planner: Planner, *, dry_run: bool) -> Result:
+        return self.preview(planner) if dry_run else self.write(position, planner)
 
     def preview(self, planner: Planner) -> Result:
+        """Plan a write, and return what it would save. Nothing is locked, journaled or saved."""
         with self._ctx.own_warnings() as warnings:
             plan = planner()
-            result = plan.result or Result(previewed_row(self._ctx, plan))
+            result = plan.result or Result(reply_row(self._ctx, plan, saved=False))
         return Result(result.data, (*result.warnings, *warnings))
 
     def write(self, position: int, planner: Planner) -> Result:
+        """Plan and carry out the write at `position`, or replay or finish an earlier attempt at it.
+
+        The planner runs under the lock, so no other rcc process writes between its read and the save.
+        """
         ctx = self._ctx
         with ctx.runtime.write_lock.held(ctx.deadline):
             if ctx.cancelled():
                 raise RccError("timeout", "The call was cancelled before this was written.")
             purge_expired_entries(ctx.database, ctx.now)
             ctx.read_calendars()
-            settle_left_open(ctx)
-            self._find_key()
+            recover_open_entries(ctx)
+            self._continue_keyed_operation()
             earlier = self._journal.entry(self._row.id, position) if self._journaled else None
             if earlier and earlier.status != "failed":
-                return self._again(earlier)
+                return self._replay_or_resume(earlier)
             with ctx.own_warnings() as warnings:
                 plan = planner()
             try:
@@ -87,7 +103,8 @@ class Operation:
                     raise RccError("unsupported", f"{refusal.message} {_COPY_INSTEAD}") from None
                 return self._begin(position, plan.if_move_refused, warnings)
 
-    def _find_key(self) -> None:
+    def _continue_keyed_operation(self) -> None:
+        """Continue the earlier operation that has this call's key. Raise if that was a different call."""
         earlier = self._journal.operation_with_key(self._row.key) if self._row.key else None
         if earlier is None:
             return
@@ -101,9 +118,10 @@ class Operation:
                 "That idempotency_key was used for a different call. Use a new key for a new write.",
             )
 
-    def _again(self, entry: EntryRow) -> Result:
+    def _replay_or_resume(self, entry: EntryRow) -> Result:
+        """Return the stored reply of an entry that is done, or finish one that was partly saved."""
         ctx = self._ctx
-        if entry.touches(ctx.calendars.was_of_hidden):
+        if entry.touches(ctx.calendars.is_or_was_hidden):
             raise RccError("not_found", "That write was already made, and its item can no longer be shown.")
         if entry.status == "done" and (result := load_result(entry)):
             undone = (
@@ -112,47 +130,38 @@ class Operation:
                 else []
             )
             return replace(result, warnings=(*result.warnings, _REPLAYED, *undone))
-        plan = load_plan(ctx, entry) if entry.status == "partial" and not entry.undone_by else None
+        plan = (
+            load_plan(ctx, entry, CHANGE_TYPES) if entry.status == "partial" and not entry.undone_by else None
+        )
         if plan is None:
             raise unknown_outcome(entry.operation, "An earlier attempt was cut short")
         for change in plan.changes:
-            if not change.done and change.differences(ctx, change.look(ctx), change.found):
+            if not change.done and change.differences(ctx, change.fetch(ctx), change.found):
                 message = (
                     "An earlier attempt was cut short, and the item has changed since. "
                     "Read it, and write what is left."
                 )
                 raise RccError("conflict", message, operation_id=entry.operation)
-        self._bring_forward()
+        self._make_latest()
         return Attempt(ctx, entry, plan, resumed=True).run()
 
-    def _bring_forward(self) -> None:
-        """A retry that writes is this caller's latest write, and so the one that undo takes."""
-        if self._taken_over:
-            self._journal.bring_forward(self._row.id, self._ctx.runtime.origin, self._ctx.now)
-            self._taken_over = False
+    def _make_latest(self) -> None:
+        """Make a retry that saves something this origin's latest write, which a bare `undo` takes."""
+        if self._is_retry:
+            self._journal.make_latest(self._row.id, self._ctx.runtime.origin, self._ctx.now)
+            self._is_retry = False
 
     def _begin(self, position: int, plan: Plan, warnings: list[Notice]) -> Result:
+        """Journal a new plan, and apply it unless it has nothing to save."""
         ctx, first = self._ctx, plan.changes[0]
         plan.intent.warnings = (*warnings, *plan.intent.warnings)
         result = plan.result and replace(plan.result, warnings=(*plan.result.warnings, *warnings))
-        entry = EntryRow(
-            operation=self._row.id,
-            position=position,
-            at=ctx.now,
-            status="done" if result else "open",
-            action=plan.intent.action,
-            kind=first.kind,
-            item=first.id,
-            calendars=calendars_of(plan),
-            undone_by=None,
-            intent=encode(plan.intent),
-            result=encode(result) if result else None,
-        )
+        entry = entry_for(self._row.id, position, ctx.now, plan, "done" if result else "open", result)
         first.started = time.time()
         for change in plan.changes:
-            if change.by_store:
+            if change.is_side_effect:
                 change.started = first.started
-        self._bring_forward()
+        self._make_latest()
         self._journal.open(self._row, entry, [] if result else map(encode, plan.changes))
         self._journaled = True
         return result or Attempt(ctx, entry, plan, resumed=False).run()

@@ -1,87 +1,78 @@
-"""Ending a journal entry. One whose saves went unanswered is judged by looking, never by writing again."""
+"""Finds out what became of writes whose saves went unanswered. It only reads the store, and never saves
+again.
+"""
 
-import json
 from contextlib import suppress
-from typing import Any
 
 import msgspec
 
 from rcc.errors import RccError
 from rcc.store.context import Context
-from rcc.writes.change import Change
-from rcc.writes.engine.results import saved_row
-from rcc.writes.journal import EntryRow, Journal, Status
+from rcc.writes.change import AnyChange
+from rcc.writes.engine.entries import CHANGE_TYPES, close_entry
+from rcc.writes.engine.results import saved_result
+from rcc.writes.journal import EntryRow, EntryStatus, Journal
 from rcc.writes.plan import Plan, Result, load_plan
 
-encode = msgspec.json.encode
 
+def recover_entry(ctx: Context, entry: EntryRow, plan: Plan) -> tuple[EntryStatus, Result | None]:
+    """Close an open entry with the status that the store shows. Return that, and the reply if it is `done`.
 
-def calendars_of(plan: Plan) -> str:
-    return json.dumps(sorted({native_id for change in plan.changes for native_id in change.calendar_ids()}))
-
-
-def result_of(ctx: Context, plan: Plan) -> Result:
-    """For a plan whose changes are all done."""
-    with ctx.own_warnings(plan.intent.warnings) as warnings:
-        row = saved_row(ctx, plan)
-    return Result(row, tuple(warnings))
-
-
-def close(ctx: Context, entry: EntryRow, plan: Plan, status: Status, result: Result | None = None) -> None:
-    entry = entry._replace(
-        status=status,
-        item=plan.changes[0].id,
-        calendars=calendars_of(plan),
-        intent=encode(plan.intent),
-        result=encode(result) if result else None,
-    )
-    Journal(ctx.database).close(entry, map(encode, plan.changes), plan.intent.undoes)
-
-
-def settle(ctx: Context, entry: EntryRow, plan: Plan) -> tuple[Status, Result | None]:
-    """Raises, leaving the entry open, if the store cannot be read."""
+    Raises, leaving the entry open, if the store cannot be read.
+    """
     calendars = ctx.read_calendars()
-    for kind in plan.changes[0].needs_access():  # without it, the store only looks empty
+    for kind in plan.changes[0].required_access():  # without it, the store only looks empty
         calendars.require_access(kind)
     try:
-        status = "unknown" if entry.touches(ctx.calendars.was_of_hidden) else _judge(ctx, plan.changes)
+        status = (
+            "unknown" if entry.touches(ctx.calendars.is_or_was_hidden) else infer_status(ctx, plan.changes)
+        )
     except RccError as error:
         if error.code != "outcome_unknown":
             raise
         status = "unknown"
-    result = result_of(ctx, plan) if status == "done" else None
-    close(ctx, entry, plan, status, result)
+    result = saved_result(ctx, plan) if status == "done" else None
+    close_entry(ctx, entry, plan, status, result)
     return status, result
 
 
-def settle_left_open(ctx: Context) -> None:
-    """With the write lock held, an entry can be open only because its process died or lost the store."""
+def recover_open_entries(ctx: Context) -> None:
+    """Recover every open entry. The caller holds the write lock, so none of them is still being written."""
     for entry in Journal(ctx.database).open_entries():
-        # One that cannot be judged yet, or that another release journaled, must not stop other writes.
+        # One that cannot be read back yet, or that another release journaled, must not stop other writes.
         with suppress(RccError, msgspec.DecodeError), ctx.own_warnings():
-            if plan := load_plan(ctx, entry):
-                settle(ctx, entry, plan)
+            if plan := load_plan(ctx, entry, CHANGE_TYPES):
+                recover_entry(ctx, entry, plan)
 
 
 def recover_interrupted_writes(ctx: Context) -> None:
+    """Take the write lock and recover open entries, if there are any."""
     if Journal(ctx.database).open_entries():
         with ctx.runtime.write_lock.held(ctx.deadline):
-            settle_left_open(ctx)
+            recover_open_entries(ctx)
 
 
-def _judge(ctx: Context, changes: list[Change[Any]]) -> Status:
+def infer_status(ctx: Context, changes: list[AnyChange]) -> EntryStatus:
+    """Read each unfinished change's state from the store, and return how far the plan got.
+
+    It sets `found`, `done` and `edited_elsewhere` on those changes.
+    """
     unfinished = [change for change in changes if not change.done]
     for change in unfinished:
-        change.find_outcome(ctx)
+        change.fetch_outcome(ctx)
     first = unfinished[0] if unfinished else None
-    if first is changes[0] and first.untouched(ctx, first.found) and not first.reached(ctx, first.found):
-        side_effects = (change for change in changes if change.by_store and change.before is not None)
+    if (
+        first is changes[0]
+        and first.is_unapplied(ctx, first.found)
+        and not first.is_applied(ctx, first.found)
+    ):
+        side_effects = (change for change in changes if change.is_side_effect and change.before is not None)
         intact = all(not change.differences(ctx, change.found, change.before) for change in side_effects)
         return "failed" if intact else "unknown"
     for change in unfinished:
-        change.done = change.reached(ctx, change.found)
-        change.disturbed = change.done and change.overshot(ctx, change.found)
+        change.done = change.is_applied(ctx, change.found)
+        change.edited_elsewhere = change.done and change.has_other_edits(ctx, change.found)
     if all(change.done for change in changes):
         return "done"
     several_saves = len(changes) > 1 or changes[0].takes_several_saves()
-    return "partial" if several_saves or changes[0].is_half_way(ctx, changes[0].found) else "unknown"
+    return "partial" if several_saves or changes[0].is_partly_applied(ctx, changes[0].found) else "unknown"

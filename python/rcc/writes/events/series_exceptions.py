@@ -1,54 +1,56 @@
-"""Putting a series' exceptions right.
+"""Brings a series' exceptions to the state wanted, after its master has been saved.
 
-What EventKit does to them when the series is saved is not documented. So nothing is assumed: after that
-save they are read again, and whichever is not as wanted is mended.
+Apple does not document what that save does to them. So they are read again afterwards, and any that is not
+as wanted is saved or cancelled on its own.
 """
 
 from rcc.store.context import Context
+from rcc.store.fields import WRITABLE
 from rcc.store.lookup import fetch_event
 from rcc.times.slots import SeriesClock
 from rcc.wire.calls import DeleteEvent, RestoreOccurrence, UpdateEvent
 from rcc.wire.records import Event
 from rcc.writes.change import Save
-from rcc.writes.compare import EVENT_FIELDS, differences, event_fields
-from rcc.writes.events.series import Series, by_slot, keeps_series_whole, plain_occurrence, slots_of
+from rcc.writes.compare import differences
+from rcc.writes.events.series import Series, by_slot, plain_occurrence, slots_of
+from rcc.writes.wire_fields import event_fields
 
 
-def mend_exceptions(
-    ctx: Context, save: Save, found: Series, wanted: Series, end: int, cut: str | None
+def reconcile_exceptions(
+    ctx: Context, save: Save, found: Series, wanted: Series, end: int, ends_at: str | None
 ) -> bool:
-    """Whether anything had to be saved. From `cut` on, the series has ended, whatever its store thinks."""
-    event, short_id, saved = found.event, ctx.ids.of(found.event).id, False
-    slots = slots_of(ctx, event, end).keys()
+    """Save or cancel occurrences until `found` has the exceptions of `wanted`. Return whether any was
+    saved.
+
+    Only slots before the instant `end` are checked. Any exception from the slot `ends_at` on is cancelled.
+    """
+    master, short_id, saved = found.event, ctx.ids.short_id(found.event), False
+    slots = slots_of(ctx, master, end).keys()
     first = wanted.event.slot
-    if first and first not in slots:  # on other slots than planned, every true occurrence would look wrong
+    if first and first not in slots:  # the store put it on other slots, so every occurrence would look wrong
         return False
     have, want = by_slot(found.detached + found.extra), by_slot(wanted.detached + wanted.extra)
-    # To EventKit an extra one may be an ordinary occurrence, of a rule that it reads otherwise.
-    strays = have if keeps_series_whole(ctx) else by_slot(found.detached)
-    # A store may read a series as starting after its cancelled first occurrences, until a save revives them.
+    # On EventKit, what looks like an added date may come from a rule that it expands otherwise.
+    exceptions = have if ctx.store_can("lists_exceptions") else by_slot(found.detached)
+    # A store may show a series as starting after its cancelled first occurrences, until a save revives them.
     revived = {slot for slot in slots if first and slot < first}
-    gone = (((strays.keys() - slots) | revived) - want.keys()) | set(wanted.cancelled)
-    gone |= {slot for slot in have if cut and slot >= cut}
-    gone -= set(found.cancelled)
-    mendable = {*strays, *found.cancelled, *(want.keys() & (slots | have.keys()))} - {
-        *wanted.cancelled,
-        *gone,
-        *revived,
-    }
-    for slot in sorted(mendable):
-        target = want.get(slot) or plain_occurrence(ctx, event, slot)
+    to_cancel = (((exceptions.keys() - slots) | revived) - want.keys()) | set(wanted.cancelled)
+    to_cancel |= {slot for slot in have if ends_at and slot >= ends_at}
+    to_cancel -= set(found.cancelled)
+    to_check = {*exceptions, *found.cancelled, *(want.keys() & (slots | have.keys()))}
+    for slot in sorted(to_check - {*wanted.cancelled, *to_cancel, *revived}):
+        target = want.get(slot) or plain_occurrence(ctx, master, slot)
         current = have.get(slot) or (None if slot in found.cancelled else fetch_event(ctx, short_id, slot))
-        saved |= mend_occurrence(ctx, save, event.id, current, target) is not current
-    for slot in sorted(gone):
+        saved |= reconcile_occurrence(ctx, save, master.id, current, target) is not current
+    for slot in sorted(to_cancel):
         if occurrence := fetch_event(ctx, short_id, slot):
-            save(DeleteEvent(id=event.id, slot=slot, span="this", expect=occurrence.fingerprint))
+            save(DeleteEvent(id=master.id, slot=slot, span="this", expect=occurrence.fingerprint))
             saved = True
     return saved
 
 
-def stranded_slots(ctx: Context, found: Series, wanted: Series, end: int) -> tuple[str, ...]:
-    """Those that should occur and that no save can bring back: cancelled ones, and any outside the rule."""
+def find_unrestorable_slots(ctx: Context, found: Series, wanted: Series, end: int) -> tuple[str, ...]:
+    """Return the slots that should occur and that no save can bring back: cancelled, or outside the rule."""
     slots = slots_of(ctx, wanted.event, end).keys()
     cancelled = (set(found.cancelled) & slots) - set(wanted.cancelled)
     missing = by_slot(wanted.detached + wanted.extra).keys() - by_slot(found.detached + found.extra).keys()
@@ -56,20 +58,23 @@ def stranded_slots(ctx: Context, found: Series, wanted: Series, end: int) -> tup
     return tuple(sorted(cancelled | {slot for slot in missing - slots if clock.instant(slot) < end}))
 
 
-def mend_occurrence(
+def reconcile_occurrence(
     ctx: Context, save: Save, native_id: str, current: Event | None, wanted: Event
 ) -> Event | None:
-    """Gives `current` itself if nothing was saved, or if it is cancelled and cannot be restored."""
+    """Bring one occurrence from `current` (None if cancelled) to `wanted`, and return it as read back.
+
+    Returns `current` itself if nothing was saved, as when the store cannot restore a cancelled occurrence.
+    """
     assert wanted.slot
     needs_restoring = current is None or (current.detached and not wanted.detached)
-    if needs_restoring and keeps_series_whole(ctx):
+    if needs_restoring and ctx.store_can("restores_occurrences"):
         current = save(RestoreOccurrence(id=native_id, slot=wanted.slot))
     if current is None:
         return None
     names = [
         name
         for name in differences(ctx, current, wanted)
-        if name in EVENT_FIELDS and name not in ("rule", "calendar_id")
+        if name in WRITABLE["event"] and name not in ("rule", "calendar_id")
     ]
     if not names:
         return current

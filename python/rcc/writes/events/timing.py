@@ -1,6 +1,7 @@
-"""An event's new start and end, from what a caller gave, and what is worth saying about them."""
+"""Works out an event's new start and end from a caller's arguments, and warns about them."""
 
 from datetime import date
+from typing import Protocol
 
 from msgspec.structs import replace
 
@@ -12,14 +13,30 @@ from rcc.times.ranges import MAX_YEARS
 from rcc.wire.calls import ScanEvents
 from rcc.wire.records import Event, Timing
 from rcc.writes.events.series import all_day
-from rcc.writes.request import WriteRequest
+from rcc.writes.values import given_zone, read_moment
 
 HOUR = 3600
 
 
-def new_timing(request: WriteRequest, old: Timing | None) -> Timing:
-    """A new start alone keeps the length. `time_zone` alone keeps the instants."""
-    ctx, start, end = request.ctx, request.moment("start"), request.moment("end")
+class TimingArgs(Protocol):
+    """The arguments that say when an event is."""
+
+    @property
+    def start(self) -> str | None: ...
+    @property
+    def end(self) -> str | None: ...
+    @property
+    def time_zone(self) -> str | None: ...
+
+
+def new_timing(ctx: Context, args: TimingArgs, old: Timing | None) -> Timing:
+    """Return the timing that the arguments give an event whose timing was `old`, or a new event.
+
+    A new start alone keeps the length. `time_zone` alone keeps the instants.
+    """
+    zone = given_zone(ctx, args.time_zone)
+    start = read_moment(ctx, args.start, zone, argument="start") if args.start else None
+    end = read_moment(ctx, args.end, zone, argument="end") if args.end else None
     if start is None:
         assert old
         start = (
@@ -32,10 +49,10 @@ def new_timing(request: WriteRequest, old: Timing | None) -> Timing:
             "invalid_datetime", "start and end must both be days (all-day) or both be times. Give both."
         )
     if start.at is None:
-        timing = _days(ctx, start.day, end.day if end else None, old)
+        timing = _all_day_timing(ctx, start.day, end.day if end else None, old)
     else:
-        zone = request.zone.name if request.zone else old.zone if old and not old.first_day else ctx.zone.name
-        timing = Timing(start=start.at, end=_end(start.at, end, old), zone=zone)
+        name = old.zone if old and not old.first_day and not args.time_zone else zone.name
+        timing = Timing(start=start.at, end=_end_instant(start.at, end, old), zone=name)
     if timing.end < timing.start or (timing.first_day or "") > (timing.last_day or ""):
         raise RccError(
             "invalid_datetime", "end is before start. Check both dates, and give end too if it should move."
@@ -45,7 +62,7 @@ def new_timing(request: WriteRequest, old: Timing | None) -> Timing:
     return timing
 
 
-def _days(ctx: Context, first: date, last: date | None, old: Timing | None) -> Timing:
+def _all_day_timing(ctx: Context, first: date, last: date | None, old: Timing | None) -> Timing:
     if old and not old.first_day:
         ctx.warn("now_all_day", "A day as start makes it all-day. To keep a time of day, give one.")
     if last is None and old and old.first_day and old.last_day:
@@ -55,7 +72,7 @@ def _days(ctx: Context, first: date, last: date | None, old: Timing | None) -> T
     return all_day(first, last or first, ctx.zone)
 
 
-def _end(start: int, end: Moment | None, old: Timing | None) -> int:
+def _end_instant(start: int, end: Moment | None, old: Timing | None) -> int:
     if end and end.at is not None:
         return end.at
     if old and old.first_day != old.last_day:
@@ -64,11 +81,14 @@ def _end(start: int, end: Moment | None, old: Timing | None) -> int:
 
 
 def in_named_zone(ctx: Context, timing: Timing) -> Timing:
-    """A series at a bare offset would drift by an hour across DST."""
+    """Return the timing in the local zone if it has only an offset, at which a series would drift across
+    DST.
+    """
     return replace(timing, zone=ctx.zone.name) if timing.zone and timing.zone[0] in "+-" else timing
 
 
 def warn_of_timing(ctx: Context, event: Event, *, own_id: str = "") -> None:
+    """Warn if the event is in the past, or overlaps a busy event other than itself (`own_id`)."""
     timing = event.timing
     if (timing.end if timing.first_day else timing.start + 60) <= ctx.now:
         ctx.warn("in_the_past", f"It starts in the past; it is now {ctx.zone.iso(ctx.now)}. Check the date.")

@@ -1,4 +1,4 @@
-"""EventKit reads a rule whose weeks start on another day than Monday, but cannot write one."""
+"""Recreates a series whose weeks start on another day than Monday, which EventKit can read but not write."""
 
 from itertools import islice
 
@@ -12,7 +12,10 @@ from rcc.writes.events.series import Series, plain_occurrence
 
 
 def with_monday_weeks(ctx: Context, series: Series) -> list[Series]:
-    """Series that give the same dates: one for the days on each side of Monday, where that matters."""
+    """Return series that give the same dates with weeks that start on Monday.
+
+    That takes two where the start of the week matters: one for the days on each side of Monday.
+    """
     event, rule = series.event, series.event.rule
     if not (rule and week_start_matters(rule)) or rule.frequency != "WEEKLY" or rule.by_position:
         return [series]

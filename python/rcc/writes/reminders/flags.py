@@ -1,19 +1,20 @@
-"""Setting a reminder's flag, which goes by script and not through the helper."""
+"""Sets a reminder's flag. EventKit has no flags, so this scripts the Reminders app instead of calling the
+helper.
+"""
 
 from collections.abc import Container, Sequence
 from contextlib import suppress
-from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from rcc.errors import RccError
 from rcc.macos.flags import flag_of, flags_of
 from rcc.replies.flags import flag_field
-from rcc.replies.rows import Row, RowBuilder
+from rcc.replies.rows import Row, full_row
 from rcc.store.context import Context
 from rcc.store.lookup import fetch_reminder
 from rcc.wire.records import Item, Reminder
-from rcc.writes.change import Change, Save
+from rcc.writes.change import AnyChange, Change, ReplyFor, Save
 
 
 class Flagged(Struct, frozen=True):
@@ -21,13 +22,16 @@ class Flagged(Struct, frozen=True):
     flagged: bool
 
 
-class FlagChange(Change[Flagged], kw_only=True):
-    """It comes last in a plan, so that a save which is refused leaves the flag alone."""
+class FlagChange(Change[Flagged], kw_only=True, tag="FlagChange"):
+    """A change to a reminder's flag. It comes last in its plan, so that a refused save leaves the flag
+    alone.
+    """
 
     kind = "reminder"
 
-    follows_a_save: bool = False  # which must be reported, and stay undoable, whatever becomes of the flag
-    problem: str | None = None
+    # An earlier change saved other fields, which must be reported and stay undoable even if the flag fails.
+    follows_save: bool = field(default=False, name="follows_a_save")
+    problem: str | None = None  # why the flag was not set, in that case
 
     def item(self, state: Flagged) -> Item:
         return state.reminder
@@ -35,10 +39,10 @@ class FlagChange(Change[Flagged], kw_only=True):
     def compare(self, ctx: Context, one: Flagged, other: Flagged) -> list[str]:
         return [] if one.flagged == other.flagged else ["flagged"]
 
-    def untouched(self, ctx: Context, current: Flagged | None) -> bool:
+    def is_unapplied(self, ctx: Context, current: Flagged | None) -> bool:
         return False  # the app may yet carry out a script that was cut short
 
-    def look(self, ctx: Context) -> Flagged | None:
+    def fetch(self, ctx: Context) -> Flagged | None:
         reminder = fetch_reminder(ctx, self.id or "")
         try:
             return Flagged(reminder, flag_of(reminder.id, ctx.deadline)) if reminder else None
@@ -53,42 +57,65 @@ class FlagChange(Change[Flagged], kw_only=True):
     def apply(self, ctx: Context, save: Save, current: Flagged | None) -> Flagged | None:
         assert self.after and current
         ctx.require_writable()
-        reminder, flagged = self._fetch(ctx), current.flagged
+        reminder, flagged = self._fetch_reminder(ctx), current.flagged
         try:
             flagged = flag_of(reminder.id, ctx.deadline, set_to=self.after.flagged)
         except RccError as error:
-            if not self.follows_a_save:
+            if not self.follows_save:
                 raise
             if error.code == "outcome_unknown":
                 with suppress(RccError):
                     flagged = flag_of(reminder.id, ctx.deadline)
             self.problem = None if flagged == self.after.flagged else error.message
-        return Flagged(self._fetch(ctx), flagged)  # again, as flagging moves its modification stamp
+        return Flagged(self._fetch_reminder(ctx), flagged)  # again, as flagging moves its modification stamp
 
-    def inverse(self, ctx: Context, current: Flagged | None) -> list[Change[Any]]:
-        return [FlagChange(id=self.id, before=current, after=self.before, follows_a_save=self.follows_a_save)]
+    def inverse(self, ctx: Context, current: Flagged | None) -> list[AnyChange]:
+        return [FlagChange(id=self.id, before=current, after=self.before, follows_save=self.follows_save)]
 
-    def _fetch(self, ctx: Context) -> Reminder:
+    def state_row(self, ctx: Context, state: Flagged, reply: ReplyFor, *, in_store: bool) -> Row:
+        return self.amend_reply(ctx, self.item_row(ctx, state.reminder, in_store=False), reply)
+
+    def amend_reply(self, ctx: Context, row: Row, reply: ReplyFor) -> Row:
+        if not reply.saved and self.after:
+            return row | flag_field(self.after.flagged)
+        if self.found is None:
+            return row
+        # Flagging changed its version, so the row of the earlier save is out of date.
+        return full_row(ctx, self.found.reminder) | flag_field(None if self.problem else self.found.flagged)
+
+    def warn_of_read_back(self, ctx: Context, *, undoing: bool) -> None:
+        if self.problem:
+            code = "not_restored" if undoing else "flag_not_set"
+            ctx.warn(code, f"The rest was saved, but not the flag. {self.problem}")
+        else:
+            super().warn_of_read_back(ctx, undoing=undoing)
+
+    def _fetch_reminder(self, ctx: Context) -> Reminder:
         if reminder := fetch_reminder(ctx, self.id or ""):
             return reminder
         raise RccError("not_found", "The reminder was deleted while it was being changed.")
 
 
 def flag_change(
-    ctx: Context, reminder: Reminder, wanted: Reminder, flagged: bool, *, saves: bool
+    ctx: Context, reminder: Reminder, wanted: Reminder, flagged: bool, *, follows_save: bool
 ) -> FlagChange:
-    """Reading it first also finds out, before anything is saved, whether scripting is allowed."""
+    """Return the change that sets the flag. Reading it first shows, before any save, whether scripting is
+    allowed.
+    """
     before = Flagged(reminder, flag_of(reminder.id, ctx.deadline))
     return FlagChange(
-        id=ctx.ids.of(reminder).id, before=before, after=Flagged(wanted, flagged), follows_a_save=saves
+        id=ctx.ids.short_id(reminder),
+        before=before,
+        after=Flagged(wanted, flagged),
+        follows_save=follows_save,
     )
 
 
 def flag_created(ctx: Context, rows: Sequence[Row], created: Container[str | None]) -> None:
-    """Flag the reminders that this call `created`, and put the outcome in every row. It never fails.
+    """Flag the reminders whose short ids are in `created`, and put each flag in its row. It never raises.
 
-    One script does them all, after the saves, so that a batch waits only once for them to reach scripting.
-    A duplicate or a replay changes nothing, so its flag is only read. A dry run's row has no id.
+    One script does them all, after the saves, so that a batch waits only once for the app to see them. A
+    duplicate or a replay changes nothing, so its flag is only read. A dry run's row has no id.
     """
     for row in rows:
         if "id" not in row:
@@ -99,6 +126,7 @@ def flag_created(ctx: Context, rows: Sequence[Row], created: Container[str | Non
 
 
 def _report_flags(ctx: Context, rows: Sequence[Row], *, write: bool) -> None:
+    """Read each row's flag, after setting it if `write`, and warn of any that is not known to be set."""
     if not rows:
         return
     reason = "The Reminders app did not take it in time." if write else "This call changed nothing."
@@ -109,9 +137,7 @@ def _report_flags(ctx: Context, rows: Sequence[Row], *, write: bool) -> None:
         flags = dict(zip(native_ids, found, strict=True))
         for row in rows:
             if write and flags.get(row["id"]) and (fresh := fetch_reminder(ctx, row["id"])):
-                maker = RowBuilder(ctx, [fresh])
-                maker.mark_seen(fresh, full=True)
-                row["version"] = maker.row(fresh)["version"]
+                row["version"] = full_row(ctx, fresh)["version"]
     except RccError as error:
         reason = error.message
     for row in rows:

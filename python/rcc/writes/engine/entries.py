@@ -1,0 +1,45 @@
+"""Stores a plan in a journal entry, and reads it back."""
+
+import json
+
+from msgspec.json import encode
+
+from rcc.store.context import Context
+from rcc.writes.calendars.changes import CalendarChange
+from rcc.writes.events.changes import EventChange
+from rcc.writes.events.occurrences import OccurrenceChange
+from rcc.writes.journal import EntryRow, EntryStatus, Journal
+from rcc.writes.plan import Plan, Result
+from rcc.writes.reminders.changes import ReminderChange
+from rcc.writes.reminders.flags import FlagChange
+
+# Every kind of change that the journal can hold, for `load_plan`.
+CHANGE_TYPES = EventChange | OccurrenceChange | ReminderChange | FlagChange | CalendarChange
+
+
+def entry_for(
+    operation: str, position: int, at: int, plan: Plan, status: EntryStatus, result: Result | None
+) -> EntryRow:
+    """Return the journal row that describes a plan as it now stands."""
+    first = plan.changes[0]
+    return EntryRow(
+        operation=operation,
+        position=position,
+        at=at,
+        status=status,
+        action=plan.intent.action,
+        kind=first.kind,
+        item=first.id,
+        calendars=json.dumps(sorted({each for change in plan.changes for each in change.calendar_ids()})),
+        undone_by=None,
+        intent=encode(plan.intent),
+        result=encode(result) if result else None,
+    )
+
+
+def close_entry(
+    ctx: Context, entry: EntryRow, plan: Plan, status: EntryStatus, result: Result | None = None
+) -> None:
+    """Record how an entry ended, with the state that was read back for each change."""
+    closed = entry_for(entry.operation, entry.position, entry.at, plan, status, result)
+    Journal(ctx.database).close(closed, map(encode, plan.changes), plan.intent.undoes)

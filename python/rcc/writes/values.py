@@ -1,0 +1,106 @@
+"""Turns a write's arguments into field values, and refuses those that make no sense."""
+
+import math
+from datetime import date
+from typing import Any
+
+from rcc.errors import RccError, quoted
+from rcc.store.context import Context
+from rcc.store.fields import FIELDS
+from rcc.times.expansion import rule_dates
+from rcc.times.parse import Moment, parse_moment
+from rcc.times.rules import for_eventkit, normalize_until, parse_rule, require_writable_rule
+from rcc.times.slots import SeriesClock
+from rcc.times.zones import Zone, named_zone, weekday_name
+from rcc.wire.records import Alarm, Kind, Recurrence
+from rcc.writes.arguments import MAX_NOTES_BYTES, EventArgs, ReminderArgs
+
+MAX_ALARM_MINUTES = 366 * 24 * 60
+
+FieldValues = dict[str, Any]  # by the names in `store.fields`
+
+
+def given_zone(ctx: Context, time_zone: str | None) -> Zone:
+    """Return the zone in which a call's times are read: the one that it names, or else the local one."""
+    return named_zone(time_zone) if time_zone else ctx.zone
+
+
+def read_moment(ctx: Context, text: str, zone: Zone, *, argument: str) -> Moment:
+    """Parse a day or a time, and warn if its year looks like a mistake."""
+    moment = parse_moment(text, name=argument, zone=zone, now=ctx.now)
+    if (years := moment.day.year - ctx.zone.day(ctx.now).year) > 100:
+        ctx.warn(
+            "far_future", f"{argument} is {years} years away. Years are Gregorian: check that this is meant."
+        )
+    return moment
+
+
+def require_title(title: str) -> str:
+    if not title.strip():
+        raise RccError("invalid_argument", "title is blank. Give it some text.")
+    return title
+
+
+def direct_values(ctx: Context, args: EventArgs | ReminderArgs, kind: Kind) -> FieldValues:
+    """Return the new values that depend on no other field: the verbatim ones, and the alarms."""
+    values = {
+        each.name: args.sent.get(each.name) for each in FIELDS[kind] if each.verbatim and args.sets(each.name)
+    }
+    if args.title is not None:
+        require_title(args.title)
+    if args.notes and len(args.notes.encode()) > MAX_NOTES_BYTES:
+        raise RccError("invalid_argument", "notes holds at most 1 MB. Shorten them.")
+    if args.url:
+        values["url"] = url = args.url.strip()
+        if len(url.split()) != 1 or not url.isprintable():
+            message = f"url: {quoted(args.url)} is not a URL. Write a space as %20, or put it in notes."
+            raise RccError("invalid_argument", message)
+    if args.sets("alarms"):
+        zone = given_zone(ctx, args.time_zone)
+        values["alarms"] = tuple(dict.fromkeys(_read_alarm(ctx, each, zone) for each in args.alarms or ()))
+    return values
+
+
+def read_rule(ctx: Context, text: str, clock: SeriesClock, *, start_argument: str) -> Recurrence:
+    """Parse `recurrence` for a series that starts at `clock.first`, which the rule must give."""
+    rule = normalize_until(parse_rule(text), clock)
+    require_writable_rule(rule)
+    if not ctx.store_can("stores_any_rule"):
+        rule = for_eventkit(rule, clock)
+    if rule.until and clock.wall(rule.until) < clock.first:
+        raise RccError("invalid_datetime", f"recurrence: UNTIL is before {start_argument}. Make it later.")
+    first = next(rule_dates(rule, clock.first), None)
+    if first is None:
+        raise RccError("invalid_argument", "recurrence: that rule never gives a date. Check its parts.")
+    if first != clock.first:
+        # A store would keep the start as an extra occurrence.
+        raise RccError(
+            "invalid_argument",
+            f"The series would begin on {_day(clock.first.date())}, which its recurrence does not give. "
+            f"The next that it gives is {_day(first.date())}: change {start_argument} or the rule.",
+        )
+    return rule
+
+
+def _read_alarm(ctx: Context, given: str | float, zone: Zone) -> Alarm:
+    """Parse minutes before, or a time."""
+    try:
+        minutes = float(given)
+    except ValueError:
+        at = parse_moment(str(given), name="alarms", zone=zone, now=ctx.now).at
+        if at is None:
+            raise RccError(
+                "invalid_datetime", f"alarms: {quoted(given)} has no time of day. Add one."
+            ) from None
+        return Alarm(at=at)
+    except OverflowError:
+        minutes = math.inf
+    if not abs(minutes) <= MAX_ALARM_MINUTES:
+        raise RccError(
+            "invalid_argument", f"alarms: minutes before are at most {MAX_ALARM_MINUTES} (a year)."
+        )
+    return Alarm(offset=round(-minutes * 60))
+
+
+def _day(day: date) -> str:
+    return f"{weekday_name(day)} {day}"
