@@ -1,3 +1,4 @@
+import compileall
 import fcntl
 import os
 import shutil
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support import forks
 from tests.support.osascript import Osascript
 from tests.support.world import World
 
@@ -19,6 +21,19 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_sessionstart():
+    """Compile once, or under PYTHONDONTWRITEBYTECODE every process that a test starts would."""
+    for folder in ("python", "tests/support"):
+        compileall.compile_dir(ROOT / folder, quiet=2)
+
+
+@pytest.fixture(autouse=True)
+def quick_starts(request, monkeypatch):
+    """rcc's programs start as forks, unless the test is marked `no_fork`."""
+    if not request.node.get_closest_marker("no_fork"):
+        monkeypatch.setattr(subprocess.Popen, "_execute_child", forks.execute_child)
 
 
 @pytest.fixture(autouse=True)

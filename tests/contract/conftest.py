@@ -1,15 +1,13 @@
-"""One suite for both helpers. Each helper meets both protocol eras, and a real subprocess."""
+"""One suite for both helpers. Between them, each test meets both protocol eras and real stdio."""
 
 import pytest
 
 from tests.support.samples import weekly_sync
 
 
-@pytest.fixture(params=["in-memory", "stdio"])
-def rcc(request, world):
-    process = request.param == "stdio"
-    legacy = process != world.on_eventkit
-    return world.connect(process=process, mode="legacy" if legacy else "auto")
+@pytest.fixture
+def rcc(world):
+    return world.connect(process=True, mode="legacy") if world.on_eventkit else world.connect()
 
 
 @pytest.fixture

@@ -7,7 +7,6 @@ import os
 import signal
 import sqlite3
 import sys
-import time
 from itertools import count
 from pathlib import Path
 
@@ -82,16 +81,6 @@ def main():
         between_steps(Journal, method)
     HelperProcess.send, HelperProcess.receive, Database._connection = send, receive, connection
     launch()
-
-
-def main_in_fork(arguments, environ, output):
-    """For a child of a process that has already imported rcc, which is most of a command's time."""
-    os.environ.clear()
-    os.environ.update(environ)
-    time.tzset()
-    os.dup2(os.open(output, os.O_WRONLY | os.O_CREAT), 1)
-    sys.argv[1:] = arguments
-    main()
 
 
 if __name__ == "__main__":

@@ -1,11 +1,11 @@
 """A write is cut short at each of its steps, and then repeated with its key."""
 
 import json
-import multiprocessing
 import os
 import resource
 import signal
 import subprocess
+import sys
 import time
 from itertools import count
 
@@ -14,13 +14,11 @@ from msgspec.structs import replace
 
 from rcc.store.last_seen import LastSeen
 from rcc.tools.dispatch import run_tool
+from tests.support import dying
 from tests.support.client import Client
-from tests.support.dying import main_in_fork
 from tests.support.samples import seen, weekly_sync
 from tests.support.world import LAUNCH, World
 
-FORKS = multiprocessing.get_context("forkserver")
-FORKS.set_forkserver_preload(["tests.support.warm"])
 SYNC = {"id": "Sync", "on": "2027-03-08"}
 ONCE = {"id": "Once", "on": "2027-03-02"}
 # The last call of each is the one that is cut short.
@@ -116,17 +114,11 @@ def succeeded(reply):
 
 def cut_short(world, tool, arguments, fault):
     """Run `rcc call` with a fault. Whether its step was reached, and the reply if there was one."""
-    fired, output = world.directory / "fired", world.directory / "output"
+    fired = world.directory / "fired"
     environ = os.environ | {"TEST_FAULT": fault, "TEST_FAULT_FIRED": str(fired)}
-    process = FORKS.Process(
-        target=main_in_fork, args=(["call", tool, json.dumps(arguments)], environ, output)
-    )
-    process.start()
-    process.join(60)
-    if process.is_alive():
-        process.kill()
-        pytest.fail("the command hung")
-    return fired.exists(), json.loads(output.read_bytes() or "null")
+    command = [sys.executable, "-P", dying.__file__, "call", tool, json.dumps(arguments)]
+    output = subprocess.run(command, env=environ, stdout=subprocess.PIPE, timeout=60).stdout
+    return fired.exists(), json.loads(output or "null")
 
 
 def interrupt_at_each_step(fresh, name, fault):
