@@ -65,11 +65,9 @@ def swift_helper(tmp_path_factory):
     with (ROOT / ".build" / "tests.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         environ = {**os.environ, "HOME": str(tmp_path_factory.mktemp("swift"))}
-        built = subprocess.run(
-            ["swift", "build", "-c", "release"], cwd=ROOT, env=environ, capture_output=True, text=True
-        )
+        built = subprocess.run(["swift", "build"], cwd=ROOT, env=environ, capture_output=True, text=True)
     assert built.returncode == 0, built.stdout + built.stderr
-    return ROOT / ".build" / "release" / "rcc-helper"
+    return ROOT / ".build" / "debug" / "rcc-helper"
 
 
 def pytest_generate_tests(metafunc):

@@ -48,7 +48,7 @@ jobs:
 
   linux:
     name: Stand-in EventKit
-    runs-on: ubuntu-24.04 # its image has Swift
+    runs-on: ubuntu-24.04 # its image has Swift and shellcheck
     timeout-minutes: 45
     env:
       RCC_REQUIRE_SWIFT: "1"
@@ -58,7 +58,5 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
-      - run: pip install --editable '.[dev]'
-      - run: ruff check && ruff format --check && mypy
-      - run: swift test
-      - run: pytest --numprocesses auto
+      - run: scripts/lint
+      - run: scripts/test

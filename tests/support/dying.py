@@ -72,11 +72,15 @@ def connection(database, original=Database._connection):
     return opened
 
 
+def transaction(database, original=Database.transaction, **options):
+    return original(database, **options | {"wait": 0.02})
+
+
 def main():
     global WHEN, KIND
     WHEN, KIND = os.environ["TEST_FAULT"].split(":")
     sys.modules["rcc.state.database"].BUSY_SECONDS = 0.02
-    Database.transaction.__wrapped__.__kwdefaults__["wait"] = 0.02
+    Database.transaction = transaction
     for method in ("open", "note_step", "close"):
         between_steps(Journal, method)
     HelperProcess.send, HelperProcess.receive, Database._connection = send, receive, connection
