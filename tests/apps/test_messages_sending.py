@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from rcc.apps.messages import receipts
+from rcc.apps.messages import delivery
 from rcc.wire.records import Contact
 from tests.support.chat_db import ChatDb
 from tests.support.client import codes
@@ -72,7 +72,7 @@ class Phone:
 
 @pytest.fixture
 def phone(world, osascript, private_home, monkeypatch):
-    monkeypatch.setattr(receipts, "WAIT_SECONDS", 0.2)
+    monkeypatch.setattr(delivery, "WAIT_SECONDS", 0.2)
     with closing(ChatDb(private_home)) as db:
         yield Phone(world, db, osascript)
 

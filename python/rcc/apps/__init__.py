@@ -1,1 +1,1 @@
-"""Notes, Messages and Fantastical. Nothing here is imported until its toolset is switched on."""
+"""Works with Notes, Messages and Fantastical. Each is imported only once its toolset is switched on."""

@@ -1,4 +1,4 @@
-"""Apple's own databases, which are only ever read."""
+"""Opens the SQLite databases of Apple's apps, read-only."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -16,10 +16,10 @@ _DENIED = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_AUTH, sqlite3.SQLITE_PERM)
 
 @contextmanager
 def apple_database(under_home: str, *, app: str) -> Iterator[sqlite3.Connection]:
-    """One snapshot of the database, whose rows have named columns.
+    """Open one consistent snapshot of a database, whose rows have named columns.
 
-    Raises `not_found` with no such file, `permission_denied` without Full Disk Access, and `unsupported`
-    or `timeout` for any other failure of SQLite, including those inside the block.
+    Raises `not_found` if there is no such file, `permission_denied` without Full Disk Access, and
+    `unsupported` or `timeout` for any other failure of SQLite, including one inside the block.
     """
     path = Path.home() / under_home
     try:

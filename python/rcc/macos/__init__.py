@@ -1,1 +1,1 @@
-"""What only macOS has: scripting, notifications, code signing, launchd and Claude's config."""
+"""Scripts macOS apps with `osascript`, which rcc also needs for reminders' flags and for notifications."""

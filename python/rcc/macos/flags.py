@@ -1,4 +1,4 @@
-"""A reminder's flag, which EventKit lacks and scripting has. Identifiers here are EventKit's."""
+"""Reads and sets reminders' flags by scripting, because EventKit has no flag. All ids here are native ids."""
 
 import time
 from collections.abc import Iterable, Sequence
@@ -8,21 +8,21 @@ from typing import Any
 from rcc.errors import RccError
 from rcc.macos.osascript import run_script
 
-PATIENCE_SECONDS = 8.0
+PATIENCE_SECONDS = 8.0  # how long the script waits for a new reminder to reach the app
 
 _SCRIPT = Path(__file__).with_name("flags.js")
 _PREFIX = "x-apple-reminder://"
 _RESERVE_SECONDS = 5.0  # of the call's time, for what follows the script
 
 
-def _run(payload: dict[str, Any], deadline: float, *, writes: bool) -> Any:
+def _run(payload: dict[str, object], deadline: float, *, writes: bool) -> Any:
     seconds = deadline - time.monotonic() - _RESERVE_SECONDS
     payload["patience"] = max(0.0, min(PATIENCE_SECONDS, seconds / 2))
     return run_script(_SCRIPT, payload, app="Reminders", seconds=seconds, writes=writes)
 
 
 def flagged_in(lists: Iterable[str], deadline: float) -> tuple[str, ...]:
-    """One Apple Event for each list."""
+    """Return the ids of the flagged reminders in these lists, at the cost of one Apple Event a list."""
     if not (wanted := list(dict.fromkeys(lists))):
         return ()
     try:
@@ -38,12 +38,15 @@ def flagged_in(lists: Iterable[str], deadline: float) -> tuple[str, ...]:
 
 
 def flags_of(reminders: Sequence[str], deadline: float, *, set_to: bool | None = None) -> list[bool | None]:
-    """Each one's flag, as read back. None for one that has not reached scripting."""
-    payload = {"reminders": [_PREFIX + each for each in reminders], "flagged": set_to}
+    """Return each reminder's flag, after setting it if `set_to` is given. None means the app lacks it so
+    far.
+    """
+    payload: dict[str, object] = {"reminders": [_PREFIX + each for each in reminders], "flagged": set_to}
     return list(_run(payload, deadline, writes=set_to is not None))
 
 
 def flag_of(reminder: str, deadline: float, *, set_to: bool | None = None) -> bool:
+    """Do as `flags_of` for one reminder, but raise `timeout` if the app does not have it yet."""
     (flagged,) = flags_of([reminder], deadline, set_to=set_to)
     if flagged is None:
         raise RccError(

@@ -1,4 +1,4 @@
-"""Banners in Notification Center. Only an app may use the framework, so they come from Script Editor."""
+"""Posts notification banners. Only an app may use the framework for that, so they come from Script Editor."""
 
 from pathlib import Path
 
@@ -9,6 +9,6 @@ SECONDS = 10.0
 
 
 def notify(title: str, body: str) -> None:
-    """Returns once macOS has taken it. Whether it was shown or muted, macOS does not say."""
+    """Post a banner, and return once macOS has accepted it. macOS does not say whether it was shown."""
     payload = {"title": title, "body": body}
     run_script(SCRIPT, payload, app="Notification Center", seconds=SECONDS, writes=False)

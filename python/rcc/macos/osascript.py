@@ -1,4 +1,4 @@
-"""The one way to script an app: a fixed JXA file, with every value in one JSON argument."""
+"""Runs JXA scripts. Each is a fixed file given one JSON argument, so users' text never becomes code."""
 
 import errno
 import json
@@ -21,7 +21,10 @@ _TERMINALS = {"Apple_Terminal": "Terminal", "iTerm.app": "iTerm", "vscode": "Vis
 
 
 def responsible_program() -> str:
-    """Whom macOS asks about permissions. Claude Desktop disclaims its servers, so there it is Python."""
+    """Name the program to which macOS grants rcc's permissions, for use in advice.
+
+    That is the terminal if there is one. Claude Desktop disclaims its servers, so there it is Python.
+    """
     terminal = os.environ.get("TERM_PROGRAM")
     if terminal and terminal != "tmux":
         return _TERMINALS.get(terminal, terminal)
@@ -33,16 +36,17 @@ def find_osascript() -> str | None:
 
 
 def automation_check(app: str) -> tuple[str, bool | None, str]:
-    """For the doctor. Only a script can tell whether it is allowed, and a script would prompt."""
+    """Return the doctor's finding on scripting an app. It never passes, because a real test would prompt."""
     if find_osascript() is None:
         return f"Scripting {app}", False, "It needs macOS: there is no osascript on PATH."
     return f"Scripting {app}", None, f"On first use, macOS asks whether {responsible_program()} may."
 
 
-def run_script(script: Path, payload: Any, *, app: str, seconds: float, writes: bool) -> Any:
-    """What the script's `run([json])` returned, decoded. It runs once, whatever happens.
+def run_script(script: Path, payload: object, *, app: str, seconds: float, writes: bool) -> Any:
+    """Run a script once, never retrying, and return the decoded JSON that its `run([json])` returned.
 
-    An error that came with a number has it in `details["script_error"]`.
+    With `writes`, a failure that may have come after the write raises `outcome_unknown`. An error that came
+    with a number has it in `details["script_error"]`.
     """
     argument = json.dumps(payload, separators=(",", ":"))
     if len(argument) > MAX_ARGUMENT_BYTES:
@@ -87,6 +91,7 @@ def _too_long(app: str, argument: str) -> RccError:
 
 
 def _unfinished(app: str, what: str, code: Code, writes: bool) -> RccError:
+    """Return the error for a script that was cut off. A write may still have happened."""
     if writes:  # ending osascript does not cancel what the app has accepted
         return RccError(
             "outcome_unknown",
@@ -96,6 +101,7 @@ def _unfinished(app: str, what: str, code: Code, writes: bool) -> RccError:
 
 
 def _advice(number: int, app: str, writes: bool) -> RccError:
+    """Turn an Apple Event error number into an error that says what to do."""
     match number:
         case -1743:
             return RccError(

@@ -1,20 +1,19 @@
-"""Days of events, reminders, conflicts and free time, in one reply."""
+"""Builds the agenda: each day's events, reminders, conflicts and free time, in one reply."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any
 
 from rcc.errors import RccError
+from rcc.planning.agenda_rows import AgendaRows, clock_span
 from rcc.planning.busy import why_not_busy
 from rcc.planning.conflicts import find_conflicts
-from rcc.planning.gaps import busy_spans, gaps_in, still_to_come
-from rcc.planning.gather import OUT_OF_REACH, Reader, reach
+from rcc.planning.gaps import busy_intervals, future_part, gaps_in
+from rcc.planning.gather import OUT_OF_REACH, ItemReader, reach
 from rcc.planning.hours import Hours
 from rcc.planning.meetings import Meeting, meetings_of
-from rcc.planning.short_rows import ShortRows, clock_span
 from rcc.replies.rows import Row, is_overdue
 from rcc.replies.sizes import DATA_BYTES, size_of
 from rcc.store.context import Context
@@ -26,7 +25,7 @@ from rcc.wire.records import Event, Reminder
 FIRST_OVERDUE = 5
 SHORTEST_GAP = 15  # minutes
 
-# One reply cannot hold more than about this, so no more is read for one.
+# About the most that one reply can hold. Reading more would be wasted.
 _REPLY_DAYS = 366
 _REPLY_EVENTS = 600
 _DAYS_BYTES = DATA_BYTES - 7_000  # the rest is for the overdue reminders
@@ -34,7 +33,10 @@ _DAYS_BYTES = DATA_BYTES - 7_000  # the rest is for the overdue reminders
 
 @dataclass(slots=True)
 class _Sources:
-    """What was read. None is a source that is switched off or failed; `busy` is set only if it is sure."""
+    """Holds what was read for an agenda. A source is None if it is switched off or failed.
+
+    `busy` is None unless every event was read, so that a gap in the data is never shown as free time.
+    """
 
     span: Range
     meetings: list[Meeting] | None = None
@@ -54,12 +56,14 @@ class _Day:
 def build_agenda(
     ctx: Context, asked: Range, calendars: Sequence[str] | None, lists: Sequence[str] | None, *, whole: bool
 ) -> tuple[Row, Range]:
-    """The agenda and the range that it covers: unless `whole`, only the days that fit in a reply."""
+    """Return the agenda and the range that it covers. Unless `whole`, it has only the days that fit a
+    reply.
+    """
     sources = _read(ctx, asked, calendars, lists, whole)
     days = _by_day(sources)
     late = [each for each in sources.reminders or () if is_overdue(each, ctx.now, ctx.zone)]
     going = [each for each in sources.meetings or () if not each.is_off]
-    rows = ShortRows(ctx, asked.zone, going, [each for day in days for each in day.reminders])
+    rows = AgendaRows(ctx, asked.zone, going, [each for day in days for each in day.reminders])
     data: Row = {"days": []}
     conflicts: list[Row] = []
     room = _DAYS_BYTES
@@ -90,24 +94,26 @@ def build_agenda(
 
 
 def _through(span: Range, last: date) -> Range:
+    """Return the part of a range up to the end of the day `last`."""
     return Range(span.start, min(span.end, span.zone.midnight(last + DAY)), span.zone)
 
 
 def _read(
     ctx: Context, asked: Range, calendars: Sequence[str] | None, lists: Sequence[str] | None, whole: bool
 ) -> _Sources:
+    """Read the events and the reminders. Raises only if neither can be read."""
     sources = _Sources(asked if whole else _through(asked, asked.first_day + DAY * (_REPLY_DAYS - 1)))
-    ctx.calendars  # noqa: B018 - without these, neither source is worth waiting for
+    ctx.calendars  # noqa: B018 - if the calendars cannot be listed, fail once and at once
     catalog_faults = ctx.read_faults()
     if "calendar" in ctx.config.toolsets:
-        with _source(sources, "events", Reader(ctx, catalog_faults.copy())) as reader:
+        with _source(sources, "events", ItemReader(ctx, catalog_faults.copy())) as reader:
             events = _events_that_fit(reader, sources, calendars, whole)
             sources.meetings = meetings_of(events, asked.zone)
             hidden = reader.hidden_events(reach(ctx, sources.span)) if sources.span.end > ctx.now else ()
             if not reader.faults:
-                sources.busy = busy_spans([*events, *hidden], ctx.zone)
+                sources.busy = busy_intervals([*events, *hidden], ctx.zone)
     if "reminders" in ctx.config.toolsets:
-        with _source(sources, "reminders", Reader(ctx, catalog_faults.copy())) as reader:
+        with _source(sources, "reminders", ItemReader(ctx, catalog_faults.copy())) as reader:
             sources.reminders = reader.open_reminders(lists, max(reach(ctx, sources.span)[1], ctx.now))
     if sources.meetings is None and sources.reminders is None:
         raise sources.errors[0]
@@ -115,8 +121,8 @@ def _read(
 
 
 @contextmanager
-def _source(sources: _Sources, name: str, reader: Reader) -> Iterator[Reader]:
-    """One source's failure leaves the other to answer."""
+def _source(sources: _Sources, name: str, reader: ItemReader) -> Iterator[ItemReader]:
+    """Record a store's failure or a partial read in `sources`, so that the other source can still answer."""
     try:
         yield reader
         if reader.faults:
@@ -131,9 +137,9 @@ def _source(sources: _Sources, name: str, reader: Reader) -> Iterator[Reader]:
 
 
 def _events_that_fit(
-    reader: Reader, sources: _Sources, calendars: Sequence[str] | None, whole: bool
+    reader: ItemReader, sources: _Sources, calendars: Sequence[str] | None, whole: bool
 ) -> Sequence[Event]:
-    """Shortens the range to the days that were read to their end."""
+    """Read about as many events as a reply holds, and shorten `sources.span` to the days read in full."""
     ctx, span = reader.ctx, sources.span
     limit = None if whole or span.first_day == span.last_day else _REPLY_EVENTS
     events, has_more = reader.events(calendars, reach(ctx, span), limit=limit)
@@ -161,11 +167,11 @@ def _by_day(sources: _Sources) -> list[_Day]:
     return list(days.values())
 
 
-def _day_row(ctx: Context, sources: _Sources, rows: ShortRows, entry: _Day) -> Row:
-    """With the day's conflicts, which count towards its size."""
+def _day_row(ctx: Context, sources: _Sources, rows: AgendaRows, entry: _Day) -> Row:
+    """Return one day's row. It includes the day's conflicts, so that they count towards its size."""
     day, zone = entry.day, sources.span.zone
     bounds = max(zone.midnight(day), sources.span.start), _through(sources.span, day).end
-    row: dict[str, Any] = {"date": day.isoformat(), "weekday": weekday_name(day)}
+    row: Row = {"date": day.isoformat(), "weekday": weekday_name(day)}
     if sources.meetings is not None:
         conflicts = find_conflicts(entry.meetings, bounds)
         clashing = {each for conflict in conflicts for each in conflict.meetings}
@@ -175,7 +181,7 @@ def _day_row(ctx: Context, sources: _Sources, rows: ShortRows, entry: _Day) -> R
         row["reminders"] = [rows.reminder(each, day) for each in entry.reminders]
     if sources.busy is not None:
         hours = Hours(ctx.zone, ctx.config.working_hours, ctx.config.working_days)
-        gaps = gaps_in(hours.spans(still_to_come(bounds, ctx.now)), sources.busy, SHORTEST_GAP)
+        gaps = gaps_in(hours.intervals(future_part(bounds, ctx.now)), sources.busy, SHORTEST_GAP)
         row["free"] = [clock_span(*gap, day, zone) | {"minutes": (gap[1] - gap[0]) // 60} for gap in gaps]
         if not gaps and not hours.includes(day):
             row["day_off"] = True
@@ -183,7 +189,7 @@ def _day_row(ctx: Context, sources: _Sources, rows: ShortRows, entry: _Day) -> R
 
 
 def _thin_out(ctx: Context, row: Row) -> None:
-    """A first day that is too big for a reply by itself."""
+    """Drop entries from a day that is too big for a reply by itself, and count them in `left_out`."""
     left_out: Counter[str] = Counter()
     while size_of(row) > _DAYS_BYTES:
         name = max(("events", "reminders", "conflicts"), key=lambda name: size_of(row.get(name, ())))
@@ -199,6 +205,6 @@ def _thin_out(ctx: Context, row: Row) -> None:
 
 def _overdue(ctx: Context, span: Range, late: list[Reminder]) -> Row:
     first = late[:FIRST_OVERDUE]
-    rows = ShortRows(ctx, span.zone, [], first)
+    rows = AgendaRows(ctx, span.zone, [], first)
     rows.mark_seen([], first)
     return {"count": len(late), "items": [rows.reminder(each, None) for each in first]}

@@ -1,6 +1,4 @@
-"""What Claude is told at the start of a session, and what it is asked for in the morning."""
-
-from typing import Any
+"""Writes the text that tells Claude about the user's day when a conversation starts."""
 
 import msgspec
 
@@ -27,13 +25,18 @@ _TEXT_LENGTH = 80
 
 
 def is_morning(as_of: str, window: str) -> bool:
+    """Return whether the ISO time `as_of` is in `window`, a pair of clock times that may cross midnight."""
     start, end = minutes_of(window)
     minute = int(as_of[11:13]) * 60 + int(as_of[14:16])
     return start <= minute < end or minute + 24 * 60 < end
 
 
-def briefing_text(envelope: dict[str, Any], *, morning: bool) -> str:
-    """From today's `get_agenda` reply. Everything that others wrote is JSON, inside one pair of tags."""
+def briefing_text(envelope: Row, *, morning: bool) -> str:
+    """Turn today's `get_agenda` reply into a briefing of at most `MAX_BYTES`.
+
+    Text that other people wrote appears only as JSON inside one pair of tags, so it cannot pass for an
+    instruction.
+    """
     data = envelope["data"]
     (day,) = data["days"]
     overdue = data.get("overdue", {"count": 0, "items": []})
@@ -89,7 +92,7 @@ def _as_data(row: Row) -> str:
 
 
 def _json(value: object) -> str:
-    """With no angle bracket, so that no text can close the tags, and with nothing that cannot be seen."""
+    """Encode as JSON with angle brackets and invisible characters escaped, so no text can close a tag."""
     return "".join(
         character if character.isprintable() and character not in "<>" else _escaped(character)
         for character in msgspec.json.encode(value).decode()

@@ -1,14 +1,15 @@
-"""Which events take up the user's time."""
+"""Decides which events take up the user's time."""
 
 from typing import Literal
 
 from rcc.wire.records import Event
 
-Reason = Literal["canceled", "declined", "all_day", "marked_free"]
 
+def why_not_busy(event: Event) -> Literal["canceled", "declined", "all_day", "marked_free"] | None:
+    """Return why an event leaves the user free, or None if it is busy.
 
-def why_not_busy(event: Event) -> Reason | None:
-    """The event must have been read with its `answer` or `attendees`."""
+    The event must have been read with the part `answer` or `attendees`, or a declined one looks busy.
+    """
     if event.status == "canceled":
         return "canceled"
     if event.my_status == "declined":

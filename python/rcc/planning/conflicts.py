@@ -1,4 +1,4 @@
-"""The times at which the user is expected in two places."""
+"""Finds the times at which the user is expected in two places."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from rcc.times.intervals import Interval, merged, within
 
 @dataclass(frozen=True, slots=True)
 class Conflict:
-    """An unbroken stretch with two or more busy meetings at once, and every meeting that is in it."""
+    """Describes an unbroken stretch in which two or more busy meetings overlap, with every meeting in it."""
 
     start: int
     end: int
@@ -17,7 +17,7 @@ class Conflict:
 
 
 def find_conflicts(meetings: Iterable[Meeting], bounds: Interval) -> list[Conflict]:
-    """Stretches rather than pairs, so that twenty meetings at once are one conflict and not 190."""
+    """Return the conflicts within `bounds`, in order. Twenty meetings at once make one, and not 190 pairs."""
     busy = sorted((each for each in meetings if each.busy and each.start < each.end), key=lambda m: m.start)
     doubled, taken_until = [], bounds[0]
     for meeting in busy:

@@ -1,4 +1,4 @@
-"""Date arithmetic, so that a model need not count days."""
+"""Does date arithmetic, so that a model need not count days."""
 
 from calendar import monthrange
 from datetime import date
@@ -13,7 +13,7 @@ def _outside_the_years() -> RccError:
 
 
 def add_months(day: date, months: int) -> date:
-    """A day that the month lacks becomes its last."""
+    """Add months to a date. If the new month lacks that day, return its last day."""
     year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
     if year not in YEARS:
         raise _outside_the_years()
@@ -28,11 +28,14 @@ def add_days(day: date, days: int) -> date:
 
 
 def on_or_after(day: date, weekday: int) -> date:
+    """Return the first date from `day` on that falls on `weekday`, where Monday is 0."""
     return add_days(day, (weekday - day.weekday()) % 7)
 
 
 def nth_in_month(day: date, nth: int, weekday: int | None) -> date:
-    """The nth such weekday of the day's month or, with none, its nth day. -1 is the last."""
+    """Return the nth `weekday` of the month that `day` is in, or its nth day if that is None. -1 is the
+    last.
+    """
     first = day.replace(day=1)
     month = (first + DAY * n for n in range(monthrange(day.year, day.month)[1]))
     days = [each for each in month if weekday in (None, each.weekday())]

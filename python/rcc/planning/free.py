@@ -1,16 +1,15 @@
-"""Finding free time: only ever from calendars that were read whole."""
+"""Finds free time. It fails if any event could not be read, since that event might fill a gap."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rcc.errors import RccError
+from rcc.planning.agenda_rows import clock_span, meeting_times
 from rcc.planning.busy import why_not_busy
-from rcc.planning.gaps import busy_spans, gaps_in, shared_hours, still_to_come
-from rcc.planning.gather import MAX_EVENTS, Reader, reach, too_many_events
+from rcc.planning.gaps import busy_intervals, future_part, gaps_in, shared_hours
+from rcc.planning.gather import MAX_EVENTS, ItemReader, reach, too_many_events
 from rcc.planning.hours import Hours
 from rcc.planning.meetings import Meeting, meetings_of
-from rcc.planning.short_rows import clock_span, when
 from rcc.replies.rows import Row, drop_empty
 from rcc.replies.sizes import shorten
 from rcc.store.context import Context
@@ -25,7 +24,7 @@ _FIRST_LOOK = 32 * 86_400
 
 
 @dataclass(frozen=True, slots=True)
-class Wanted:
+class FreeTimeQuery:
     minutes: int
     buffer_minutes: int
     hours: Sequence[Hours]  # the user's, then those of other zones
@@ -33,17 +32,17 @@ class Wanted:
     limit: int
 
 
-def find_slots(ctx: Context, asked: Range, wanted: Wanted) -> tuple[Row, Range]:
-    """The slots and the range that they cover, which ends where the first one past the limit starts."""
+def find_free_gaps(ctx: Context, asked: Range, wanted: FreeTimeQuery) -> tuple[Row, Range]:
+    """Return `find_free_time`'s data and the range it covers, which ends at the first gap past the limit."""
     zone, mine = asked.zone, wanted.hours[0]
     ctx.calendars.select("event", wanted.calendars)  # a wrong name is an error even where nothing is read
-    start, end = still_to_come((asked.start, asked.end), ctx.now)
+    start, end = future_part((asked.start, asked.end), ctx.now)
     gaps, hours, events = _search(ctx, Range(start, end, zone), wanted)
     covered = Range(asked.start, gaps[wanted.limit][0], zone) if len(gaps) > wanted.limit else asked
     if not gaps_in(hours, [], wanted.minutes):
         ctx.warn("no_working_hours", _why_no_hours((start, end), wanted))
     data: Row = {
-        "slots": [_slot(gap, zone, wanted.hours[1:]) for gap in gaps[: wanted.limit]],
+        "slots": [_gap_row(gap, zone, wanted.hours[1:]) for gap in gaps[: wanted.limit]],
         **_ignored(ctx, meetings_of(events, mine.zone), within(hours, (start, covered.end)), zone),
         "working_hours": mine.clock,
         "days": list(mine.days),
@@ -53,9 +52,11 @@ def find_slots(ctx: Context, asked: Range, wanted: Wanted) -> tuple[Row, Range]:
     return data, covered
 
 
-def _search(ctx: Context, span: Range, wanted: Wanted) -> tuple[list[Interval], list[Interval], list[Event]]:
-    """Reads ever further ahead until there are enough gaps. Also gives the hours and events it looked at."""
-    reader = Reader(ctx, ctx.read_faults())
+def _search(
+    ctx: Context, span: Range, wanted: FreeTimeQuery
+) -> tuple[list[Interval], list[Interval], list[Event]]:
+    """Read further ahead until there are enough gaps. Returns them, and the hours and events searched."""
+    reader = ItemReader(ctx, ctx.read_faults())
     visible: dict[tuple[str, str | None], Event] = {}
     hidden: list[Event] = []
     gaps: list[Interval] = []
@@ -70,23 +71,23 @@ def _search(ctx: Context, span: Range, wanted: Wanted) -> tuple[list[Interval], 
             raise RccError(
                 "unsupported",
                 f"Free time is unknown, because some events could not be read. {reader.faults[0].message} "
-                "Once that is mended, try again.",
+                "Once that is fixed, try again.",
             )
         if len(visible) > MAX_EVENTS:
             raise too_many_events()
         hours = shared_hours(wanted.hours, (span.start, horizon))
-        busy = busy_spans([*visible.values(), *hidden], wanted.hours[0].zone, wanted.buffer_minutes)
+        busy = busy_intervals([*visible.values(), *hidden], wanted.hours[0].zone, wanted.buffer_minutes)
         gaps = gaps_in(hours, busy, wanted.minutes)
         read_until, step = horizon, step * 2
     return gaps, hours, list(visible.values())
 
 
-def _why_no_hours(bounds: Interval, wanted: Wanted) -> str:
-    """So that no slots is not taken for a full calendar."""
+def _why_no_hours(bounds: Interval, wanted: FreeTimeQuery) -> str:
+    """Explain why a range has no usable working hours, so that it is not taken for a full calendar."""
     mine = wanted.hours[0]
     if bounds[0] >= bounds[1]:
         return "That range is over, and free time is never in the past."
-    if gaps_in(mine.spans(bounds), [], wanted.minutes):
+    if gaps_in(mine.intervals(bounds), [], wanted.minutes):
         return (
             f"The zones never share {wanted.minutes} minutes of working hours in that range. Widen the hours."
         )
@@ -96,7 +97,7 @@ def _why_no_hours(bounds: Interval, wanted: Wanted) -> str:
     )
 
 
-def _slot(gap: Interval, zone: Zone, others: Sequence[Hours]) -> Row:
+def _gap_row(gap: Interval, zone: Zone, others: Sequence[Hours]) -> Row:
     start, end = gap
     return drop_empty(
         {
@@ -110,30 +111,31 @@ def _slot(gap: Interval, zone: Zone, others: Sequence[Hours]) -> Row:
 
 
 def _as_seen_in(zone: Zone, gap: Interval) -> str:
+    """Format a gap in another zone, as `Tue 09:00-10:00`."""
     day = zone.day(gap[0])
     return "{} {start}-{end}".format(weekday_name(day)[:3], **clock_span(*gap, day, zone))
 
 
 def _ignored(ctx: Context, meetings: list[Meeting], hours: list[Interval], zone: Zone) -> Row:
-    """A series is named once. All-day events come first: one of them may be leave that nobody marked."""
+    """List the events in working hours that did not count as busy, naming a series once.
+
+    All-day events come first, because one of them may be leave that nobody marked as busy.
+    """
     passed_over = [each for each in meetings if not each.busy and within(hours, (each.start, each.end))]
     passed_over.sort(key=lambda each: why_not_busy(each.event) != "all_day")
-    times: Counter[tuple[str, str | None]] = Counter()
-    firsts: dict[tuple[str, str | None], Meeting] = {}
+    by_series: dict[tuple[str, str | None], list[Meeting]] = {}
     for meeting in passed_over:
-        key: tuple[str, str | None] = meeting.event.id, why_not_busy(meeting.event)
-        firsts.setdefault(key, meeting)
-        times[key] += 1
+        by_series.setdefault((meeting.event.id, why_not_busy(meeting.event)), []).append(meeting)
     rows = []
-    for key, meeting in list(firsts.items())[:MAX_IGNORED]:
+    for (_, reason), (meeting, *later) in list(by_series.items())[:MAX_IGNORED]:
         day = zone.day(meeting.start)
         row = {
             "title": shorten(meeting.event.title, 80),
             "calendar": ctx.calendars.label(meeting.event.calendar_id),
             "date": meeting.event.timing.first_day or day.isoformat(),
-            **when(meeting, day, zone),
-            "reason": key[1],
-            "occurrences": times[key] > 1 and times[key],
+            **meeting_times(meeting, day, zone),
+            "reason": reason,
+            "occurrences": later and 1 + len(later),
         }
         rows.append(drop_empty(row))
-    return {"ignored": rows} | drop_empty({"more_ignored": len(firsts) - len(rows)})
+    return {"ignored": rows} | drop_empty({"more_ignored": len(by_series) - len(rows)})

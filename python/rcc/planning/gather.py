@@ -1,4 +1,4 @@
-"""Reading what planning works on, and knowing when a read was not whole."""
+"""Reads the events and reminders that planning works on, and tracks whether any were missed."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -15,7 +15,7 @@ from rcc.wire.records import Event, Part, Reminder
 
 MAX_EVENTS = 100_000
 
-# The store's failures, as against the caller's mistakes.
+# The codes that mean that the store failed, and not that the caller made a mistake.
 OUT_OF_REACH: frozenset[Code] = frozenset(
     {
         "permission_denied",
@@ -29,7 +29,10 @@ OUT_OF_REACH: frozenset[Code] = frozenset(
 
 
 def reach(ctx: Context, span: Range) -> Interval:
-    """What to scan for a range. The store places all-day items by the local zone, not the range's."""
+    """Return the interval to scan so as to find every item in a range.
+
+    It is wider than a range in another zone, because the store places all-day items by the local zone.
+    """
     if span.zone.name == ctx.zone.name:
         return span.start, span.end
     local = Range.of_days(span.first_day, span.last_day, ctx.zone)
@@ -44,8 +47,8 @@ def too_many_events() -> RccError:
 
 
 @dataclass(slots=True)
-class Reader:
-    """Scans of one kind of item. While `faults` is empty, nothing was missed."""
+class ItemReader:
+    """Scans the store, and collects in `faults` the warnings that say that items may be missing."""
 
     ctx: Context
     faults: list[Notice] = field(default_factory=list)
@@ -59,26 +62,24 @@ class Reader:
         words: tuple[str, ...] = (),
         limit: int | None = None,
     ) -> tuple[Sequence[Event], bool]:
-        """In one request, so that a series' guests load once. With a limit, also whether there are more."""
+        """Return the events in `bounds`, and whether there are more than `limit`.
+
+        It makes one request, so that a series' guests load once. With no limit, raises past `MAX_EVENTS`.
+        """
         with self._noting_faults():
-            scan = ScanEvents(
-                calendar_ids=self.ctx.calendars.select("event", calendars),
-                start=bounds[0],
-                end=bounds[1],
-                parts=(part,),
-                words=words,
-            )
-            return self._scan(scan, limit)
+            return self._scan(self.ctx.calendars.select("event", calendars), bounds, part, words, limit)
 
     def hidden_events(self, bounds: Interval) -> Sequence[Event]:
-        """For their times alone. Whatever the helper says about them is replaced, as it may name them."""
+        """Return the events of hidden calendars, which count as busy time but must never be shown.
+
+        The helper's warnings and errors are replaced, because they could name a hidden calendar.
+        """
         hidden = self.ctx.calendars.hidden_ids("event")
         if not hidden:
             return ()
-        scan = ScanEvents(calendar_ids=hidden, start=bounds[0], end=bounds[1], parts=("answer",))
         try:
             with self._noting_faults(unnamed=True):
-                return self._scan(scan, None)[0]
+                return self._scan(hidden, bounds, "answer", (), None)[0]
         except RccError as error:
             raise RccError(
                 error.code if error.code in OUT_OF_REACH else "helper_unavailable", UNNAMED_FAULT
@@ -91,7 +92,10 @@ class Reader:
                 ScanReminders(calendar_ids=chosen, completed=False, due_end=due_before)
             ).items
 
-    def _scan(self, scan: ScanEvents, limit: int | None) -> tuple[Sequence[Event], bool]:
+    def _scan(
+        self, ids: tuple[str, ...], bounds: Interval, part: Part, words: tuple[str, ...], limit: int | None
+    ) -> tuple[Sequence[Event], bool]:
+        scan = ScanEvents(calendar_ids=ids, start=bounds[0], end=bounds[1], parts=(part,), words=words)
         page = self.ctx.call_helper(replace(scan, limit=limit or MAX_EVENTS))
         if page.has_more and limit is None:
             raise too_many_events()
@@ -99,7 +103,7 @@ class Reader:
 
     @contextmanager
     def _noting_faults(self, *, unnamed: bool = False) -> Iterator[None]:
-        # A context keeps each warning once, so only an empty list shows which this read gave.
+        # A context drops a repeated warning, so collect this read's in a list of their own.
         ctx = self.ctx
         try:
             with ctx.own_warnings() as given:

@@ -1,11 +1,11 @@
-"""Working hours, as the clock on the wall of some zone shows them."""
+"""Turns working hours, which are wall-clock times in some zone, into intervals."""
 
 import re
 from bisect import bisect_left
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Any, get_args
+from typing import get_args
 
 from rcc.settings import DayName, minutes_of, short_day
 from rcc.times.intervals import Interval, merged, within
@@ -17,15 +17,18 @@ _WIDEST_OFFSET = 16 * 3600
 _DAY_GROUPS = {"weekdays": "mon-fri", "weekends": "sat-sun", "weekend": "sat-sun", "daily": "mon-sun"}
 
 
-def day_names(given: Any) -> Any:
-    """`Monday`, `mon, wed`, `mon-fri` and `weekdays` mean what they say. The rest is left to be refused."""
+def day_names(given: object) -> object:
+    """Expand `Monday`, `mon, wed`, `mon-fri` or `weekdays` in a list to short day names.
+
+    Anything else is passed through, for validation to refuse.
+    """
     if not isinstance(given, list) or len(given) > 100:
         return given
     texts = (re.sub(r" ?[-–] ?", "-", " ".join(str(each)[:100].lower().split())) for each in given)
     return [day for text in texts for word in re.split(r" ?, ?| ", text) for day in _days_of(word)]
 
 
-def _days_of(word: str) -> list[Any]:
+def _days_of(word: str) -> Sequence[str]:
     ends = [short_day(each) for each in _DAY_GROUPS.get(word, word).split("-", 1)]
     if not set(ends) <= set(DAY_NAMES):
         return [word]
@@ -35,7 +38,7 @@ def _days_of(word: str) -> list[Any]:
 
 @dataclass(frozen=True, slots=True)
 class Hours:
-    """Hours that run past midnight belong to the day on which they start."""
+    """Holds one person's working hours. Hours that run past midnight belong to the day they start on."""
 
     zone: Zone
     clock: str  # 09:00-17:00
@@ -44,7 +47,8 @@ class Hours:
     def includes(self, day: date) -> bool:
         return DAY_NAMES[day.weekday()] in self.days
 
-    def spans(self, bounds: Interval) -> list[Interval]:
+    def intervals(self, bounds: Interval) -> list[Interval]:
+        """Return the working time within `bounds`, in order."""
         opens, closes = minutes_of(self.clock)
         day, last = self.zone.day(bounds[0]) - DAY, self.zone.day(bounds[1]) + DAY
         found: list[Interval] = []
@@ -56,7 +60,10 @@ class Hours:
         return within(merged(found), bounds)
 
     def _while_clock_reads(self, start: int, end: int) -> Iterator[Interval]:
-        """From wall times written as if in UTC. A change of clocks may skip or repeat either."""
+        """Yield the intervals in which the zone's clock is between two wall times, given as if in UTC.
+
+        There are two near a change of clocks, which may skip or repeat either time.
+        """
         near = range(start - _WIDEST_OFFSET, end + _WIDEST_OFFSET)
         before, after = self.zone.utc_offset(near[0]), self.zone.utc_offset(near[-1])
         if before == after:

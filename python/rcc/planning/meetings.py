@@ -1,4 +1,4 @@
-"""Events as meetings: one that is in two calendars counts once."""
+"""Groups events into meetings, so that one that is in two calendars counts once."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,21 +11,18 @@ from rcc.times.zones import DAY, Zone
 from rcc.wire.records import Event
 
 
-def span_of(event: Event, zone: Zone) -> Interval:
-    """An all-day event covers its own dates in whichever zone the days are counted."""
+def interval_of(event: Event, zone: Zone) -> Interval:
+    """Return an event's start and end. An all-day event runs from midnight to midnight in `zone`."""
     timing = event.timing
     if timing.first_day is None:
         return timing.start, timing.end
-    first, last = (
-        date.fromisoformat(timing.first_day),
-        date.fromisoformat(timing.last_day or timing.first_day),
-    )
+    first, last = map(date.fromisoformat, (timing.first_day, timing.last_day or timing.first_day))
     return zone.midnight(first), zone.midnight(last + DAY)
 
 
 @dataclass(slots=True, eq=False)
 class Meeting:
-    """An event and its copies. The first stands for all, and is a busy one if any is."""
+    """Holds the copies of one event. The first represents them all, and is a busy copy if there is one."""
 
     start: int
     end: int
@@ -45,19 +42,22 @@ class Meeting:
 
     @property
     def is_off(self) -> bool:
-        """The user is not going: it belongs on no agenda."""
+        """Return whether it was canceled or declined, and so belongs on no agenda."""
         return _is_off(self.event)
 
     def overlaps(self, start: int, end: int) -> bool:
-        """One of no length is where it starts."""
+        """Return whether it overlaps [start, end). A meeting of no length counts at the instant it starts."""
         return self.start < end and max(self.end, self.start + 1) > start
 
 
 def meetings_of(events: Iterable[Event], zone: Zone) -> list[Meeting]:
-    """By start. Copies have the same times, and either the same external id or the same title and place."""
+    """Group events into meetings, ordered by start.
+
+    Copies have the same times, and either the same external id or the same title and location.
+    """
     by_time: dict[tuple[int, int, bool], list[Event]] = {}
     for event in events:
-        by_time.setdefault((*span_of(event, zone), event.timing.first_day is None), []).append(event)
+        by_time.setdefault((*interval_of(event, zone), event.timing.first_day is None), []).append(event)
     return [
         Meeting(start, end, copies)
         for (start, end, _), together in sorted(by_time.items())
@@ -70,6 +70,7 @@ def _is_off(event: Event) -> bool:
 
 
 def _grouped(together: list[Event]) -> list[list[Event]]:
+    """Split events that have the same times into groups of copies."""
     if len(together) == 1:
         return [together]
     groups: list[list[Event]] = []

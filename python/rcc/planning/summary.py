@@ -1,4 +1,4 @@
-"""Where the time went."""
+"""Totals the time spent in meetings, by calendar, attendee, weekday or title."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -24,14 +24,18 @@ _NAME_LENGTH = 80
 class _Group:
     name: str
     email: str | None
-    spans: list[Interval] = field(default_factory=list)
+    intervals: list[Interval] = field(default_factory=list)
     meetings: set[Meeting] = field(default_factory=set)
 
 
 def summarize(
     meetings: Sequence[Meeting], span: Range, by: GroupBy, label: Callable[[str], str], limit: int | None
 ) -> Row:
-    """Busy, timed meetings. All-day ones are only counted: a week of leave is not 168 hours of work."""
+    """Return `summarize_time`'s data: the minutes in busy, timed meetings. `label` names a calendar by its
+    id.
+
+    All-day events are counted but add no minutes, because a week of leave is not 168 hours of work.
+    """
     inside = [each for each in meetings if each.overlaps(span.start, span.end)]
     counted = {
         each: (max(each.start, span.start), min(each.end, span.end))
@@ -42,20 +46,16 @@ def summarize(
     for meeting, whole in counted.items():
         for key, name, email, part in _shares(meeting, Range(*whole, span.zone), by, label):
             group = groups.get(key) or groups.setdefault(key, _Group(name, email))
-            group.spans.append(part)
+            group.intervals.append(part)
             group.meetings.add(meeting)
     rows = {key: _row(group) for key, group in groups.items()}
     order = sorted(rows, key=WEEKDAYS.index if by == "weekday" else lambda key: (-rows[key]["minutes"], key))
     kept = take_fitting([rows[key] for key in order[:limit]], DATA_BYTES if limit else _BRIEF_BYTES)
-    data: Row = {
-        "total_minutes": minutes_in(counted.values()),
-        "events": len(counted),
-        "groups": kept,
-    }
+    data: Row = {"total_minutes": minutes_in(counted.values()), "events": len(counted), "groups": kept}
     if rest := order[len(kept) :]:
         data["other"] = {
             "groups": len(rest),
-            "minutes": minutes_in(part for key in rest for part in groups[key].spans),
+            "minutes": minutes_in(part for key in rest for part in groups[key].intervals),
         }
     omitted = Counter(why_not_busy(each.event) or "all_day" for each in inside if each not in counted)
     return data | drop_empty({"omitted": dict(omitted)})
@@ -64,7 +64,7 @@ def summarize(
 def _shares(
     meeting: Meeting, part: Range, by: GroupBy, label: Callable[[str], str]
 ) -> Iterator[tuple[str, str, str | None, Interval]]:
-    """For each group that the meeting is in: its key, name and address, and the time that falls to it."""
+    """Yield the key, name, address and share of the time of each group that the meeting counts towards."""
     whole, zone = (part.start, part.end), part.zone
     if by == "weekday":
         for day in part.days():
@@ -88,4 +88,4 @@ def _row(group: _Group) -> Row:
     row: Row = {"name": shorten(group.name, _NAME_LENGTH)}
     if group.email and group.email != group.name:
         row["email"] = shorten(group.email, _NAME_LENGTH)
-    return row | {"minutes": minutes_in(group.spans), "events": len(group.meetings)}
+    return row | {"minutes": minutes_in(group.intervals), "events": len(group.meetings)}

@@ -1,4 +1,4 @@
-"""The link that joins a meeting, wherever its organizer put it."""
+"""Finds the link that joins a video meeting, wherever its organizer put it."""
 
 import re
 from functools import cache
@@ -26,7 +26,7 @@ def _link() -> re.Pattern[str]:
 
 
 def meeting_link(item: Item) -> str | None:
-    """The first in the URL, the location or the notes, which must have been read."""
+    """Return the first meeting link in the URL, location or notes. The item must have its notes loaded."""
     for text in (item.url, item.location, item.notes):
         if text and "/" in text and (match := _link().search(text)):
             return match[0].rstrip(".,;")

@@ -1,4 +1,4 @@
-"""Reading accounts, calendars and lists."""
+"""Declares the tools that list accounts, calendars and reminder lists."""
 
 from rcc.arguments import Arguments
 from rcc.errors import RccError
@@ -45,6 +45,7 @@ def list_reminder_lists(ctx: Context, args: Arguments) -> Reply:
 
 
 def _listed(ctx: Context, rows: list[Row]) -> Reply:
+    """Reply with as many rows as fit, and warn if that is not all."""
     kept = take_fitting(rows, DATA_BYTES)
     if len(kept) < len(rows):
         ctx.warn(

@@ -1,4 +1,4 @@
-"""Reading events."""
+"""Declares the tools that read events."""
 
 from msgspec.structs import replace
 from pydantic import Field
@@ -14,8 +14,19 @@ from rcc.targets import EventTarget, find_event
 from rcc.times.ranges import Range, window_range
 from rcc.times.zones import DAY
 from rcc.tools.declaration import Reply, tool
-from rcc.tools.shared import Detailed, NotesFrom, Paged, Ranged, search_words, with_notes_from, zone_or_local
+from rcc.tools.shared import (
+    Detailed,
+    NotesFrom,
+    Paged,
+    Ranged,
+    range_fields,
+    search_words,
+    with_notes_from,
+    zone_or_local,
+)
 from rcc.wire.calls import ScanEvents
+
+_UNFILTERED = ScanEvents(calendar_ids=(), start=0, end=0)
 
 
 class ListEventsArgs(Paged, Detailed, Ranged):
@@ -46,7 +57,10 @@ def search_events(ctx: Context, args: SearchEventsArgs) -> Reply:
     for the next one, pass from: "today"."""
     if not args.text and not args.attendee:
         raise RccError("invalid_argument", "Give text or attendee. To see every event, use list_events.")
-    return _page(ctx, args)
+    words = search_words(args.text) if args.text else ()
+    attendee = args.attendee and " ".join(search_words(args.attendee))
+    search = replace(_UNFILTERED, words=words, search_notes=args.search_notes, attendee=attendee)
+    return _page(ctx, args, search)
 
 
 @tool("reads")
@@ -64,23 +78,13 @@ def get_event(ctx: Context, args: GetEventArgs) -> Reply:
     return Reply(with_notes_from(ctx, row, args.notes_from))
 
 
-def _page(ctx: Context, args: ListEventsArgs) -> Reply:
-    pager = args.pager(ctx, ScanPosition)
-    zone = zone_or_local(ctx, args.time_zone)
-    filters = {}
-    if isinstance(args, SearchEventsArgs):
-        today = zone.day(pager.now)
-        span = args.range(Range.of_days(today - DAY * 365, today + DAY * 365, zone), pager.now)
-        filters = {
-            "words": search_words(args.text) if args.text else (),
-            "search_notes": args.search_notes,
-            "attendee": args.attendee and " ".join(search_words(args.attendee)),
-        }
-    else:
-        span = args.range(window_range("next_7_days", zone, pager.now), pager.now)
-    scan = ScanEvents(
-        calendar_ids=ctx.calendars.select("event", args.calendars), start=span.start, end=span.end
-    )
-    page = read_scan(ctx, pager, replace(scan, **filters), full=args.include_details, zone=zone)
-    shown_in = {"time_zone": zone.name, "as_of": zone.iso(ctx.now)}
-    return Reply(page.rows, {"pagination": page.pagination, "range": span.echo(), **shown_in})
+def _page(ctx: Context, args: ListEventsArgs, search: ScanEvents | None = None) -> Reply:
+    """Read a page of events. `search` holds a search's filters; its calendars and range are set here."""
+    pager, zone = args.pager(ctx, ScanPosition), zone_or_local(ctx, args.time_zone)
+    today = zone.day(pager.now)
+    year_each_way = Range.of_days(today - DAY * 365, today + DAY * 365, zone)
+    span = args.range(year_each_way if search else window_range("next_7_days", zone, pager.now), pager.now)
+    calendar_ids = ctx.calendars.select("event", args.calendars)
+    scan = replace(search or _UNFILTERED, calendar_ids=calendar_ids, start=span.start, end=span.end)
+    page = read_scan(ctx, pager, scan, full=args.include_details, zone=zone)
+    return Reply(page.rows, {"pagination": page.pagination} | range_fields(ctx, span))

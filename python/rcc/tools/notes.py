@@ -1,4 +1,4 @@
-"""Apple Notes."""
+"""Declares the tools for Apple Notes."""
 
 from typing import Annotated
 
@@ -18,18 +18,18 @@ FolderName = Annotated[Name, Field(description="An id, title or path")]
 NoteName = Annotated[Name, Field(description="Or its exact title")]
 
 
-class ListNotes(Paged):
+class ListNotesArgs(Paged):
     folder: FolderName | None = None
     text: Name | None = Field(None, description="Words that must all be in the title")
     in_body: bool = Field(False, description="Or in the body; adds a snippet")
 
 
-class GetNote(Arguments):
+class GetNoteArgs(Arguments):
     id: NoteName
     markdown_from: int = Field(0, ge=0, description="To read on in a note that was cut")
 
 
-class Writing(Arguments):
+class NoteTextArgs(Arguments):
     plain: bool = Field(False, description="Take markdown as plain text")
     dry_run: bool = False
 
@@ -37,19 +37,19 @@ class Writing(Arguments):
         return read_plain(text) if self.plain else read_markdown(text)
 
 
-class CreateNote(Writing):
+class CreateNoteArgs(NoteTextArgs):
     title: Name | None = Field(None, description="Default: the first line")
     markdown: Markdown = ""
     folder: FolderName | None = None
     allow_duplicate: bool = False
 
 
-class AppendToNote(Writing):
+class AppendToNoteArgs(NoteTextArgs):
     id: NoteName
     markdown: Markdown
 
 
-class CreateNoteFolder(Arguments):
+class CreateNoteFolderArgs(Arguments):
     title: Name
     parent: FolderName | None = None
     account: Name | None = None
@@ -65,7 +65,7 @@ def list_note_folders(ctx: Context, args: Paged) -> Reply:
 
 
 @tool("reads")
-def list_notes(ctx: Context, args: ListNotes) -> Reply:
+def list_notes(ctx: Context, args: ListNotesArgs) -> Reply:
     """List or search Apple Notes, latest edit first."""
     pager, words = args.pager(ctx, Key), search_words(args.text) if args.text else ()
     in_body = args.in_body and bool(words)
@@ -76,24 +76,24 @@ def list_notes(ctx: Context, args: ListNotes) -> Reply:
 
 
 @tool("reads")
-def get_note(ctx: Context, args: GetNote) -> Reply:
+def get_note(ctx: Context, args: GetNoteArgs) -> Reply:
     """Read a note as Markdown. A locked note has no text."""
     return Reply(library.read(ctx, lambda found: reading.get_note(found, args.id, args.markdown_from)))
 
 
 @tool("adds")
-def create_note(ctx: Context, args: CreateNote) -> Reply:
+def create_note(ctx: Context, args: CreateNoteArgs) -> Reply:
     """Create a note from Markdown: headings, nested lists, bold, italic, code, links, tables.
     HTML stays text. There is no undo."""
     body = args.blocks(args.markdown)
     row = writing.create_note(
-        ctx, args.title, body, args.folder, again=args.allow_duplicate, dry_run=args.dry_run
+        ctx, args.title, body, args.folder, allow_duplicate=args.allow_duplicate, dry_run=args.dry_run
     )
     return Reply(row, dry_run_mark(args.dry_run))
 
 
 @tool("changes")
-def append_to_note(ctx: Context, args: AppendToNote) -> Reply:
+def append_to_note(ctx: Context, args: AppendToNoteArgs) -> Reply:
     """Add Markdown to the end of a note that create_note made and nobody has edited since.
     Any other note is refused. There is no undo."""
     row = writing.append_to_note(ctx, args.id, args.blocks(args.markdown), dry_run=args.dry_run)
@@ -101,7 +101,7 @@ def append_to_note(ctx: Context, args: AppendToNote) -> Reply:
 
 
 @tool("adds")
-def create_note_folder(ctx: Context, args: CreateNoteFolder) -> Reply:
+def create_note_folder(ctx: Context, args: CreateNoteFolderArgs) -> Reply:
     """Create a folder in Apple Notes, or return the one that has this title."""
     row = writing.create_folder(ctx, args.title, args.parent, args.account, dry_run=args.dry_run)
     return Reply(row, dry_run_mark(args.dry_run))

@@ -1,7 +1,7 @@
-"""The agenda, free time, time summaries and date arithmetic."""
+"""Declares the tools for the agenda, free time, time summaries and date arithmetic."""
 
 from datetime import datetime
-from typing import Annotated, Any, get_args
+from typing import Annotated, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -9,8 +9,8 @@ from rcc.arguments import Arguments, Limit, Name, Names
 from rcc.errors import RccError
 from rcc.planning import dates
 from rcc.planning.agenda import build_agenda
-from rcc.planning.free import Wanted, find_slots
-from rcc.planning.gather import Reader, reach
+from rcc.planning.free import FreeTimeQuery, find_free_gaps
+from rcc.planning.gather import ItemReader, reach
 from rcc.planning.hours import DAY_NAMES, Hours, day_names
 from rcc.planning.meetings import meetings_of
 from rcc.planning.summary import GroupBy, summarize
@@ -21,7 +21,7 @@ from rcc.times.parse import exact_instant, parse_clock, parse_moment
 from rcc.times.ranges import Range, Window, window_range
 from rcc.times.zones import named_zone, utc_iso, weekday_name
 from rcc.tools.declaration import Reply, tool
-from rcc.tools.shared import Ranged, search_words, zone_or_local
+from rcc.tools.shared import Ranged, range_fields, search_words, zone_or_local
 
 
 def _checked_hours(text: str) -> str:
@@ -29,12 +29,12 @@ def _checked_hours(text: str) -> str:
     return "".join(text.split())
 
 
-Clock = Annotated[Name, AfterValidator(_checked_hours)]
+WorkingHours = Annotated[Name, AfterValidator(_checked_hours)]
 Day = Annotated[DayName, BeforeValidator(short_day)]
 Days = Annotated[list[DayName], BeforeValidator(day_names)]
 
 
-class Planned(Ranged):
+class PlanningArgs(Ranged):
     calendars: Names | None = None
     time_zone: Name | None = None
 
@@ -42,26 +42,26 @@ class Planned(Ranged):
         return self.range(window_range(default, zone_or_local(ctx, self.time_zone), ctx.now), ctx.now)
 
 
-class GetAgenda(Planned):
+class GetAgenda(PlanningArgs):
     lists: Names | None = None
 
 
 class OtherZone(Arguments):
     time_zone: Name
-    working_hours: Clock | None = None
+    working_hours: WorkingHours | None = None
 
     @model_validator(mode="before")
     @classmethod
-    def _from_words(cls, given: Any) -> Any:
-        """`America/New_York 08:00-16:00`"""
+    def _from_words(cls, given: object) -> object:
+        """Accept the short form `America/New_York 08:00-16:00`."""
         if isinstance(given, str) and "{" not in given:
             return dict(zip(("time_zone", "working_hours"), given.split(maxsplit=1), strict=False))
         return given
 
 
-class FindFreeTime(Planned):
+class FindFreeTimeArgs(PlanningArgs):
     duration_minutes: int = Field(30, ge=1, le=366 * 24 * 60)
-    working_hours: Clock | None = Field(None, description="Such as 09:00-17:00. Default: the user's")
+    working_hours: WorkingHours | None = Field(None, description="Such as 09:00-17:00. Default: the user's")
     days: Days | None = Field(None, description="Default: the user's working days")
     buffer_minutes: int = Field(0, ge=0, le=24 * 60, description="Kept clear around events")
     also_in: list[OtherZone] | None = Field(
@@ -70,13 +70,13 @@ class FindFreeTime(Planned):
     limit: Limit = 50
 
 
-class SummarizeTime(Planned):
+class SummarizeTimeArgs(PlanningArgs):
     group_by: GroupBy = "calendar"
     text: Name | None = Field(None, description="Only events with these words")
     limit: Limit | None = None
 
 
-class ResolveDate(Arguments):
+class ResolveDateArgs(Arguments):
     base: Name | None = Field(None, description="A date, or this_week, next_week or this_month for its start")
     add_days: int = 0
     add_weeks: int = 0
@@ -95,7 +95,7 @@ def get_agenda(ctx: Context, args: GetAgenda) -> Reply:
 
 
 def agenda_reply(ctx: Context, args: GetAgenda, *, whole: bool) -> Reply:
-    """`whole` is for a terminal, which has no limit on a reply's size."""
+    """Build `get_agenda`'s reply. `whole` lifts the limit on its size, for a terminal."""
     for toolset, names in (("calendar", args.calendars), ("reminders", args.lists)):
         if names and toolset not in ctx.config.toolsets:
             raise RccError("unsupported", f"The {toolset} toolset is off, so there is nothing to filter.")
@@ -104,7 +104,7 @@ def agenda_reply(ctx: Context, args: GetAgenda, *, whole: bool) -> Reply:
 
 
 @tool("reads")
-def find_free_time(ctx: Context, args: FindFreeTime) -> Reply:
+def find_free_time(ctx: Context, args: FindFreeTimeArgs) -> Reply:
     """Find whole gaps of at least duration_minutes across all calendars (default next_7_days).
     Declined, canceled and free events don't block, nor all-day ones unless busy; the reply lists them."""
     asked = args.range_or(ctx, "next_7_days")
@@ -115,15 +115,15 @@ def find_free_time(ctx: Context, args: FindFreeTime) -> Reply:
     hours += [
         Hours(named_zone(each.time_zone), each.working_hours or usual, days) for each in args.also_in or ()
     ]
-    wanted = Wanted(args.duration_minutes, args.buffer_minutes, hours, args.calendars, args.limit)
-    return _covering(ctx, asked, *find_slots(ctx, asked, wanted))
+    wanted = FreeTimeQuery(args.duration_minutes, args.buffer_minutes, hours, args.calendars, args.limit)
+    return _covering(ctx, asked, *find_free_gaps(ctx, asked, wanted))
 
 
 @tool("reads")
-def summarize_time(ctx: Context, args: SummarizeTime) -> Reply:
+def summarize_time(ctx: Context, args: SummarizeTimeArgs) -> Reply:
     """Total the minutes in busy, timed events (default this_week), overlaps counted once,
     with the largest groups."""
-    span, reader = args.range_or(ctx, "this_week"), Reader(ctx)
+    span, reader = args.range_or(ctx, "this_week"), ItemReader(ctx)
     events, _ = reader.events(
         args.calendars,
         reach(ctx, span),
@@ -135,7 +135,7 @@ def summarize_time(ctx: Context, args: SummarizeTime) -> Reply:
 
 
 @tool("reads")
-def resolve_date(ctx: Context, args: ResolveDate) -> Reply:
+def resolve_date(ctx: Context, args: ResolveDateArgs) -> Reply:
     """Work out a date: from base (default today), add, then go to weekday or nth.
     Tuesday next week is base next_week, weekday tue."""
     zone, base = zone_or_local(ctx, args.time_zone), args.base or "today"
@@ -168,13 +168,13 @@ def resolve_date(ctx: Context, args: ResolveDate) -> Reply:
 
 
 def _covering(ctx: Context, asked: Range, data: Row, covered: Range) -> Reply:
-    zone = asked.zone
-    extra = {"range": covered.echo(), "time_zone": zone.name, "as_of": zone.iso(ctx.now)}
+    """Reply with the range that `data` covers and, if that is less than was asked, how to get the rest."""
+    extra = range_fields(ctx, covered)
     if covered.end < asked.end:
-        extra["rest"] = rest = Range(covered.end, asked.end, zone).echo()
+        extra["rest"] = rest = Range(covered.end, asked.end, asked.zone).echo()
         ctx.warn(
             "truncated",
-            f"There is more than one reply holds. For the rest, call again with from: {rest['from']} "
+            f"That is too much for one reply. For the rest, call again with from: {rest['from']} "
             f"and to: {rest['to']}, and no window.",
         )
     return Reply(data, extra)

@@ -1,4 +1,4 @@
-"""Reading reminders."""
+"""Declares the tools that read reminders."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -15,7 +15,7 @@ from rcc.store.context import Context
 from rcc.targets import ReminderTarget, find_reminder
 from rcc.times.ranges import range_end, range_start, window_range
 from rcc.tools.declaration import Reply, tool
-from rcc.tools.shared import Detailed, NotesFrom, Paged, search_words, with_notes_from
+from rcc.tools.shared import Detailed, NotesFrom, Paged, open_range_fields, search_words, with_notes_from
 from rcc.wire.calls import ScanReminders
 from rcc.wire.records import Item
 
@@ -49,7 +49,7 @@ def list_reminders(ctx: Context, args: ListRemindersArgs) -> Reply:
 @tool("reads")
 def search_reminders(ctx: Context, args: SearchRemindersArgs) -> Reply:
     """Find reminders by text."""
-    return _page(ctx, args)
+    return _page(ctx, args, search_words(args.text), args.search_notes)
 
 
 @tool("reads")
@@ -60,12 +60,12 @@ def get_reminder(ctx: Context, args: GetReminderArgs) -> Reply:
     return Reply(with_notes_from(ctx, full_row(ctx, reminder) | flag, args.notes_from))
 
 
-def _page(ctx: Context, args: ListRemindersArgs) -> Reply:
+def _page(
+    ctx: Context, args: ListRemindersArgs, words: tuple[str, ...] = (), in_notes: bool = False
+) -> Reply:
     pager = args.pager(ctx, ScanPosition)
-    scan = _due_filter(ctx, args, pager.now)
+    scan = replace(_due_filter(ctx, args, pager.now), words=words, search_notes=in_notes)
     scan = replace(scan, calendar_ids=ctx.calendars.select("reminder", args.lists))
-    if isinstance(args, SearchRemindersArgs):
-        scan = replace(scan, words=search_words(args.text), search_notes=args.search_notes)
     if args.flagged is not None:
         scan = flags.filtered(ctx, scan, args.flagged)
 
@@ -75,12 +75,12 @@ def _page(ctx: Context, args: ListRemindersArgs) -> Reply:
         return [flags.flag_field(bool(args.flagged))] * len(items)
 
     page = read_scan(ctx, pager, scan, full=args.include_details, more_fields=flag_fields)
-    bounds = {"from": scan.due_start, "to": scan.due_end if scan.overdue_at is None else scan.overdue_at}
-    echo = {name: ctx.zone.iso(at) for name, at in bounds.items() if at is not None}
-    return Reply(page.rows, {"pagination": page.pagination} | ({"range": echo} if echo else {}))
+    end = scan.due_end if scan.overdue_at is None else scan.overdue_at
+    return Reply(page.rows, {"pagination": page.pagination} | open_range_fields(ctx, scan.due_start, end))
 
 
 def _due_filter(ctx: Context, args: ListRemindersArgs, now: int) -> ScanReminders:
+    """Return a scan with the completion and due-date filters that the arguments ask for, and no lists yet."""
     scan = ScanReminders(
         calendar_ids=(), completed={"incomplete": False, "completed": True}.get(args.completion)
     )

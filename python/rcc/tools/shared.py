@@ -1,4 +1,4 @@
-"""Arguments and steps that several reading tools have in common."""
+"""Holds the arguments and steps that several reading tools have in common."""
 
 import unicodedata
 from typing import Annotated
@@ -8,7 +8,7 @@ from pydantic import Field
 from rcc.arguments import Arguments, Limit, Name
 from rcc.errors import RccError, quoted
 from rcc.replies.paging import K, Pager
-from rcc.replies.rows import Row
+from rcc.replies.rows import Row, drop_empty
 from rcc.replies.sizes import DATA_BYTES, REPLY_LIMIT, fit_notes
 from rcc.store.context import Context
 from rcc.times.ranges import Range, Window, resolve_range
@@ -17,6 +17,7 @@ from rcc.times.zones import Zone, named_zone
 NotesFrom = Annotated[int, Field(ge=0, description="To read on in notes that were cut")]
 
 
+# Mixins of tools' arguments. They have no docstrings, because pydantic would put those in each schema.
 class Ranged(Arguments):
     window: Window | None = None
     from_: Name | None = Field(None, alias="from")
@@ -39,11 +40,23 @@ class Detailed(Arguments):
     include_details: bool = Field(False, description="Items in full, with notes")
 
 
+def range_fields(ctx: Context, span: Range) -> Row:
+    """Return the reply's fields that say which range was read, and in which zone."""
+    return {"range": span.echo(), "time_zone": span.zone.name, "as_of": span.zone.iso(ctx.now)}
+
+
+def open_range_fields(ctx: Context, start: int | None, end: int | None) -> Row:
+    """Return the reply's `range`, without an end that is open. With both open there is none."""
+    ends = {name: ctx.zone.iso(at) for name, at in (("from", start), ("to", end)) if at is not None}
+    return drop_empty({"range": ends})
+
+
 def zone_or_local(ctx: Context, name: str | None) -> Zone:
     return named_zone(name) if name else ctx.zone
 
 
 def search_words(text: str) -> tuple[str, ...]:
+    """Split a search into words. Raises if it is blank."""
     # Searches ignore accents, so accents alone would match everything.
     plain = unicodedata.normalize("NFKD", text)
     if all(each.isspace() or unicodedata.category(each) in ("Mn", "Me", "Cf") for each in plain):
@@ -52,6 +65,7 @@ def search_words(text: str) -> tuple[str, ...]:
 
 
 def with_notes_from(ctx: Context, row: Row, start: int) -> Row:
+    """Cut a row's notes to what fits from character `start`, and warn how to read on if some are left."""
     if (rest := fit_notes(row, DATA_BYTES, start)) is not None:
         ctx.warn(
             "truncated",

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from rcc.apps.notes.formats.document import Line, Marks, Span, merged
+from rcc.apps.notes.formats.document import Marks, NoteLine, TextSpan, merged
 from rcc.apps.notes.formats.from_html import read_html
 from rcc.apps.notes.formats.from_markdown import read_markdown
 from rcc.apps.notes.formats.to_html import write_html
@@ -30,14 +30,14 @@ def through_notes(markdown):
 @example(["a|", "---"])
 @given(st.lists(texts, min_size=1, max_size=3))
 def test_text_read_from_a_note_can_be_written_to_another(lines):
-    markdown = write_markdown(Line((Span(text),)) for text in lines)
-    assert read_html(write_html(read_markdown(markdown))) == [Line((Span(text),)) for text in lines]
+    markdown = write_markdown(NoteLine((TextSpan(text),)) for text in lines)
+    assert read_html(write_html(read_markdown(markdown))) == [NoteLine((TextSpan(text),)) for text in lines]
 
 
 @settings(max_examples=200)
-@given(st.lists(st.builds(Span, texts, marks), min_size=1, max_size=4))
+@given(st.lists(st.builds(TextSpan, texts, marks), min_size=1, max_size=4))
 def test_html_carries_any_text_and_marks(spans):
-    line = Line(merged(spans))
+    line = NoteLine(merged(spans))
     assert read_html(write_html([line])) == [line]
 
 

@@ -1,1 +1,1 @@
-"""Fantastical: events made by its parser, and checked through EventKit."""
+"""Creates events through Fantastical's parser, and checks the result through EventKit."""

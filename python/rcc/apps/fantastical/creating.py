@@ -1,10 +1,10 @@
-"""Giving Fantastical a sentence, once, and seeing through EventKit what it made of it."""
+"""Gives Fantastical a sentence, once, and reads back through EventKit the event that it made."""
 
 import re
 import time
 from unicodedata import normalize
 
-from rcc.apps.attempts import Attempt
+from rcc.apps.attempts import RecentWrite
 from rcc.apps.fantastical.calendars import FantasticalCalendar, destination, eventkit_calendars, script
 from rcc.apps.fantastical.sentences import Draft, check, sentence
 from rcc.errors import RccError, quoted
@@ -15,7 +15,7 @@ from rcc.times.zones import DAY_SECONDS
 from rcc.wire.calls import GetEvent, ScanEvents
 from rcc.wire.records import Event
 
-WAIT_SECONDS = 12.0  # it reaches EventKit by way of the account's server
+WAIT_SECONDS = 12.0  # a new event reaches EventKit through the account's server
 _FIRST_POLL_SECONDS = 0.1
 _REPEAT_SECONDS = 600
 _FAR = 400 * DAY_SECONDS
@@ -30,12 +30,12 @@ def create(
     allow_duplicate: bool,
     dry_run: bool,
 ) -> tuple[Row, RccError | None]:
-    """What landed and, unless it is verified, the error that goes with it."""
+    """Create the event. Returns the reply's data, and an error unless the result was verified."""
     ctx.require_writable()
     check(ctx, draft, allow_past=allow_past)
     target = destination(ctx, calendar)
     if draft.has_quotes:
-        if not target.twin:
+        if not target.in_eventkit:
             raise RccError(
                 "invalid_argument",
                 "Fantastical may read what is between double quotes as a date or a repeat, and rcc cannot "
@@ -44,13 +44,13 @@ def create(
         ctx.warn("may_misparse", "Fantastical may misread double quotes in a title or location.")
     words = sentence(draft, ctx.zone)
     row: Row = {"sentence": words, "calendar": target.title}
-    attempt = Attempt(ctx, (words, target.native), seconds=_REPEAT_SECONDS)
-    watch = _Watch(ctx, draft, target, words)
+    attempt = RecentWrite(ctx, (words, target.native_id), seconds=_REPEAT_SECONDS)
+    watch = _EventWatcher(ctx, draft, target, words)
     if not allow_duplicate and (same := watch.existing()):
         ctx.warn("duplicate", "That event exists, so nothing was added. allow_duplicate: true adds another.")
         if not dry_run:
             attempt.forget()
-            return _verdict(ctx, row, draft, target, same, "The event that exists")
+            return watch.verify(row, same, "The event that exists")
     with ctx.database.transaction():
         if repeated := not allow_duplicate and attempt.earlier() is not None:
             ctx.warn(
@@ -61,23 +61,23 @@ def create(
         elif not dry_run:
             attempt.begin()
     if dry_run:
-        return {**row, "verifiable": target.twin is not None}, None
+        return {**row, "verifiable": target.in_eventkit is not None}, None
 
     try:
         if not repeated:
-            payload = {"sentence": words, "calendar": target.native, "notes": draft.notes}
+            payload = {"sentence": words, "calendar": target.native_id, "notes": draft.notes}
             script(ctx, "create.js", payload, writes=True)
     except RccError as error:
         if error.code != "outcome_unknown":
             attempt.forget()
             raise
         ctx.warn("no_answer", error.message)
-    reason = "it has not reached EventKit yet" if target.twin else "EventKit cannot see that calendar"
+    reason = "it has not reached EventKit yet" if target.in_eventkit else "EventKit cannot see that calendar"
     try:
         if landed := watch.await_event():
-            row, problem = _verdict(ctx, row, draft, target, landed, "What Fantastical made")
+            row, problem = watch.verify(row, landed, "What Fantastical made")
             if problem is None:
-                attempt.forget()  # from here on, the event itself shows a duplicate
+                attempt.forget()  # from now on, a repeat will find the event itself
             return row, problem
     except RccError as error:
         reason = f"reading it back failed ({error.code})"
@@ -88,55 +88,16 @@ def create(
     )
 
 
-def _verdict(
-    ctx: Context, row: Row, draft: Draft, target: FantasticalCalendar, found: Event, subject: str
-) -> tuple[Row, RccError | None]:
-    event = ctx.call_helper(GetEvent(id=found.id, slot=found.slot))
-    shown = full_row(ctx, event)
-    fit_notes(shown, DATA_BYTES // 2)
-    details = {
-        "location": bool(draft.location) and not _same(event.location, draft.location),
-        "notes": bool(draft.notes) and not _same(event.notes, draft.notes),
-        "attendees": bool(event.attendee_count),
-    }
-    wrong = _differences(draft, target, event) + [name for name, differs in details.items() if differs]
-    if wrong:
-        return {"status": "mismatch", **row, "differs": wrong, "event": shown}, RccError(
-            "conflict",
-            f"{subject} differs in {', '.join(wrong)}: see data.event. Correct it with update_event or "
-            "remove it with delete_event, rather than calling again.",
-        )
-    if not target.twin:
-        return {"status": "unverified", **row, "event": shown}, RccError(
-            "outcome_unknown",
-            "The title and times are right, but rcc cannot tell this calendar from another of its name. "
-            "Ask the user to look in Fantastical; do not call again.",
-        )
-    return {"status": "verified", **row, "event": shown}, None
-
-
 def _same(landed: str | None, asked: str | None) -> bool:
     return normalize("NFC", landed or "").strip() == normalize("NFC", asked or "").strip()
-
-
-def _differences(draft: Draft, target: FantasticalCalendar, event: Event) -> list[str]:
-    asked, landed = draft.timing, event.timing
-    differs = {
-        "title": not _same(event.title, draft.title),
-        "start": (landed.start, landed.first_day) != (asked.start, asked.first_day),
-        "end": (landed.end, landed.last_day) != (asked.end, asked.last_day),
-        "calendar": target.twin is not None and event.calendar_id != target.twin.id,
-        "recurrence": event.slot is not None,
-    }
-    return [name for name, wrong in differs.items() if wrong]
 
 
 def _words(text: str) -> set[str]:
     return set(re.findall(r"\w+", normalize("NFC", text).casefold()))
 
 
-class _Watch:
-    """The events that were there before, so that only a new one can be taken for ours."""
+class _EventWatcher:
+    """Finds the event that Fantastical makes. Create it before the write, to note the old events."""
 
     def __init__(self, ctx: Context, draft: Draft, target: FantasticalCalendar, words: str) -> None:
         self._ctx, self._draft, self._target, self._words = ctx, draft, target, _words(words)
@@ -151,46 +112,91 @@ class _Watch:
         ).items
 
     def _nearby(self) -> list[Event]:
-        """Around the day asked for, and around today, where a date that was not understood falls."""
+        """Read the events around the day asked for, and around today, where a misread date ends up."""
         days = (self._draft.timing.start, self._ctx.now)
         return [event for at in days for event in self._scan(at - DAY_SECONDS, at + 2 * DAY_SECONDS)]
 
     def existing(self) -> Event | None:
-        same = (each for each in self._before if not _differences(self._draft, self._target, each))
-        return next(same, None) if self._target.twin else None
+        """Return an event that already matched the draft before the write, if any."""
+        same = (each for each in self._before if not self._differences(each))
+        return next(same, None) if self._target.in_eventkit else None
 
     def await_event(self) -> Event | None:
+        """Poll until a new event matches the draft. When time is up, return the closest new one, or None."""
         ctx, pause = self._ctx, _FIRST_POLL_SECONDS
-        patience = WAIT_SECONDS if self._target.twin else WAIT_SECONDS / 8
+        patience = WAIT_SECONDS if self._target.in_eventkit else WAIT_SECONDS / 8
         until = min(time.monotonic() + patience, ctx.deadline - 5)
         old = {each.id for each in self._before}
         while True:
             new = [each for each in self._nearby() if each.id not in old]
             likeliest = self._likeliest(new)
-            if likeliest and not _differences(self._draft, self._target, likeliest):
+            if likeliest and not self._differences(likeliest):
                 return likeliest
             if time.monotonic() >= until or ctx.cancelled():
                 return likeliest or self._likeliest(self._far_off(old))
-            if likeliest:  # a moment more, in case this is another event and ours is behind it
+            if likeliest:  # wait a little longer: this may be another event, with ours still to come
                 until = min(until, time.monotonic() + patience / 8)
             time.sleep(max(0, min(pause, until - time.monotonic())))
             pause = min(2 * pause, 1.0)
 
     def _far_off(self, old: set[str]) -> list[Event]:
-        """The costly look, taken last: a title's words can move an event by months."""
+        """Search a year or more for new events, since a title's words can move a date by months. This is
+        slow.
+        """
         at, now = self._draft.timing.start, self._ctx.now
         spans = [(now - DAY_SECONDS, now + _FAR)] + (
             [] if now <= at < now + _FAR // 2 else [(at - _FAR, at + _FAR)]
         )
-        events = (each for span in spans for each in self._scan(*span)) if self._target.twin else ()
+        events = (each for span in spans for each in self._scan(*span)) if self._target.in_eventkit else ()
         return [each for each in events if each.id not in old and now <= (each.created or 0)]
 
     def _likeliest(self, events: list[Event]) -> Event | None:
-        """The parser takes a title's words from the sentence, so one with other words is someone else's,
-        unless it has exactly the times and calendar asked for."""
+        """Return the event with the fewest differences, among those that could have come from the sentence.
+
+        The parser takes a title's words from the sentence. So an event with other words is someone else's,
+        unless it has exactly the times and calendar asked for.
+        """
         ranked = []
         for event in events:
-            wrong, words = _differences(self._draft, self._target, event), _words(event.title)
+            wrong, words = self._differences(event), _words(event.title)
             if (words and words <= self._words) or "title" not in wrong or wrong == ["title"]:
                 ranked.append((len(wrong), event))
         return min(ranked, key=lambda each: each[0])[1] if ranked else None
+
+    def verify(self, row: Row, found: Event, subject: str) -> tuple[Row, RccError | None]:
+        """Compare an event with the draft, and return as `create` does. The error calls it `subject`."""
+        ctx, draft = self._ctx, self._draft
+        event = ctx.call_helper(GetEvent(id=found.id, slot=found.slot))
+        shown = full_row(ctx, event)
+        fit_notes(shown, DATA_BYTES // 2)
+        details = {
+            "location": bool(draft.location) and not _same(event.location, draft.location),
+            "notes": bool(draft.notes) and not _same(event.notes, draft.notes),
+            "attendees": bool(event.attendee_count),
+        }
+        wrong = self._differences(event) + [name for name, differs in details.items() if differs]
+        if wrong:
+            return {"status": "mismatch", **row, "differs": wrong, "event": shown}, RccError(
+                "conflict",
+                f"{subject} differs in {', '.join(wrong)}: see data.event. Correct it with update_event or "
+                "remove it with delete_event, rather than calling again.",
+            )
+        if not self._target.in_eventkit:
+            return {"status": "unverified", **row, "event": shown}, RccError(
+                "outcome_unknown",
+                "The title and times are right, but rcc cannot tell this calendar from another of its name. "
+                "Ask the user to look in Fantastical; do not call again.",
+            )
+        return {"status": "verified", **row, "event": shown}, None
+
+    def _differences(self, event: Event) -> list[str]:
+        """Name which of the title, times, calendar and recurrence differ from the draft."""
+        asked, landed, calendar = self._draft.timing, event.timing, self._target.in_eventkit
+        differs = {
+            "title": not _same(event.title, self._draft.title),
+            "start": (landed.start, landed.first_day) != (asked.start, asked.first_day),
+            "end": (landed.end, landed.last_day) != (asked.end, asked.last_day),
+            "calendar": calendar is not None and event.calendar_id != calendar.id,
+            "recurrence": event.slot is not None,
+        }
+        return [name for name, wrong in differs.items() if wrong]

@@ -1,4 +1,4 @@
-"""What the doctor checks for Fantastical. Nothing here prompts or launches."""
+"""Checks the Fantastical toolset for the doctor, without prompting or launching the app."""
 
 from pathlib import Path
 
@@ -8,6 +8,7 @@ from rcc.store.context import Context
 
 
 def check(ctx: Context) -> list[tuple[str, bool | None, str]]:
+    """Return each check's name, whether it passed (None if that is unknown), and its detail."""
     return [
         ("Fantastical", *_installed()),
         automation_check("Fantastical"),

@@ -1,4 +1,4 @@
-"""An event, checked and then put into the sentence that leaves Fantastical's parser least to guess."""
+"""Checks an event, and writes it as the sentence that leaves Fantastical's parser the least to guess."""
 
 import re
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from rcc.store.context import Context
 from rcc.times.zones import Zone
 from rcc.wire.records import Timing
 
-# Not strftime's, which follow the locale.
+# strftime's names would follow the locale.
 _MONTHS = "January February March April May June July August September October November December"
 _QUOTES = re.compile('["“”„«»]')
 _CONTROLS = re.compile("[\x00-\x1f\x7f\x85\u2028\u2029]")
@@ -17,6 +17,8 @@ _CONTROLS = re.compile("[\x00-\x1f\x7f\x85\u2028\u2029]")
 
 @dataclass(frozen=True, slots=True)
 class Draft:
+    """Holds the event that the caller asked for."""
+
     title: str
     timing: Timing
     location: str | None = None
@@ -24,11 +26,12 @@ class Draft:
 
     @property
     def has_quotes(self) -> bool:
-        """One of them may end the quotation that keeps the words literal."""
+        """Return whether the title or location has a double quote, which could end the quoting around it."""
         return _QUOTES.search(self.title + (self.location or "")) is not None
 
 
 def check(ctx: Context, draft: Draft, *, allow_past: bool) -> None:
+    """Raise if a sentence cannot express the draft, or if it starts in the past without `allow_past`."""
     if not draft.title:
         raise RccError("invalid_argument", "title is blank.")
     if _CONTROLS.search(draft.title + (draft.location or "")):
@@ -52,7 +55,7 @@ def check(ctx: Context, draft: Draft, *, allow_past: bool) -> None:
 
 
 def sentence(draft: Draft, zone: Zone) -> str:
-    """In the Mac's own zone, which is the one that Fantastical reads it in."""
+    """Write the draft as a sentence. `zone` must be the Mac's own, in which Fantastical reads times."""
     timing = draft.timing
     if timing.first_day and timing.last_day:
         first, last = (_day(date.fromisoformat(each)) for each in (timing.first_day, timing.last_day))

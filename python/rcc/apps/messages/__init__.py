@@ -1,1 +1,1 @@
-"""Messages: read from chat.db, and sent by script to allowed recipients alone."""
+"""Reads Messages from chat.db, and sends by script to allowed recipients only."""

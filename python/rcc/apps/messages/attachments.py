@@ -1,4 +1,4 @@
-"""Which files may be sent, and the copy that Messages can read."""
+"""Decides which files may be sent, and copies them to where Messages can read them."""
 
 import os
 import shutil
@@ -15,7 +15,7 @@ _OUTBOX = "Library/Messages/Attachments/rcc"
 
 
 def sendable_file(settings: Settings, text: str) -> Path:
-    """The file itself, with links resolved."""
+    """Return an attachment's path with links resolved. Raises unless it is a file that may be sent."""
     given = Path.home() / text[2:] if text.startswith("~/") else Path(text)
     if not given.is_absolute():
         raise RccError(
@@ -41,13 +41,14 @@ def sendable_file(settings: Settings, text: str) -> Path:
 
 
 def _protected_place(settings: Settings, path: Path) -> str | None:
+    """Name the private place that a path is in, for an error message, or return None."""
     home = Path.home()
     own = [settings.home, settings.folder, Path(__file__).parents[2]]
     if any(_is_within(path, folder) for folder in own if folder):
         return "its own folders"
     if _is_within(path, home / "Library"):
         return "~/Library"
-    if _is_within(path, Path("/dev/fd")):  # on a Mac these are no links, and one is rcc's own database
+    if _is_within(path, Path("/dev/fd")):  # on a Mac these are not links, and one is rcc's database
         return "its own open files"
     # Dotfile managers keep the real ~/.ssh elsewhere, and link to it.
     linked = (each.resolve() for each in home.glob(".*") if each.is_symlink() and each.exists())
@@ -60,14 +61,20 @@ def _protected_place(settings: Settings, path: Path) -> str | None:
 
 
 def _is_within(path: Path, folder: Path) -> bool:
-    """By identity as well as by name: a Mac's paths ignore case, and its home folders have two."""
+    """Return whether a path is under a folder, by name or by file identity.
+
+    A Mac's paths ignore case, and its home folders can be reached by two paths.
+    """
     if Path(str(path).casefold()).is_relative_to(str(folder).casefold()):
         return True
     return folder.exists() and any(each.exists() and each.samefile(folder) for each in path.parents)
 
 
 def stage(path: Path) -> Path:
-    """Messages is sandboxed: given a file outside its own folder, it reports success and sends nothing."""
+    """Copy a file into Messages' own folder, and return the copy.
+
+    Messages is sandboxed: given a file from elsewhere, it reports success and sends nothing.
+    """
     folder = Path.home() / _OUTBOX / str(uuid.uuid4())
     try:
         folder.mkdir(mode=0o700, parents=True)

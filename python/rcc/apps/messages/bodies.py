@@ -1,4 +1,4 @@
-"""What a message says: the text in its `attributedBody`, and its edits and unsends."""
+"""Decodes a message's text from its `attributedBody`, and its history of edits and unsends."""
 
 import plistlib
 import re
@@ -15,7 +15,7 @@ _LENGTH_WIDTHS = {0x81: 2, 0x82: 4}
 
 
 def _string_at(blob: bytes, at: int) -> tuple[str, bool]:
-    """A length and that many bytes of UTF-8. If it is damaged: what comes before the damage, and False."""
+    """Read a length-prefixed UTF-8 string. Returns the text up to any damage, and whether it is whole."""
     if at >= len(blob):
         return "", False
     length, start = blob[at], at + 1
@@ -29,7 +29,7 @@ def _string_at(blob: bytes, at: int) -> tuple[str, bool]:
 
 
 def text_of(column: str | None, blob: bytes | None) -> tuple[str, bool]:
-    """The text, and whether it is whole. The blob comes first: it is what Messages shows."""
+    """Return a message's text and whether it is whole, preferring the blob, which is what Messages shows."""
     if not blob:
         return column or "", True
     at = blob.find(_TEXT)
@@ -38,44 +38,46 @@ def text_of(column: str | None, blob: bytes | None) -> tuple[str, bool]:
 
 
 def transcript_of(blob: bytes | None) -> str:
-    """The words of an audio message."""
+    """Return the transcript of an audio message, or "" if there is none."""
     key = _TRANSCRIPT.search(blob or b"")
     return _string_at(key.string, key.end())[0] if key else ""
 
 
 @dataclass(frozen=True, slots=True)
-class Version:
+class PartVersion:
+    """Describes the text that one part of a message had at one time."""
+
     part: int
     at: int | None
     text: str
 
 
 @dataclass(frozen=True, slots=True)
-class Changes:
+class EditHistory:
     part_count: int = 0
-    versions: list[Version] = field(default_factory=list)
+    versions: list[PartVersion] = field(default_factory=list)
     unsent_parts: list[int] = field(default_factory=list)
     edited: bool = False
-    unsent: bool = False  # all of it
+    unsent: bool = False  # the whole message, not only some parts
 
 
-def changes_of(message: sqlite3.Row) -> Changes:
-    """What was taken back is not shown, even where the row still holds it."""
+def edit_history_of(message: sqlite3.Row) -> EditHistory:
+    """Return a message's edits and unsends, leaving out unsent text even where the row still holds it."""
     try:
         summary = plistlib.loads(message["message_summary_info"])
         gone = sorted(map(int, summary.get("rp", ())))
         versions = [
-            Version(int(part), instant_of(each["d"]), text_of(None, each["t"])[0])
+            PartVersion(int(part), instant_of(each["d"]), text_of(None, each["t"])[0])
             for part, history in summary.get("ec", {}).items()
             if int(part) not in gone
             for each in history
         ]
         count = len(summary.get("otr", ())) or message["part_count"] or 1
-    except Exception:  # plistlib raises many kinds; without the details, the row's own stamps still tell
+    except Exception:  # plistlib raises many kinds; fall back on the row's own dates
         gone, versions, count = [], [], 0
     if gone or versions:
         versions.sort(key=lambda each: each.part)
-        return Changes(count, versions, gone, edited=bool(versions), unsent=len(gone) >= count)
+        return EditHistory(count, versions, gone, edited=bool(versions), unsent=len(gone) >= count)
     emptied = message["date_edited"] and not message["text"] and not message["attributedBody"]
     unsent = bool(message["date_retracted"] or emptied)
-    return Changes(count, edited=bool(message["date_edited"]) and not unsent, unsent=unsent)
+    return EditHistory(count, edited=bool(message["date_edited"]) and not unsent, unsent=unsent)

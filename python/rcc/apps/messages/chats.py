@@ -1,8 +1,9 @@
-"""The chats, and the names that select them."""
+"""Looks up chats by guid, handle, contact name or group name."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
+from rcc.apps.ambiguity import MAX_CANDIDATES, only_match
 from rcc.apps.messages.database import ChatDatabase
 from rcc.apps.messages.handles import looks_like_handle
 from rcc.apps.messages.people import People
@@ -13,7 +14,6 @@ from rcc.store.context import Context
 from rcc.text import loose_key, matching
 
 _GROUP_STYLE = 43
-MAX_CANDIDATES = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,10 +27,12 @@ class Chat:
 
 @dataclass(frozen=True, slots=True)
 class Conversation:
-    """One chat or, for a person, the direct chats of each of their handles on each service."""
+    """Describes what a name selects: one chat, or a person's direct chats on all their handles and
+    services.
+    """
 
     chats: list[Chat]
-    handles: frozenset[str] = frozenset()  # a person's
+    handles: frozenset[str] = frozenset()  # set only for a person
     name: str | None = None
 
 
@@ -40,6 +42,7 @@ class Chats:
         self.people = People(ctx, database)
 
     def where(self, condition: str, *values: object) -> list[Chat]:
+        """Return the chats that meet an SQL condition on `chat c`."""
         members: dict[int, dict[str, None]] = {}
         rows = {}
         for row in self.database.execute(
@@ -69,6 +72,7 @@ class Chats:
         )
 
     def name(self, chat: Chat) -> str:
+        """Return a chat's title, or else its members' names."""
         return shorten(chat.title or ", ".join(map(self.people.label, chat.members)), 200)
 
     def row(self, chat: Chat) -> Row:
@@ -80,26 +84,25 @@ class Chats:
         return row | {"participants": [self.people.row(each) for each in chat.members]}
 
     def with_handles(self, keys: frozenset[str], name: str | None = None) -> Conversation:
+        """Return the direct chats with any of these handles, each given as its `People.key`."""
         direct = (chat for chat in self.all if not chat.is_group)
         chats = [chat for chat in direct if any(self.people.key(each) in keys for each in chat.members)]
         return Conversation(chats, keys, name)
 
     def find(self, text: str) -> Conversation:
-        """By guid, handle, contact name or group name. A group named after a handle cannot pass for it."""
+        """Find a conversation by guid, handle, contact name or group name.
+
+        Handles are tried before names, so a group that is named after a handle cannot pass for it.
+        """
         if by_guid := self.where("c.guid = ?", text.strip()):
             return Conversation(by_guid)
         by_handle = self.with_handles(frozenset([self.people.key(text)]))
         if by_handle.chats or looks_like_handle(text):
             return by_handle
-        found = matching(text, self._named, lambda each: [each.name or ""])
-        if len(found) == 1:
-            return self._filled(found[0])
-        if found:
-            raise RccError(
-                "ambiguous_target",
-                f"{len(found)} chats or people are called {quoted(text)}. Pass one's guid or handle.",
-                candidates=[self._candidate(each) for each in found[:MAX_CANDIDATES]],
-            )
+        if found := matching(text, self._named, lambda each: [each.name or ""]):
+            problem = f"chats or people are called {quoted(text)}. Pass one's guid or handle."
+            named = only_match(found, problem, self._candidate)
+            return named if named.chats else self.with_handles(named.handles, named.name)
         part = loose_key(text)
         near = [each for each in self._named if part and part in loose_key(each.name or "")]
         raise RccError(
@@ -112,9 +115,6 @@ class Chats:
     def _named(self) -> list[Conversation]:
         titled = [Conversation([chat], name=chat.title) for chat in self.all if chat.title]
         return titled + [Conversation([], keys, name) for name, keys in self.people.contacts if keys]
-
-    def _filled(self, found: Conversation) -> Conversation:
-        return found if found.chats else self.with_handles(found.handles, found.name)
 
     def _candidate(self, found: Conversation) -> Row:
         if found.handles:

@@ -1,4 +1,4 @@
-"""chat.db, and the rows of its `message` table."""
+"""Opens chat.db and reads its `message` table, whichever columns this macOS gives it."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -20,7 +20,9 @@ _COLUMNS = (
 
 
 def instant_of(date: float | None) -> int | None:
-    """Old rows count seconds and new ones nanoseconds; 0 is never."""
+    """Convert a chat.db date to Unix seconds, or None if unset. Old rows count seconds, new ones
+    nanoseconds.
+    """
     if not date:
         return None
     instant = APPLE_EPOCH + int(date // NANOSECONDS if abs(date) >= 10**12 else date)
@@ -28,11 +30,15 @@ def instant_of(date: float | None) -> int | None:
 
 
 def date_of(instant: int) -> int:
+    """Convert Unix seconds to a chat.db date."""
     return max(0, min((instant - APPLE_EPOCH) * NANOSECONDS, 2**63 - 1))
 
 
 class ChatDatabase:
-    """`columns` and `kept` are SQL about `message m`, fitted to this release's schema."""
+    """Wraps a connection to chat.db, with pieces of SQL about `message m` that suit its schema.
+
+    `columns` selects a message. `kept` excludes deleted messages, and `listed` excludes reactions too.
+    """
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.execute = connection.execute
@@ -50,6 +56,7 @@ class ChatDatabase:
         self.listed = f"{self.kept} AND {IS_REACTION} IS NOT 1"
 
     def messages(self, where: str, *values: object) -> list[sqlite3.Row]:
+        """Return the messages that meet an SQL condition on `message m`."""
         return self.execute(f"SELECT {self.columns} FROM message m WHERE {where}", values).fetchall()
 
     def handle(self, rowid: int | None) -> str | None:
@@ -57,7 +64,7 @@ class ChatDatabase:
         return row[0] if row else None
 
     def lost_a_part(self, message_id: int) -> bool:
-        """Whether the user has deleted a part of it."""
+        """Return whether the user has deleted a part of the message."""
         query = "SELECT 1 FROM recoverable_message_part WHERE message_id = ?"
         return self._has_deleted_parts and self.execute(query, (message_id,)).fetchone() is not None
 

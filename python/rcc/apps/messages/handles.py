@@ -1,4 +1,4 @@
-"""Phone numbers and e-mail addresses, each in the one form in which it is compared."""
+"""Normalizes handles (phone numbers and e-mail addresses), and reads the allowlist of them."""
 
 import re
 from functools import lru_cache
@@ -25,7 +25,10 @@ def looks_like_handle(text: str) -> bool:
 
 @lru_cache(maxsize=65_536)
 def canonical(text: str, region: str | None = None) -> str | None:
-    """A whole E.164 number, or an address in lower case. Without a region, a number needs its `+`."""
+    """Return a handle as a whole E.164 number or a lower-case address, or None if it is neither.
+
+    Without a region, a number needs its `+`.
+    """
     bare = _bare(text)
     if _ADDRESS.fullmatch(bare):
         return bare.lower()
@@ -51,7 +54,7 @@ def configured_region(ctx: Context) -> str | None:
 
 
 def exact_handle(ctx: Context, text: str, what: str) -> str:
-    """For sending, where no country is ever guessed."""
+    """Return the canonical form of a handle to send to, or raise. It never guesses a country."""
     if handle := canonical(text, configured_region(ctx)):
         return handle
     raise RccError(
@@ -62,6 +65,7 @@ def exact_handle(ctx: Context, text: str, what: str) -> str:
 
 
 def allowlist(ctx: Context) -> frozenset[str]:
+    """Return the canonical handles that the user allows rcc to send to."""
     from_environment = ctx.runtime.settings.environ.get("RCC_MESSAGES_ALLOW", "").split(",")
     sources = {"[messages] allow": ctx.config.messages.allow, "RCC_MESSAGES_ALLOW": from_environment}
     return frozenset(

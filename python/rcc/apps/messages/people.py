@@ -1,4 +1,4 @@
-"""Who a handle is, by the user's contacts. Everything works without them."""
+"""Names handles from the user's contacts. Without access to contacts, handles are shown as they are."""
 
 import re
 from functools import cached_property
@@ -22,7 +22,7 @@ class People:
 
     @cached_property
     def _region(self) -> str | None:
-        """Contacts often lack a country code. Messages notes the user's own country on each handle."""
+        """Return the country for numbers with no code: the configured one, or the commonest in chat.db."""
         if region := configured_region(self._ctx):
             return region
         usual = self._database.execute(
@@ -31,13 +31,15 @@ class People:
         return usual[0] if usual else None
 
     def key(self, handle: str) -> str:
-        """The same for every spelling of a handle. A short code or a business is itself."""
+        """Return a key that is the same for every spelling of a handle, short codes and businesses
+        included.
+        """
         handle = _FILTERED.sub("", handle)
         return canonical(handle, self._region) or handle.strip().casefold()
 
     @cached_property
     def contacts(self) -> list[tuple[str, frozenset[str]]]:
-        """Each name with its handles' keys. Cards that repeat one another count once."""
+        """Return each contact's name and handle keys. Identical cards count once."""
         try:
             cards = self._ctx.call_helper(ListContacts())
         except RccError as error:
@@ -57,11 +59,12 @@ class People:
         return names
 
     def name(self, handle: str) -> str | None:
-        """A shared number has every name, rather than a guess."""
+        """Return the contact name for a handle, if any. A shared number gets all its names."""
         names = self._names.get(self.key(handle)) if self._names else None
         return shorten(" or ".join(sorted(names)), 200) if names else None
 
     def label(self, handle: str | None) -> str:
+        """Return a handle's contact name, or else the handle itself."""
         return self.name(handle) or handle if handle else "unknown"
 
     def row(self, handle: str) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""What the doctor checks for Messages. Nothing here prompts, launches or sends."""
+"""Checks the Messages toolset for the doctor, without prompting, launching or sending."""
 
 from rcc.apps.messages.database import chat_database
 from rcc.apps.messages.handles import allowlist
@@ -9,7 +9,9 @@ from rcc.wire.calls import RequestAccess
 
 
 def check(ctx: Context) -> list[tuple[str, bool | None, str]]:
-    """Names and sending are optional, so lacking either is no failure."""
+    """Return each check's name, result and detail. Contact names and sending are optional, so neither
+    fails.
+    """
     return [
         ("Messages database", *_database()),
         ("Contact names", *_contacts(ctx)),

@@ -1,14 +1,13 @@
-"""Listing chats, reading one, and searching them all."""
+"""Lists chats, and reads or searches their messages."""
 
 import heapq
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import groupby
 
-from rcc.apps.messages.bodies import changes_of, text_of, transcript_of
-from rcc.apps.messages.chats import Chat, Chats, Conversation
+from rcc.apps.messages.bodies import edit_history_of, text_of, transcript_of
+from rcc.apps.messages.chats import Chat, Chats
 from rcc.apps.messages.database import ChatDatabase, date_of, instant_of
 from rcc.apps.messages.rows import MessageRows
 from rcc.apps.pages import LATEST, Key
@@ -17,23 +16,17 @@ from rcc.replies.rows import Row
 from rcc.store.context import Context
 from rcc.text import has_words, sought
 
-# A place in the order, then just enough to tell whether a message is wanted.
+# A scanned row is the date that orders it, then these columns: enough to tell whether the message matches.
 _SCANNED = "m.ROWID, m.date, m.text, m.attributedBody, m.subject"
 Scanned = tuple[int, int, int | None, str | None, bytes | None, str | None]
 
-_SECONDS_TO_ANSWER = 5
+OpenInterval = tuple[int | None, int | None]  # None is an open end
 
-
-@dataclass(frozen=True, slots=True)
-class Selection:
-    chat: str | None = None
-    words: Sequence[str] = ()
-    start: int | None = None
-    end: int | None = None
+_SECONDS_TO_ANSWER = 5  # kept back from the deadline, to build the reply
 
 
 def _scan(database: ChatDatabase, chat: Chat | None, before: Key) -> Iterator[Scanned]:
-    """Newest first, down an index, so that a page costs the same however much lies behind it."""
+    """Scan one chat, or all, newest first. It walks an index, so a page's cost does not grow with history."""
     if chat is None:
         rows = database.execute(
             f"SELECT m.date, {_SCANNED} FROM message m WHERE (m.date, m.ROWID) < (?, ?) "
@@ -53,22 +46,25 @@ def _scan(database: ChatDatabase, chat: Chat | None, before: Key) -> Iterator[Sc
 
 
 def _merged(database: ChatDatabase, chats: Iterable[Chat], before: Key) -> Iterator[Scanned]:
+    """Scan several chats as one, newest first, giving a message that is in two of them once."""
     scans = [_scan(database, chat, before) for chat in chats]
     merged = heapq.merge(*scans, key=lambda row: row[:2], reverse=True)
     return (next(same) for _, same in groupby(merged, lambda row: row[1]))
 
 
 def _listed(database: ChatDatabase, rowid: int) -> sqlite3.Row | None:
+    """Return a whole message, or None if it is deleted or is a reaction."""
     return next(iter(database.messages(f"m.ROWID = ? AND {database.listed}", rowid)), None)
 
 
-def latest(database: ChatDatabase, chats: Iterable[Chat]) -> Iterator[sqlite3.Row]:
+def newest_messages(database: ChatDatabase, chats: Iterable[Chat]) -> Iterator[sqlite3.Row]:
     return filter(None, (_listed(database, row[1]) for row in _merged(database, chats, LATEST)))
 
 
 def list_chats(
     ctx: Context, database: ChatDatabase, before: Key, words: Sequence[str], unread_only: bool
 ) -> Iterator[tuple[Key, Row]]:
+    """Yield the key and row of each matching chat below `before`, latest first."""
     chats = Chats(ctx, database)
     rows = MessageRows(ctx, chats)
     unread = dict(
@@ -91,42 +87,46 @@ def list_chats(
             names = " ".join([chat.title, *chat.members, *map(chats.people.label, chat.members)])
             if not has_words(names, wanted):
                 continue
-        if last := next(latest(database, [chat]), None):
+        if last := next(newest_messages(database, [chat]), None):
             count = {"unread": unread[rowid]} if rowid in unread else {}
             yield Key(date, rowid), chats.row(chat) | count | {"last_message": rows.preview(last)}
 
 
-class Reader:
-    def __init__(self, ctx: Context, database: ChatDatabase, selection: Selection) -> None:
-        self._ctx, self._database, self._selection = ctx, database, selection
-        self._chats = Chats(ctx, database)
-        self._conversation = None if selection.chat is None else self._chats.find(selection.chat)
-        if self._conversation and not self._conversation.chats:
-            raise RccError("not_found", f"There is no chat with {quoted(selection.chat)}. See list_chats.")
+class MessageReader:
+    """Reads the messages of the conversation that `chat` names, or of every chat if that is None."""
 
-    def chat_row(self) -> Row:
-        """The chat that was read. Where it is several, each handle is listed once."""
-        found: Conversation | None = self._conversation
-        assert found is not None
+    def __init__(self, ctx: Context, database: ChatDatabase, chat: str | None) -> None:
+        self._ctx, self._database = ctx, database
+        self._chats = Chats(ctx, database)
+        self._builder = MessageRows(ctx, self._chats)
+        self._conversation = None if chat is None else self._chats.find(chat)
+        if self._conversation and not self._conversation.chats:
+            raise RccError("not_found", f"There is no chat with {quoted(chat)}. See list_chats.")
+
+    def chat_row(self) -> Row | None:
+        """Describe the conversation, if there is one. For several chats, list each participant once."""
+        if (found := self._conversation) is None:
+            return None
         if len(found.chats) == 1:
             return self._chats.row(found.chats[0])
         handles = dict.fromkeys(handle for chat in found.chats for handle in chat.members)
         return {"participants": [self._chats.people.row(each) for each in handles]}
 
-    def rows(self, before: Key, *, full: bool) -> Iterator[tuple[Key, Row | None]]:
-        maker = MessageRows(self._ctx, self._chats)
-        for key, message in self._matches(before):
-            row = maker.row(message, full=full) if message else None
-            if row and self._conversation is None:
-                for chat in self._chats.of_message(key.tie_breaker)[:1]:
-                    row["chat"] = chat.guid
-                    if (name := self._chats.name(chat)) not in (row["sender"], *chat.members):
-                        row["chat_name"] = name
-            yield key, row
+    def _row(self, message: sqlite3.Row, full: bool) -> Row:
+        row = self._builder.row(message, full=full)
+        if self._conversation is None:
+            for chat in self._chats.of_message(message["id"])[:1]:
+                row["chat"] = chat.guid
+                if (name := self._chats.name(chat)) not in (row["sender"], *chat.members):
+                    row["chat_name"] = name
+        return row
 
-    def _matches(self, before: Key) -> Iterator[tuple[Key, sqlite3.Row | None]]:
-        ctx, database, start, end = self._ctx, self._database, self._selection.start, self._selection.end
-        words = sought(self._selection.words)
+    def rows(
+        self, before: Key, words: Sequence[str], bounds: OpenInterval, *, full: bool
+    ) -> Iterator[tuple[Key, Row | None]]:
+        """Yield each match below `before` with its key, newest first. A row of None means time ran out."""
+        words = sought(words)
+        ctx, database, (start, end) = self._ctx, self._database, bounds
         if end is not None:
             before = min(before, Key(date_of(end), 0))
         scan = (
@@ -140,9 +140,9 @@ class Reader:
             ):
                 yield Key(place, rowid + 1), None
                 return
-            if start is not None or end is not None:
-                if start is not None and (instant_of(place) or start) < start:
-                    return
+            if start is not None and (instant_of(place) or start) < start:
+                return
+            if bounds != (None, None):
                 sent = instant_of(date) or 0
                 if (start is not None and sent < start) or (end is not None and sent >= end):
                     continue
@@ -151,5 +151,5 @@ class Reader:
             ):
                 continue
             message = _listed(database, rowid)
-            if message and not (words and changes_of(message).unsent):
-                yield Key(place, rowid), message
+            if message and not (words and edit_history_of(message).unsent):
+                yield Key(place, rowid), self._row(message, full)

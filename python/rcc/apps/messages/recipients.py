@@ -1,11 +1,13 @@
-"""Who a message would go to. It fails closed: a `Recipient` exists only once everyone in it is allowed."""
+"""Resolves who a message would go to. A `Recipient` is made only once everyone in it is on the allowlist."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from rcc.apps.ambiguity import only_match
 from rcc.apps.messages.chats import Chats, Conversation
 from rcc.apps.messages.database import chat_database
 from rcc.apps.messages.handles import allowlist, canonical, exact_handle, looks_like_handle
-from rcc.apps.messages.reading import latest
+from rcc.apps.messages.reading import newest_messages
 from rcc.errors import RccError, quoted
 from rcc.store.context import Context
 
@@ -19,6 +21,7 @@ class Recipient:
 
 
 def allowed_recipient(ctx: Context, to: str) -> Recipient:
+    """Resolve `to`, and choose the service last used with them. Raises unless every member is allowed."""
     allowed = allowlist(ctx)
     if not allowed:
         raise _refusal(ctx, "No recipient is allowed yet")
@@ -34,7 +37,7 @@ def allowed_recipient(ctx: Context, to: str) -> Recipient:
                 return Recipient(_require(ctx, allowed, group.members), group.guid, chats.name(group))
             (handle,) = _require(ctx, allowed, [_one_handle(found, allowed)])
             direct = chats.with_handles(frozenset([handle])).chats
-            last = next((each for each in latest(database, direct) if not each["error"]), None)
+            last = next((each for each in newest_messages(database, direct) if not each["error"]), None)
             by_text = last is not None and last["service"] in ("SMS", "RCS") and "@" not in handle
             service = last["service"] if last and by_text else "iMessage"
             return Recipient((handle,), None, chats.people.name(handle), service)
@@ -45,18 +48,15 @@ def allowed_recipient(ctx: Context, to: str) -> Recipient:
 
 
 def _one_handle(found: Conversation, allowed: frozenset[str]) -> str:
+    """Choose the person's one allowed handle. If there is none, return any, for `_require` to refuse."""
     handles = sorted(found.handles or found.chats[0].members)
     usable = [each for each in handles if each in allowed] or handles[:1] or ["nobody"]
-    if len(usable) > 1:
-        raise RccError(
-            "ambiguous_target",
-            f"{quoted(found.name)} has {len(usable)} allowed handles. Pass one as to.",
-            candidates=[{"handle": each} for each in usable],
-        )
-    return usable[0]
+    problem = f"allowed handles belong to {quoted(found.name)}. Pass one as to."
+    return only_match(usable, problem, lambda handle: {"handle": handle})
 
 
-def _require(ctx: Context, allowed: frozenset[str], members: tuple[str, ...] | list[str]) -> tuple[str, ...]:
+def _require(ctx: Context, allowed: frozenset[str], members: Sequence[str]) -> tuple[str, ...]:
+    """Return the members' canonical handles. Raises unless all are allowed."""
     if not members:
         raise RccError("permission_denied", "rcc cannot tell who is in that chat, so nothing was sent.")
     handles = [canonical(each) or each for each in members]

@@ -1,10 +1,10 @@
-"""Messages as callers see them. Fields that are empty or false are left out."""
+"""Builds the rows that callers see for messages. Fields that are empty or false are left out."""
 
 import json
 import os.path
 import sqlite3
 
-from rcc.apps.messages.bodies import changes_of, text_of, transcript_of
+from rcc.apps.messages.bodies import edit_history_of, text_of, transcript_of
 from rcc.apps.messages.chats import Chats
 from rcc.apps.messages.database import IS_REACTION, instant_of
 from rcc.apps.messages.people import ME
@@ -37,7 +37,7 @@ class MessageRows:
 
     def row(self, message: sqlite3.Row, *, full: bool = False) -> Row:
         row = {"id": message["id"], "sender": self._sender(message), "sent_at": self._time(message["date"])}
-        changes = changes_of(message)
+        changes = edit_history_of(message)
         if changes.unsent:
             return drop_empty(row | {"unsent": True})
         text, whole = text_of(message["text"], message["attributedBody"])
@@ -76,13 +76,15 @@ class MessageRows:
         return drop_empty(row)
 
     def preview(self, message: sqlite3.Row) -> Row:
+        """Return the short row for a chat's last message."""
         sender, sent_at = self._sender(message), self._time(message["date"])
         return drop_empty(
             {"sender": sender, "sent_at": sent_at, "text": shorten(self._gist(message), PREVIEW)}
         )
 
     def _gist(self, message: sqlite3.Row) -> str:
-        if changes_of(message).unsent:
+        """Return a message's text, or else a word in brackets for what it is."""
+        if edit_history_of(message).unsent:
             return "[unsent]"
         if words := text_of(message["text"], message["attributedBody"])[0].replace(OBJECT, " ").strip():
             return words
@@ -99,6 +101,7 @@ class MessageRows:
         )
 
     def _event(self, message: sqlite3.Row) -> str | None:
+        """Describe a row that records something happening in the chat, such as a member leaving."""
         if message["associated_message_type"] == _POLL_VOTE:
             return "voted in a poll"
         if not message["item_type"]:
@@ -109,7 +112,7 @@ class MessageRows:
 
     @staticmethod
     def _app(message: sqlite3.Row) -> str | None:
-        """The iMessage app that drew it. A link's preview adds nothing to its text."""
+        """Name the iMessage app that made a message. Link previews are left out, as the text has the link."""
         bundle = message["balloon_bundle_id"] or ""
         return None if bundle.endswith("URLBalloonProvider") else bundle.rpartition(":")[2]
 
@@ -131,7 +134,7 @@ class MessageRows:
         return {"id": found[0]["id"], "text": shorten(self._gist(found[0]), 60)} if found else None
 
     def _tapbacks(self, guid: str, parts: int) -> list[Row]:
-        """Those that still stand. Each is a row of its own, and so is each removal."""
+        """Return a message's current tapbacks, by replaying the rows that add and remove them."""
         targets = [guid, f"bp:{guid}", *(f"p:{part}/{guid}" for part in range(min(max(parts, 4), 200)))]
         reactions = self._database.messages(
             f"m.associated_message_guid IN (SELECT value FROM json_each(?)) AND {IS_REACTION} "

@@ -1,12 +1,12 @@
-"""Sending: every check first, then each part once."""
+"""Sends a message: makes every check first, and then sends the file and the text once each."""
 
 import shutil
 import time
 from pathlib import Path
 
-from rcc.apps.attempts import Attempt
+from rcc.apps.attempts import RecentWrite
 from rcc.apps.messages.attachments import sendable_file, stage
-from rcc.apps.messages.receipts import WAIT_SECONDS, WORST_FIRST, Receipt, Receipts
+from rcc.apps.messages.delivery import WAIT_SECONDS, WORST_FIRST, Delivery, DeliveryWatcher
 from rcc.apps.messages.recipients import Recipient, allowed_recipient
 from rcc.errors import RccError
 from rcc.macos.osascript import run_script
@@ -28,7 +28,7 @@ def send(
     allow_duplicate: bool,
     dry_run: bool,
 ) -> tuple[Row, RccError | None]:
-    """What happened and, unless all of it may have gone out, the error that goes with it."""
+    """Send a text, a file or both. Returns the reply's data, and an error if a part failed or may have."""
     ctx.require_writable()
     if not attachment and not (text and text.strip()):
         raise RccError("invalid_argument", "There is nothing to send. Give text, an attachment or both.")
@@ -41,68 +41,73 @@ def send(
         parts["attachment"] = sendable_file(ctx.runtime.settings, attachment)
     if text and text.strip():
         parts["text"] = text
-    about = {
-        "to": list(recipient.handles),
-        "name": recipient.name,
-        "service": not recipient.group and service,
-    }
-    row = drop_empty(about)
+    shown_service = None if recipient.group else service
+    row = drop_empty({"to": list(recipient.handles), "name": recipient.name, "service": shown_service})
 
-    receipts = Receipts(ctx, recipient)
-    outcomes: dict[str, Receipt] = {}
+    watcher = DeliveryWatcher(ctx, recipient)
+    deliveries: dict[str, Delivery] = {}
     failure = None
     for name, part in parts.items():
         if failure:
-            outcomes[name] = Receipt("failed")
+            deliveries[name] = Delivery("failed")
             continue
         attempt = _attempt(ctx, recipient, part)
         try:
             with ctx.database.transaction():
-                earlier = None if allow_duplicate else _earlier(ctx, attempt, receipts, name, part)
+                earlier = None if allow_duplicate else _earlier(ctx, attempt, watcher, name, part)
                 if not earlier and not dry_run:
-                    attempt.begin(receipts.newest)
+                    attempt.begin(watcher.newest)
             if earlier:
-                outcomes[name] = earlier
+                deliveries[name] = earlier
             elif not dry_run:
-                outcomes[name], failure = _send_once(ctx, recipient, service, part, receipts, attempt)
+                deliveries[name], failure = _send_once(ctx, recipient, service, part, watcher, attempt)
         except RccError as error:
-            if not outcomes:
+            if not deliveries:
                 raise
-            outcomes[name], failure = Receipt("failed"), error
+            deliveries[name], failure = Delivery("failed"), error
     if dry_run:
         return row | {name: str(part) for name, part in parts.items()}, None
-    status = min((each.status for each in outcomes.values()), key=WORST_FIRST.index)
-    if len(outcomes) > 1:
-        row["parts"] = {name: each.status for name, each in outcomes.items()}
-    if any(each.status == "unconfirmed" for each in outcomes.values()) and not failure:
-        ctx.warn("unconfirmed", "Messages took it, and may yet send it. Use read_chat before sending again.")
+    status = min((each.status for each in deliveries.values()), key=WORST_FIRST.index)
+    if len(deliveries) > 1:
+        row["parts"] = {name: each.status for name, each in deliveries.items()}
+    if any(each.status == "unconfirmed" for each in deliveries.values()) and not failure:
+        ctx.warn("unconfirmed", "Messages accepted it and may still send it. Use read_chat before resending.")
     return {"status": status, **row}, failure
 
 
-def _attempt(ctx: Context, recipient: Recipient, part: str | Path) -> Attempt:
-    """A file that was saved again is another file."""
+def _attempt(ctx: Context, recipient: Recipient, part: str | Path) -> RecentWrite:
+    """Return the record of this part being sent to this recipient. A file that was saved again counts as
+    new.
+    """
     content = part if isinstance(part, str) else (bytes(part), part.stat().st_size, part.stat().st_mtime_ns)
-    return Attempt(ctx, (recipient.group or recipient.handles, content), seconds=_REPEAT_SECONDS)
+    return RecentWrite(ctx, (recipient.group or recipient.handles, content), seconds=_REPEAT_SECONDS)
 
 
 def _earlier(
-    ctx: Context, attempt: Attempt, receipts: Receipts, name: str, part: str | Path
-) -> Receipt | None:
-    """What became of the same thing a moment ago, unless it failed."""
-    if (mark := attempt.earlier()) is None or (receipt := receipts.look(part, mark)).status == "failed":
+    ctx: Context, attempt: RecentWrite, watcher: DeliveryWatcher, name: str, part: str | Path
+) -> Delivery | None:
+    """Return what became of the same part if it was just sent, with a warning. A failed one may be sent
+    again.
+    """
+    if (mark := attempt.earlier()) is None or (delivery := watcher.find(part, mark)).status == "failed":
         return None
     ctx.warn(
         "duplicate",
         f"Messages was given the same {name} for them in the last two minutes, so it is not sent again, "
-        "and status is that one's. allow_duplicate: true sends another.",
+        "and status is that of the earlier one. allow_duplicate: true sends another.",
     )
-    return receipt
+    return delivery
 
 
 def _send_once(
-    ctx: Context, recipient: Recipient, service: str, part: str | Path, receipts: Receipts, attempt: Attempt
-) -> tuple[Receipt, RccError | None]:
-    """Raises only when nothing can have gone out."""
+    ctx: Context,
+    recipient: Recipient,
+    service: str,
+    part: str | Path,
+    watcher: DeliveryWatcher,
+    attempt: RecentWrite,
+) -> tuple[Delivery, RccError | None]:
+    """Send one part and wait for its status. Raises only when nothing can have gone out."""
     copy = unknown = None
     try:
         if ctx.cancelled():
@@ -116,14 +121,14 @@ def _send_once(
                 shutil.rmtree(copy.parent, ignore_errors=True)
             raise
         unknown = error
-    receipt = receipts.await_outcome(copy or part)
-    if receipt.message and receipt.status == "failed":
-        return receipt, RccError(
+    delivery = watcher.await_delivery(copy or part)
+    if delivery.message and delivery.status == "failed":
+        return delivery, RccError(
             "unsupported",
-            f"Messages could not send it (its error {receipt.message['error']}). The user can see why there; "
+            f"Messages could not send it (error {delivery.message['error']}). The user can see why there; "
             'a number without iMessage needs service: "sms".',
         )
-    return receipt, unknown if receipt.status == "unconfirmed" else None
+    return delivery, unknown if delivery.status == "unconfirmed" else None
 
 
 def _run(ctx: Context, recipient: Recipient, service: str, content: dict[str, str]) -> None:

@@ -1,1 +1,1 @@
-"""Apple Notes: read from its database where macOS allows that, and otherwise through scripting."""
+"""Reads Apple Notes from its database where macOS allows that, or else by scripting. Writes are scripted."""

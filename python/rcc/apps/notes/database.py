@@ -1,4 +1,4 @@
-"""Reading NoteStore.sqlite."""
+"""Reads notes and folders from NoteStore.sqlite."""
 
 import sqlite3
 from collections import defaultdict
@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from functools import partial
 
 from rcc.apps.databases import APPLE_EPOCH, apple_database
-from rcc.apps.notes.formats.document import Marks, Span, Table
+from rcc.apps.notes.formats.document import Marks, NoteTable, TextSpan
 from rcc.apps.notes.formats.from_protobuf import Undecodable, read_body, read_table, read_words
-from rcc.apps.notes.records import Branch, Content, Folder, Note, live_folders
+from rcc.apps.notes.records import Folder, FolderNode, Note, NoteContent, live_folders
 from rcc.errors import RccError
 
-STORE = "Library/Group Containers/group.com.apple.notes/NoteStore.sqlite"
+PATH = "Library/Group Containers/group.com.apple.notes/NoteStore.sqlite"
 
 _TRASH, _SMART = 1, 2
 
@@ -33,17 +33,19 @@ _TABLE = "com.apple.notes.table"
 
 
 @contextmanager
-def open_store() -> Iterator["Store"]:
-    with apple_database(STORE, app="Notes") as connection:
-        yield Store(connection)
+def open_database() -> Iterator["NoteDatabase"]:
+    with apple_database(PATH, app="Notes") as connection:
+        yield NoteDatabase(connection)
 
 
-class Store:
+class NoteDatabase:
+    """Implements `NoteSource` on the database. It loads every note's title and dates at once."""
+
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._sql = connection.execute
-        self.undecodable = 0  # notes that `texts` had to pass over
+        self.missed_in_texts = self.missed_in_content = ""
         self._notes: dict[str, Note] = {}
-        self._branches: dict[str, Branch] = {}
+        self._nodes: dict[str, FolderNode] = {}
 
         stores = self._sql("SELECT Z_UUID FROM Z_METADATA").fetchall()
         if not stores:
@@ -51,77 +53,74 @@ class Store:
         prefix = f"x-coredata://{stores[0][0]}"  # the ids that scripting uses
         held = defaultdict(list)
         for key, folder, title, created, modified, locked in self._sql(_NOTES, ("ICNote",)):
-            native = f"{prefix}/ICNote/p{key}"
-            held[folder].append(native)
-            self._notes[native] = Note(
-                native,
-                title or "",
-                _instant(created or modified),
-                _instant(modified or created),
-                bool(locked),
-            )
+            native_id = f"{prefix}/ICNote/p{key}"
+            held[folder].append(native_id)
+            dates = _instant(created or modified), _instant(modified or created)
+            self._notes[native_id] = Note(native_id, title or "", *dates, bool(locked))
         for key, title, parent, kind, deleted, account in self._sql(_FOLDERS, ("ICFolder",)):
             gone = bool(deleted) or kind in (_TRASH, _SMART)
-            self._branches[f"{prefix}/ICFolder/p{key}"] = Branch(
+            self._nodes[f"{prefix}/ICFolder/p{key}"] = FolderNode(
                 title or "", account or "", parent and f"{prefix}/ICFolder/p{parent}", held[key], gone
             )
 
-    def has_caught_up(self, native: str, modified: int) -> bool:
-        """Whether a write made through scripting has been saved here."""
-        note = self._notes.get(native)
-        return note.modified >= modified if note else native in self._branches
+    def has_caught_up(self, native_id: str, modified: int) -> bool:
+        """Return whether a write that rcc made through scripting has been saved to the database."""
+        note = self._notes.get(native_id)
+        return note.modified >= modified if note else native_id in self._nodes
 
     def gone_folders(self) -> dict[str, bool]:
-        return {native: branch.gone for native, branch in self._branches.items()}
+        """Map each folder's native id to whether it is the trash, a smart folder or deleted."""
+        return {native_id: node.gone for native_id, node in self._nodes.items()}
 
     def folders(self) -> list[Folder]:
-        return live_folders(self._branches)
+        return live_folders(self._nodes)
 
     def notes(self, *, with_text: bool = False) -> list[Note]:
         return list(self._notes.values())
 
     def texts(self, notes: Iterable[Note]) -> Iterator[tuple[Note, str]]:
-        attached = partial(self._attached, [])
+        attached, bad = partial(self._attached, []), 0
         for note in notes:
             try:
                 yield note, "" if note.locked else read_words(self._body(note), attached)
             except Undecodable:
-                self.undecodable += 1
+                bad += 1
+                self.missed_in_texts = f"Damaged or undownloaded notes ({bad}) were searched by title alone."
                 yield note, ""
 
-    def content(self, native: str) -> Content:
-        note = self._notes[native]
+    def content(self, native_id: str) -> NoteContent:
+        note = self._notes[native_id]
         if note.locked:
-            return Content(note)
+            return NoteContent(note)
         files: list[str] = []
         try:
-            return Content(note, read_body(self._body(note), partial(self._attached, files)), files)
+            return NoteContent(note, read_body(self._body(note), partial(self._attached, files)), files)
         except Undecodable:
             raise RccError(
-                "unsupported",
-                "This note's text is damaged, or not yet downloaded. Open it in Notes.",
+                "unsupported", "This note's text is damaged, or not yet downloaded. Open it in Notes."
             ) from None
 
     def _body(self, note: Note) -> bytes | None:
-        key = int(note.native.rpartition("/p")[2])
+        key = int(note.native_id.rpartition("/p")[2])
         row = self._sql("SELECT ZDATA FROM ZICNOTEDATA WHERE ZNOTE = ?", (key,)).fetchone()
         return row[0] if row else None
 
-    def _attached(self, files: list[str], identifier: str) -> Span | Table:
+    def _attached(self, files: list[str], identifier: str) -> TextSpan | NoteTable:
+        """Return what to show in place of an attachment. If it is a file, add its name to `files`."""
         row = self._sql(_ATTACHMENT, (identifier, _TABLE)).fetchone()
         kind, inline_text, title, url, table, file = row or [None] * 6
         if kind == _TABLE:
             try:
                 return read_table(table, partial(self._attached, files))
             except Undecodable:
-                return Span("[a table that could not be read]")
+                return TextSpan("[a table that could not be read]")
         if inline_text:  # a tag, a mention, or a link to another note
-            return Span(inline_text)
+            return TextSpan(inline_text)
         if url:
-            return Span(title or url, Marks(link=url))
+            return TextSpan(title or url, Marks(link=url))
         if name := file or title:
             files.append(name)
-        return Span(f"[attachment: {name}]" if name else "[attachment]")
+        return TextSpan(f"[attachment: {name}]" if name else "[attachment]")
 
 
 def _instant(apple_seconds: float | None) -> int:

@@ -1,70 +1,73 @@
-"""The user's notes for one call: which source to ask, what names mean, and the rows that callers see."""
+"""Chooses where to read notes from, resolves the names of notes and folders, and builds their rows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Generic, TypeVar
 
+from rcc.apps.ambiguity import only_match
 from rcc.apps.databases import REAL_DATES
-from rcc.apps.notes.database import open_store
-from rcc.apps.notes.records import Folder, Note, Source, short_id
-from rcc.apps.notes.scripting import App
-from rcc.apps.notes.written import drop_absent, drop_copies, recent_writes, wrote_to_mail
+from rcc.apps.notes.database import open_database
+from rcc.apps.notes.records import Folder, Note, NoteSource, short_id
+from rcc.apps.notes.scripting import NotesApp
+from rcc.apps.notes.written import drop_removed_html, drop_stale_html, recent_writes, wrote_to_mail
 from rcc.errors import RccError, quoted
 from rcc.replies.rows import Row
 from rcc.store.context import Context
 from rcc.text import matching, suggestion
 
-S = TypeVar("S", bound=Source, covariant=True)
+S = TypeVar("S", bound=NoteSource, covariant=True)
 T = TypeVar("T")
 
 _SOURCE_FAILURES = ("unsupported", "permission_denied", "permission_not_determined", "timeout")
 
-MAX_CANDIDATES = 10
 MAX_TITLE = 1000  # a title is a first line, which can be the whole note
 
 
 class Library(Generic[S]):
+    """Gives one call its view of the notes and folders in a source, without the trash."""
+
     def __init__(self, ctx: Context, source: S) -> None:
         self.ctx = ctx
         self.source = source
         self.folders = source.folders()
-        self.folder_of = {native: folder for folder in self.folders for native in folder.notes}
+        self.folder_of = {native_id: folder for folder in self.folders for native_id in folder.notes}
         self._several_accounts = len({folder.account for folder in self.folders}) > 1
-        drop_absent(ctx, self.folder_of)
+        drop_removed_html(ctx, self.folder_of)
 
     def notes(self, *, with_text: bool = False) -> list[Note]:
         notes = self.source.notes(with_text=with_text)
-        drop_copies(self.ctx, notes)
-        return [note for note in notes if note.native in self.folder_of]
+        drop_stale_html(self.ctx, notes)
+        return [note for note in notes if note.native_id in self.folder_of]
 
     def find_folder(self, name: str) -> Folder:
-        found = [folder for folder in self.folders if name in (folder.id, folder.native)]
+        """Return the one folder that has this id, title or path."""
+        found = [folder for folder in self.folders if name in (folder.id, folder.native_id)]
         found = found or matching(name, self.folders, _names)
         if not found:
             near = suggestion(name, ("/".join(folder.path) for folder in self.folders))
             raise RccError(
                 "not_found", f"Notes has no folder {quoted(name)}.{near} list_note_folders shows them all."
             )
-        return _only(found, f"folders are called {quoted(name)}", folder_row)
+        return only_match(found, f"folders are called {quoted(name)}. Pass one's id.", folder_row)
 
     def find_note(self, name: str) -> str:
-        """Its native id."""
+        """Return the native id of the one note that has this id or title."""
         if name in self.folder_of:
             return name
-        if native := next((native for native in self.folder_of if short_id(native) == name), None):
-            return native
+        if by_short_id := next((each for each in self.folder_of if short_id(each) == name), None):
+            return by_short_id
         found = matching(name, self.notes(), lambda note: (note.title,))
         if not found:
             raise RccError(
                 "not_found",
                 f"No note outside the trash has the id or title {quoted(name)}. Search with list_notes.",
             )
-        return _only(found, f"notes are titled {quoted(name)}", self.row).native
+        return only_match(found, f"notes are titled {quoted(name)}. Pass one's id.", self.row).native_id
 
     def row(self, note: Note, *, full: bool = False) -> Row:
         row = {
             "id": note.id,
             "title": note.title[:MAX_TITLE],
-            **self.place(self.folder_of[note.native], full),
+            **self.place(self.folder_of[note.native_id], full),
         }
         for name in ("created", "modified") if full else ("modified",):
             if (instant := getattr(note, name)) in REAL_DATES:
@@ -72,6 +75,7 @@ class Library(Generic[S]):
         return row | {"locked": True} if note.locked else row
 
     def place(self, folder: Folder, full: bool) -> Row:
+        """Return the fields of a note's row that say where it is."""
         row: Row = {"folder": folder.path[-1]}
         if len(folder.path) > 1:
             row["folder_path"] = "/".join(folder.path)
@@ -90,12 +94,12 @@ def folder_row(folder: Folder) -> Row:
     }
 
 
-def read(ctx: Context, work: Callable[[Library[Source]], T]) -> T:
-    """From the database if it can answer, and otherwise through scripting."""
+def read(ctx: Context, work: Callable[[Library[NoteSource]], T]) -> T:
+    """Run `work` on the database if it is readable and has rcc's latest writes, and otherwise on the app."""
     gone: dict[str, bool] = {}
     refusal = None
     try:
-        with open_store() as store:
+        with open_database() as store:
             gone = store.gone_folders()
             if all(store.has_caught_up(*write) for write in recent_writes(ctx)):
                 return work(Library(ctx, store))
@@ -106,33 +110,23 @@ def read(ctx: Context, work: Callable[[Library[Source]], T]) -> T:
             raise
         refusal = error
     try:
-        return work(Library(ctx, App(ctx.deadline, gone)))
+        return work(Library(ctx, NotesApp(ctx.deadline, gone)))
     except RccError as error:
         if refusal and error.code in _SOURCE_FAILURES:
             error.message += f" The database could not be used instead: {refusal.message}"
         raise
 
 
-def scripted(ctx: Context) -> Library[App]:
-    """For a write, which must not go by a database that may be seconds behind."""
+def scripted_library(ctx: Context) -> Library[NotesApp]:
+    """Return the library as the app has it. Writes use this, because the database may be seconds behind."""
     try:
-        with open_store() as store:
+        with open_database() as store:
             gone = store.gone_folders()
     except RccError:
         gone = {}
-    return Library(ctx, App(ctx.deadline, gone))
+    return Library(ctx, NotesApp(ctx.deadline, gone))
 
 
 def _names(folder: Folder) -> tuple[str, ...]:
     path = "/".join(folder.path)
     return folder.path[-1], path, f"{folder.account}/{path}"
-
-
-def _only(found: Sequence[T], what: str, row: Callable[[T], Row]) -> T:
-    if len(found) > 1:
-        raise RccError(
-            "ambiguous_target",
-            f"{len(found)} {what}. Pass one candidate's id.",
-            candidates=[row(each) for each in found[:MAX_CANDIDATES]],
-        )
-    return found[0]

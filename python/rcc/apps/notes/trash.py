@@ -1,4 +1,4 @@
-"""To a script the trash is a folder like any other, named in the user's language."""
+"""Recognizes the trash by name. To a script it is a folder like any other, named in the user's language."""
 
 import plistlib
 from functools import cache
@@ -25,7 +25,7 @@ def is_trash_name(name: str) -> bool:
 
 @cache
 def _names(translations: Path) -> frozenset[str]:
-    """In every language: Notes may be set to another than the Mac's."""
+    """Return the trash's name in every language, since Notes may be set to a different one from the Mac."""
     try:
         languages = plistlib.loads(translations.read_bytes()).values()
     except (OSError, ValueError):

@@ -1,17 +1,20 @@
-"""Making notes and folders, and appending. Nothing here deletes, or writes back what Notes gave out."""
+"""Creates notes and folders, and appends to notes.
+
+Nothing here deletes. Nor does it write back HTML that Notes gave out, which lacks links and checklists.
+"""
 
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 
-from rcc.apps.notes.formats.document import LIST_KINDS, Block, Line, Span
+from rcc.apps.notes.formats.document import LIST_KINDS, Block, NoteLine, TextSpan
 from rcc.apps.notes.formats.from_html import read_html
 from rcc.apps.notes.formats.to_html import BLANK, write_html
 from rcc.apps.notes.formats.to_markdown import write_markdown
-from rcc.apps.notes.library import MAX_TITLE, Library, folder_row, scripted
+from rcc.apps.notes.library import MAX_TITLE, Library, folder_row, scripted_library
 from rcc.apps.notes.records import Folder
-from rcc.apps.notes.scripting import App, Scripted
-from rcc.apps.notes.written import Written, drop_copies, remember, written, written_as
+from rcc.apps.notes.scripting import NotesApp, ScriptedNote
+from rcc.apps.notes.written import WrittenNote, drop_stale_html, ids_written_with, remember, written
 from rcc.errors import RccError, quoted
 from rcc.macos.osascript import MAX_ARGUMENT_BYTES
 from rcc.replies.rows import Row
@@ -25,15 +28,24 @@ _INSTEAD = "Nothing was changed. Create a new note, or ask the user to add the t
 
 
 def create_note(
-    ctx: Context, title: str | None, body: list[Block], folder: str | None, *, again: bool, dry_run: bool
+    ctx: Context,
+    title: str | None,
+    body: list[Block],
+    folder: str | None,
+    *,
+    allow_duplicate: bool,
+    dry_run: bool,
 ) -> Row:
+    """Create a note and return its row. An unedited one that rcc made alike in that folder is returned
+    instead.
+    """
     blocks = _titled(title, body)
     html = _within_limit(_html(ctx, blocks))
     with _writing(ctx, dry_run) as library:
         place = library.find_folder(folder or library.source.default_folder())
-        if not again and (twin := _twin(library, place, html)):
+        if not allow_duplicate and (duplicate := _find_duplicate(library, place, html)):
             ctx.warn("duplicate", "This note exists already. allow_duplicate: true makes another.")
-            return library.row(twin.note, full=True)
+            return library.row(duplicate.note, full=True)
         if dry_run:
             return {"title": blocks[0].text[:MAX_TITLE], **library.place(place, True), **_preview(html)}
         saved = library.source.create(place, html)
@@ -42,6 +54,7 @@ def create_note(
 
 
 def append_to_note(ctx: Context, name: str, blocks: list[Block], *, dry_run: bool) -> Row:
+    """Append to a note that rcc wrote and nobody has edited, by rewriting it from rcc's copy of its HTML."""
     if not any(block.text.strip() for block in blocks):
         raise RccError("invalid_argument", "markdown is blank. Give the text to add.")
     addition = _within_limit(_html(ctx, blocks))
@@ -62,6 +75,7 @@ def append_to_note(ctx: Context, name: str, blocks: list[Block], *, dry_run: boo
 
 
 def create_folder(ctx: Context, title: str, parent: str | None, account: str | None, *, dry_run: bool) -> Row:
+    """Create a folder and return its row, or return the row of the one that already has this path."""
     title = _one_line(title)
     with _writing(ctx, dry_run) as library:
         above = library.find_folder(parent) if parent else None
@@ -73,15 +87,15 @@ def create_folder(ctx: Context, title: str, parent: str | None, account: str | N
                 return folder_row(folder)
         if dry_run:
             return {"title": title, "path": "/".join(path), "account": account}
-        native = library.source.create_folder(title, account, above)
-        remember(ctx, native, Written(0, None, None))
-        return folder_row(Folder(native, account, path))
+        native_id = library.source.create_folder(title, account, above)
+        remember(ctx, native_id, WrittenNote(0, None, None))
+        return folder_row(Folder(native_id, account, path))
 
 
 @contextmanager
-def _writing(ctx: Context, dry_run: bool) -> Iterator[Library[App]]:
+def _writing(ctx: Context, dry_run: bool) -> Iterator[Library[NotesApp]]:
     with nullcontext() if dry_run else ctx.runtime.write_lock.held(ctx.deadline):
-        yield scripted(ctx)
+        yield scripted_library(ctx)
 
 
 def _one_line(title: str) -> str:
@@ -91,22 +105,24 @@ def _one_line(title: str) -> str:
 
 
 def _titled(title: str | None, body: list[Block]) -> list[Block]:
-    """To Notes, the first line is the title."""
-    while body and isinstance(body[0], Line) and not body[0].text.strip():
+    """Put the title at the top of the body, unless it is there, because Notes takes the first line as the
+    title.
+    """
+    while body and isinstance(body[0], NoteLine) and not body[0].text.strip():
         body = body[1:]
     first = body[0] if body else None
     if title is None:
-        if not isinstance(first, Line):
+        if not isinstance(first, NoteLine):
             raise RccError("invalid_argument", "Give a title, or markdown that starts with a line of text.")
         return body
-    heading = Line((Span(_one_line(title)),), "heading", 1)
-    if isinstance(first, Line) and first.kind == "heading" and first.text == heading.text:
+    heading = NoteLine((TextSpan(_one_line(title)),), "heading", 1)
+    if isinstance(first, NoteLine) and first.kind == "heading" and first.text == heading.text:
         return [first._replace(level=1), *body[1:]]
-    return [heading, Line(), *body] if body else [heading]
+    return [heading, NoteLine(), *body] if body else [heading]
 
 
 def _html(ctx: Context, blocks: Sequence[Block]) -> str:
-    if any(isinstance(block, Line) and block.kind == "check" for block in blocks):
+    if any(isinstance(block, NoteLine) and block.kind == "check" for block in blocks):
         ctx.warn("not_as_requested", "Notes lets no script make a checklist, so items are marked ☐ or ☑.")
     return write_html(blocks)
 
@@ -122,8 +138,8 @@ def _within_limit(html: str) -> str:
 
 
 def _joined(html: str, addition: str, first: Block) -> str:
-    """Items carry on the list that the note ends with. Anything else starts after a blank line."""
-    if isinstance(first, Line) and first.kind in LIST_KINDS:
+    """Append HTML. List items continue a list that ends the note; anything else follows a blank line."""
+    if isinstance(first, NoteLine) and first.kind in LIST_KINDS:
         for tag in ("ul", "ol"):
             if html.endswith(f"</{tag}>") and addition.startswith(f"<{tag}>"):
                 return html.removesuffix(f"</{tag}>") + addition.removeprefix(f"<{tag}>")
@@ -136,17 +152,20 @@ def _preview(html: str) -> Row:
     return {"markdown": markdown[:PREVIEW_CHARACTERS], **cut}
 
 
-def _twin(library: Library[App], folder: Folder, html: str) -> Scripted | None:
-    for native in written_as(library.ctx, html):
-        if library.folder_of.get(native) is folder:
-            found, kept = library.source.read(native), written(library.ctx, native)
-            if kept and kept.is_still(found):
+def _find_duplicate(library: Library[NotesApp], folder: Folder, html: str) -> ScriptedNote | None:
+    for native_id in ids_written_with(library.ctx, html):
+        if library.folder_of.get(native_id) is folder:
+            found, kept = library.source.read(native_id), written(library.ctx, native_id)
+            if kept and kept.is_unedited(found):
                 return found
     return None
 
 
-def _own_html(ctx: Context, found: Scripted) -> str:
-    drop_copies(ctx, [found.note])
+def _own_html(ctx: Context, found: ScriptedNote) -> str:
+    """Return the HTML that rcc last wrote to a note. Raises if there is none, or the note has changed
+    since.
+    """
+    drop_stale_html(ctx, [found.note])
     if found.locked:
         raise RccError("unsupported", f"{quoted(found.title)} is locked. {_INSTEAD}")
     if (kept := written(ctx, found.id)) is None:
@@ -155,12 +174,12 @@ def _own_html(ctx: Context, found: Scripted) -> str:
             f"rcc did not write {quoted(found.title)}. Notes can append only by rewriting a whole note, "
             f"which would lose its links, checklists, tags and attachments. {_INSTEAD}",
         )
-    if kept.html is None or not kept.is_still(found):
+    if kept.html is None or not kept.is_unedited(found):
         raise _edited(found)
     return kept.html
 
 
-def _edited(found: Scripted) -> RccError:
+def _edited(found: ScriptedNote) -> RccError:
     return RccError(
         "conflict",
         f"{quoted(found.title)} has been edited or trashed since rcc wrote it. Notes can append only by "
@@ -168,10 +187,11 @@ def _edited(found: Scripted) -> RccError:
     )
 
 
-def _saved(library: Library[App], saved: Scripted, html: str) -> Row:
-    remember(library.ctx, saved.id, Written(saved.modified, saved.digest, html))
+def _saved(library: Library[NotesApp], saved: ScriptedNote, html: str) -> Row:
+    """Record a write, warn if Notes changed the text, and return the note's row."""
+    remember(library.ctx, saved.id, WrittenNote(saved.modified, saved.digest, html))
     if _letters(saved.content) != _letters(html):
-        library.ctx.warn("not_as_requested", "Notes kept other text than was sent. get_note shows it.")
+        library.ctx.warn("not_as_requested", "Saved, but Notes changed the text. get_note shows it.")
     return library.row(saved.note, full=True)
 
 
@@ -179,7 +199,7 @@ def _letters(html: str) -> str:
     return "".join("".join(block.text.split()) for block in read_html(html))
 
 
-def _account(library: Library[App], name: str | None, parent: Folder | None) -> str:
+def _account(library: Library[NotesApp], name: str | None, parent: Folder | None) -> str:
     if name is None:
         return (parent or library.find_folder(library.source.default_folder())).account
     accounts = sorted({folder.account for folder in library.folders})

@@ -1,1 +1,1 @@
-"""What a note says, in the three forms that it comes in: protobuf, HTML and Markdown."""
+"""Converts a note's content between protobuf, HTML and Markdown, by way of the model in `document`."""

@@ -1,4 +1,4 @@
-"""Markdown in which text stays text.
+"""Defines the dialect of Markdown that notes are read and written in, in which plain text stays as it is.
 
 HTML and entities are not interpreted, and a backslash is an escape only where it could hold back
 markup. So `\\\\server\\share`, `\\d+\\.` and `&amp;` arrive as they were written.
@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-from rcc.apps.notes.formats.document import PLAIN, Span, merged
+from rcc.apps.notes.formats.document import PLAIN, TextSpan, merged
 
 MAX_NESTING = 60
 
@@ -26,15 +26,17 @@ _MARKS = {"strong_open": "bold", "em_open": "italic", "s_open": "strike"}
 
 
 def escaped(text: str) -> str:
+    """Escape each character that could be inline markup."""
     return _BEFORE_INLINE.sub(r"\1\1\\\2", text)
 
 
 def escaped_opening(text: str) -> str:
-    """So that no line of it starts a list, heading or table."""
+    """Escape the start of each line, so that none begins a list, heading or table."""
     return _BEFORE_OPENING.sub(r"\1\2\2\\\3", text)
 
 
 def _backslashes(state: StateInline, silent: bool) -> bool:
+    """Parse a run of backslashes, as escapes only before markup. This replaces markdown-it's own rule."""
     run = _BACKSLASHES.match(state.src, state.pos, state.posMax)
     if run is None:
         return False
@@ -55,8 +57,9 @@ PARSER.inline.ruler.at("escape", _backslashes)
 PARSER.normalizeLink = PARSER.normalizeLinkText = str  # type: ignore[method-assign, assignment]
 
 
-def spans_of(tokens: Iterable[Token] | None) -> tuple[Span, ...]:
-    spans: list[Span] = []
+def spans_of(tokens: Iterable[Token] | None) -> tuple[TextSpan, ...]:
+    """Convert markdown-it's inline tokens to spans."""
+    spans: list[TextSpan] = []
     stack = [PLAIN]
     for token in tokens or ():
         marks = stack[-1]
@@ -68,9 +71,9 @@ def spans_of(tokens: Iterable[Token] | None) -> tuple[Span, ...]:
             stack.pop()
         elif token.type == "image":
             address = str(token.attrs["src"])
-            spans.append(Span(token.content or address, marks._replace(link=address)))
+            spans.append(TextSpan(token.content or address, marks._replace(link=address)))
         elif token.type in ("softbreak", "hardbreak"):
-            spans.append(Span("\n", marks))
+            spans.append(TextSpan("\n", marks))
         else:
-            spans.append(Span(token.content, marks._replace(code=token.type == "code_inline")))
+            spans.append(TextSpan(token.content, marks._replace(code=token.type == "code_inline")))
     return merged(spans)

@@ -1,11 +1,11 @@
-"""The form that every conversion goes through. Like Notes itself, it is a flat run of styled lines."""
+"""Defines the model that every conversion goes through. As in Notes, it is a flat list of styled lines."""
 
 import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-Kind = Literal["text", "heading", "code", "bullet", "number", "check"]
+LineKind = Literal["text", "heading", "code", "bullet", "number", "check"]
 
 LIST_KINDS = ("bullet", "number", "check")
 MONOSPACED = re.compile("courier|menlo|monaco|mono(?!type)", re.IGNORECASE)
@@ -26,14 +26,14 @@ class Marks(NamedTuple):
 PLAIN = Marks()
 
 
-class Span(NamedTuple):
+class TextSpan(NamedTuple):
     text: str  # a newline in it is a break inside the line
     marks: Marks = PLAIN
 
 
-class Line(NamedTuple):
-    spans: tuple[Span, ...] = ()
-    kind: Kind = "text"
+class NoteLine(NamedTuple):
+    spans: tuple[TextSpan, ...] = ()
+    kind: LineKind = "text"
     level: int = 0  # of a heading, from 1; or how deep the line is in a list, from 0
     quoted: bool = False
     done: bool = False
@@ -44,39 +44,43 @@ class Line(NamedTuple):
         return text_of(self.spans)
 
 
-class Table(NamedTuple):
-    rows: list[list[tuple[Span, ...]]]
+class NoteTable(NamedTuple):
+    rows: list[list[tuple[TextSpan, ...]]]
 
     @property
     def text(self) -> str:
         return "\n".join(" | ".join(map(text_of, row)) for row in self.rows)
 
 
-Block = Line | Table
+Block = NoteLine | NoteTable
 
 
-def text_of(spans: Iterable[Span]) -> str:
+def text_of(spans: Iterable[TextSpan]) -> str:
     return "".join(span.text for span in spans)
 
 
-def merged(spans: Iterable[Span]) -> tuple[Span, ...]:
+def merged(spans: Iterable[TextSpan]) -> tuple[TextSpan, ...]:
+    """Join neighbouring spans that have the same marks, and drop empty ones."""
     groups = groupby((span for span in spans if span.text), lambda span: span.marks)
-    return tuple(Span(text_of(group), marks) for marks, group in groups)
+    return tuple(TextSpan(text_of(group), marks) for marks, group in groups)
 
 
-def cell_of(blocks: Iterable[Block]) -> tuple[Span, ...]:
-    """Several lines as the content of one table cell."""
-    lines = (block.spans if isinstance(block, Line) else (Span(block.text),) for block in blocks)
-    return merged([span for spans in lines for span in (Span("\n"), *spans)][1:])
+def cell_of(blocks: Iterable[Block]) -> tuple[TextSpan, ...]:
+    """Join blocks into the content of one table cell."""
+    lines = (block.spans if isinstance(block, NoteLine) else (TextSpan(block.text),) for block in blocks)
+    return merged([span for spans in lines for span in (TextSpan("\n"), *spans)][1:])
 
 
 def with_padding(text: str, space: str) -> str:
-    """HTML collapses leading and repeated spaces, so they are written as no-break ones, and read back."""
+    """Replace leading and repeated spaces with `space`.
+
+    HTML collapses them, so they are written as no-break spaces and read back as plain ones.
+    """
     return _PADDING.sub(lambda run: space * len(run[0]), text)
 
 
-def as_it_looks(line: Line) -> Line:
-    """Notes keeps a scripted heading as large bold text, and scripted code as a font."""
+def infer_style(line: NoteLine) -> NoteLine:
+    """Recognize a heading or code by its look: Notes stores scripted ones as large bold text or a font."""
     shown = [span.marks for span in line.spans if span.text.strip()]
     if line.kind == "text" and shown:
         size = min(marks.size for marks in shown)
@@ -85,17 +89,17 @@ def as_it_looks(line: Line) -> Line:
         elif all(marks.code and not marks.link for marks in shown):
             line = line._replace(kind="code")
     spans = merged(
-        Span(text, marks._replace(size=0, bold=marks.bold and line.kind != "heading"))
+        TextSpan(text, marks._replace(size=0, bold=marks.bold and line.kind != "heading"))
         for text, marks in line.spans
     )
-    return line._replace(spans=tuple(Span(with_padding(text, " "), marks) for text, marks in spans))
+    return line._replace(spans=tuple(TextSpan(with_padding(text, " "), marks) for text, marks in spans))
 
 
-def positions(blocks: Iterable[Block]) -> Iterator[tuple[Block, int]]:
-    """Each block, with the number that Notes shows if it is in a numbered list."""
+def with_numbers(blocks: Iterable[Block]) -> Iterator[tuple[Block, int]]:
+    """Yield each block with the number that Notes shows for it, or 0 outside a numbered list."""
     counts: dict[int, int] = {}
     for block in blocks:
-        if isinstance(block, Line) and block.kind in LIST_KINDS:
+        if isinstance(block, NoteLine) and block.kind in LIST_KINDS:
             count = counts.get(block.level, 0) + 1 if block.kind == "number" else 0
             counts = {level: n for level, n in counts.items() if level < block.level} | {block.level: count}
             yield block, count

@@ -1,4 +1,4 @@
-"""The HTML that Notes gives to scripts."""
+"""Parses the HTML that Notes gives to scripts."""
 
 import re
 from html.parser import HTMLParser
@@ -8,12 +8,12 @@ from rcc.apps.notes.formats.document import (
     MONOSPACED,
     PLAIN,
     Block,
-    Line,
     Marks,
-    Span,
-    Table,
-    as_it_looks,
+    NoteLine,
+    NoteTable,
+    TextSpan,
     cell_of,
+    infer_style,
 )
 
 _MARKS = {
@@ -41,7 +41,7 @@ def read_html(html: str) -> list[Block]:
 
 
 def _with_semicolons(html: str) -> str:
-    """Notes leaves them off its entities. Then one that follows is text, and `&ltimes;` is no symbol."""
+    """Add the semicolons that Notes leaves off its entities, so that `&ltimes;` reads as `<imes;`."""
     parts = _TAG.split(html)
     if any(map(_OPEN_ENTITY.search, parts[::2])):
         parts[::2] = [_ENTITY.sub(r"\g<0>;", text) for text in parts[::2]]
@@ -52,16 +52,16 @@ class _Reader(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
         self.blocks: list[Block] = []
-        self._open: list[tuple[str, Marks, Line]] = [("", PLAIN, Line())]
-        self._spans: list[Span] = []
-        self._line = Line()
-        self._tables: list[tuple[Table, list[Block]]] = []  # each with the blocks that came before it
+        self._open: list[tuple[str, Marks, NoteLine]] = [("", PLAIN, NoteLine())]
+        self._spans: list[TextSpan] = []
+        self._line = NoteLine()
+        self._tables: list[tuple[NoteTable, list[Block]]] = []  # each with the blocks that came before it
         self._breaks = 0  # those that are waiting to see whether text follows them
         self._after_table = False
 
     def end_line(self) -> None:
         if self._spans or (self._breaks and not self._after_table):
-            self.blocks.append(as_it_looks(self._line._replace(spans=tuple(self._spans))))
+            self.blocks.append(infer_style(self._line._replace(spans=tuple(self._spans))))
         self._spans, self._breaks = [], 0
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
@@ -77,7 +77,7 @@ class _Reader(HTMLParser):
             self.end_line()
             self._after_table = False
         if tag == "table":
-            self._tables.append((Table([]), self.blocks))
+            self._tables.append((NoteTable([]), self.blocks))
             self.blocks = []
         elif tag == "tr" and self._tables:
             self._tables[-1][0].rows.append([])
@@ -102,9 +102,9 @@ class _Reader(HTMLParser):
         if not self._spans:
             self._line = line
         elif self._breaks:
-            self._spans.append(Span("\n" * self._breaks))
+            self._spans.append(TextSpan("\n" * self._breaks))
         self._breaks = 0
-        self._spans.append(Span(text, marks))
+        self._spans.append(TextSpan(text, marks))
 
     def _close(self, tag: str) -> None:
         if tag in _BLOCKS:
@@ -118,6 +118,7 @@ class _Reader(HTMLParser):
 
 
 def _marks(tag: str, attributes: dict[str, str | None], marks: Marks) -> Marks:
+    """Return the marks that apply inside a tag."""
     changes: dict[str, Any] = {_MARKS[tag]: True} if tag in _MARKS else {}
     style = attributes.get("style") or ""
     if MONOSPACED.search(f"{attributes.get('face')} {style}"):
@@ -129,7 +130,8 @@ def _marks(tag: str, attributes: dict[str, str | None], marks: Marks) -> Marks:
     return marks._replace(**changes)
 
 
-def _line(tag: str, line: Line) -> Line:
+def _line(tag: str, line: NoteLine) -> NoteLine:
+    """Return the line style that applies inside a tag."""
     if tag in ("ul", "ol"):
         level = line.level + 1 if line.kind in ("bullet", "number") else 0
         return line._replace(kind="bullet" if tag == "ul" else "number", level=level)

@@ -1,4 +1,4 @@
-"""A note's body and its tables, as NoteStore.sqlite holds them."""
+"""Decodes a note's body and tables from the protobuf messages in NoteStore.sqlite."""
 
 import zlib
 from collections.abc import Callable, Iterator
@@ -10,26 +10,26 @@ from rcc.apps.notes.formats.document import (
     LIST_KINDS,
     MONOSPACED,
     Block,
-    Kind,
-    Line,
+    LineKind,
     Marks,
-    Span,
-    Table,
-    as_it_looks,
+    NoteLine,
+    NoteTable,
+    TextSpan,
     cell_of,
+    infer_style,
 )
 from rcc.apps.notes.formats.schema import NoteFile, TableFile
 
-Attached = Callable[[str], Span | Table]  # what stands for the attachment with this identifier
+Attached = Callable[[str], TextSpan | NoteTable]  # what stands for the attachment with this identifier
 
 _PLACEHOLDER = "\ufffc"
 _GZIP = b"\x1f\x8b"
 _HEADINGS = {0: 1, 1: 2, 2: 3}
-_KINDS: dict[int, Kind] = {4: "code", 100: "bullet", 101: "bullet", 102: "number", 103: "check"}
+_KINDS: dict[int, LineKind] = {4: "code", 100: "bullet", 101: "bullet", 102: "number", 103: "check"}
 
 
 class Undecodable(Exception):
-    """Damaged, not downloaded yet, or in a form that rcc does not know."""
+    """Says that data is damaged, not downloaded yet, or in a form that rcc does not know."""
 
 
 def read_body(data: bytes | None, attached: Attached) -> list[Block]:
@@ -37,7 +37,9 @@ def read_body(data: bytes | None, attached: Attached) -> list[Block]:
 
 
 def read_words(data: bytes | None, attached: Attached) -> str:
-    """The text alone, for searching. Walking the styles would take most of the time."""
+    """Return a note's plain text, for searching. It skips the styles, which take most of the time to
+    decode.
+    """
     body = _parse(NoteFile, data).text
     first, *rest = body.string.decode(errors="replace").split(_PLACEHOLDER)
     if not rest:
@@ -46,7 +48,7 @@ def read_words(data: bytes | None, attached: Attached) -> str:
     return "".join([first, *(next(inserts, "") + part for part in rest)])
 
 
-def read_table(data: bytes | None, attached: Attached) -> Table:
+def read_table(data: bytes | None, attached: Attached) -> NoteTable:
     try:
         return _table(_parse(TableFile, data).graph, attached)
     except (LookupError, StopIteration):
@@ -66,11 +68,11 @@ def _parse(file: Any, data: bytes | None) -> Any:
 
 def _blocks(body: Any, attached: Attached) -> list[Block]:
     blocks: list[Block] = []
-    spans: list[Span] = []
+    spans: list[TextSpan] = []
     paragraph, after_table = None, False
 
     def end_line() -> None:
-        blocks.append(as_it_looks(_styled(tuple(spans), paragraph)))
+        blocks.append(infer_style(_styled(tuple(spans), paragraph)))
         spans.clear()
 
     for text, run in _runs(body):
@@ -85,8 +87,8 @@ def _blocks(body: Any, attached: Attached) -> list[Block]:
                 continue
             paragraph = run.paragraph
             if _PLACEHOLDER not in part or not run.HasField("attachment"):
-                spans.append(Span(part.replace("\u2028", "\n"), marks))
-            elif isinstance(insert := attached(run.attachment.id), Span):
+                spans.append(TextSpan(part.replace("\u2028", "\n"), marks))
+            elif isinstance(insert := attached(run.attachment.id), TextSpan):
                 spans.append(insert)
             else:
                 if spans:
@@ -99,7 +101,10 @@ def _blocks(body: Any, attached: Attached) -> list[Block]:
 
 
 def _runs(body: Any) -> Iterator[tuple[str, Any]]:
-    """Lengths count UTF-16 units. A run that ends inside a character keeps the whole of it."""
+    """Yield each attribute run with its text.
+
+    Lengths count UTF-16 units. A run that ends inside a character gets the whole character.
+    """
     units = body.string.decode(errors="replace").encode("utf-16-be")
     start = total = 0
     for run in body.runs:
@@ -123,17 +128,18 @@ def _marks(run: Any) -> Marks:
     )
 
 
-def _styled(spans: tuple[Span, ...], paragraph: Any) -> Line:
+def _styled(spans: tuple[TextSpan, ...], paragraph: Any) -> NoteLine:
     style = paragraph.style if paragraph.HasField("style") else -1
     quoted = bool(paragraph.quote)
     if style in _HEADINGS:
-        return Line(spans, "heading", _HEADINGS[style], quoted)
+        return NoteLine(spans, "heading", _HEADINGS[style], quoted)
     kind = _KINDS.get(style, "text")
     level = max(0, paragraph.indent) if kind in LIST_KINDS else 0
-    return Line(spans, kind, level, quoted, bool(paragraph.check.done))
+    return NoteLine(spans, kind, level, quoted, bool(paragraph.check.done))
 
 
-def _table(graph: Any, attached: Attached) -> Table:
+def _table(graph: Any, attached: Attached) -> NoteTable:
+    """Rebuild a table's cells from the graph of objects in which Notes stores it for merging."""
     objects = graph.objects
     maps = [each.map for each in objects if each.HasField("map")]
     root = next(each for each in maps if graph.types[each.type] == "com.apple.notes.ICTable")
@@ -143,7 +149,9 @@ def _table(graph: Any, attached: Attached) -> Table:
         return graph.uuids[objects[reference.object].map.entries[0].value.number]
 
     def places(name: str) -> tuple[int, dict[bytes, int]]:
-        """Cells name a row or column by an alias. One that was deleted has no place."""
+        """Return the count of rows or columns, and each one's index by UUID or alias. Deleted ones have
+        none.
+        """
         ordering = parts[name].set.ordering
         place = {member.uuid: index for index, member in enumerate(ordering.array.members)}
         aliases = {
@@ -152,7 +160,7 @@ def _table(graph: Any, attached: Attached) -> Table:
         return len(place), place | aliases
 
     (height, row_at), (width, column_at) = places("crRows"), places("crColumns")
-    rows: list[list[tuple[Span, ...]]] = [[()] * width for _ in range(height)]
+    rows: list[list[tuple[TextSpan, ...]]] = [[()] * width for _ in range(height)]
     for column in parts["cellColumns"].dictionary.entries:
         for cell in objects[column.value.object].dictionary.entries:
             y, x = row_at.get(uuid(cell.key)), column_at.get(uuid(column.key))
@@ -160,4 +168,4 @@ def _table(graph: Any, attached: Attached) -> Table:
                 rows[y][x] = cell_of(_blocks(objects[cell.value.object].text, attached))
     if any(e.value.string == "CRTableColumnDirectionRightToLeft" for each in maps for e in each.entries):
         rows = [row[::-1] for row in rows]
-    return Table(rows)
+    return NoteTable(rows)

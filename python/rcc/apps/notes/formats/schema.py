@@ -1,4 +1,6 @@
-"""The fields of Notes' protobuf messages that rcc reads. Apple publishes no schema; the names are ours."""
+"""Declares the fields of Notes' protobuf messages that rcc reads. Apple has no public schema; we named
+them.
+"""
 
 from typing import Any
 

@@ -1,9 +1,17 @@
-"""HTML in the few tags that Notes accepts. What it has no tag for is written out as text."""
+"""Writes HTML in the few tags that Notes accepts. Anything that it has no tag for is written as text."""
 
 from collections.abc import Iterable
 from html import escape
 
-from rcc.apps.notes.formats.document import LIST_KINDS, Block, Line, Span, Table, positions, with_padding
+from rcc.apps.notes.formats.document import (
+    LIST_KINDS,
+    Block,
+    NoteLine,
+    NoteTable,
+    TextSpan,
+    with_numbers,
+    with_padding,
+)
 
 BLANK = "<div><br></div>"
 
@@ -21,8 +29,8 @@ def write_html(blocks: Iterable[Block]) -> str:
             parts.append(f"</{lists.pop()}>")
 
     spelled_out = False  # once one item's number is text, so is the rest of its list
-    for block, position in positions(blocks):
-        if not isinstance(block, Line) or block.kind not in LIST_KINDS:
+    for block, position in with_numbers(blocks):
+        if not isinstance(block, NoteLine) or block.kind not in LIST_KINDS:
             spelled_out = False
         elif not (spelled_out := spelled_out or block.quoted or block.number not in (None, position)):
             tag = "ol" if block.kind == "number" else "ul"
@@ -32,34 +40,34 @@ def write_html(blocks: Iterable[Block]) -> str:
             while len(lists) <= block.level:
                 lists.append(tag)
                 parts.append(f"<{tag}>")
-            parts.append(f"<li>{_inline([Span(_box(block)), *block.spans])}</li>")
+            parts.append(f"<li>{_inline([TextSpan(_box(block)), *block.spans])}</li>")
             continue
         close_lists(0)
-        parts.append(_table(block) if isinstance(block, Table) else _line(block))
+        parts.append(_table(block) if isinstance(block, NoteTable) else _line(block))
     close_lists(0)
     return "".join(parts)
 
 
-def _box(line: Line) -> str:
+def _box(line: NoteLine) -> str:
     return "" if line.kind != "check" else "☑ " if line.done else "☐ "
 
 
-def _line(line: Line) -> str:
+def _line(line: NoteLine) -> str:
     prefix = "> " if line.quoted else ""
     if line.kind != "heading":
         prefix += _INDENT * line.level
         prefix += {"bullet": "• ", "number": f"{line.number}. "}.get(line.kind, _box(line))
-    content = _inline([Span(prefix), *line.spans])
+    content = _inline([TextSpan(prefix), *line.spans])
     tag = {"heading": f"h{min(line.level, 3)}", "code": "tt"}.get(line.kind)
     return f"<div><{tag}>{content}</{tag}></div>" if tag else f"<div>{content}</div>"
 
 
-def _table(table: Table) -> str:
+def _table(table: NoteTable) -> str:
     rows = ("".join(f"<td><div>{_inline(cell)}</div></td>" for cell in row) for row in table.rows)
     return f"<div><table><tbody>{''.join(f'<tr>{row}</tr>' for row in rows)}</tbody></table></div>"
 
 
-def _inline(spans: Iterable[Span]) -> str:
+def _inline(spans: Iterable[TextSpan]) -> str:
     spans = [span for span in spans if span.text]
     padded = with_padding("".join(span.text for span in spans), "\xa0")
     parts, start = [], 0

@@ -1,4 +1,4 @@
-"""A note as Markdown: a line for a line, with text escaped only where it would otherwise be markup."""
+"""Writes a note as Markdown, line for line, escaping text only where it would otherwise read as markup."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,13 +9,13 @@ from rcc.apps.notes.formats.document import (
     LIST_KINDS,
     PLAIN,
     Block,
-    Line,
     Marks,
-    Span,
-    Table,
+    NoteLine,
+    NoteTable,
+    TextSpan,
     merged,
-    positions,
     text_of,
+    with_numbers,
 )
 
 _NESTING = ("link", "bold", "italic", "strike")
@@ -35,7 +35,7 @@ def write_markdown(blocks: Iterable[Block]) -> str:
     lines: list[str] = []
     above = ""
     for (shape, quoted), group in groupby(
-        positions(_with_whole_code(list(blocks))), lambda at: _shape(at[0])
+        with_numbers(_with_whole_code(list(blocks))), lambda at: _shape(at[0])
     ):
         # Markdown would run these into what follows them.
         if shape != "blank" and (
@@ -49,7 +49,8 @@ def write_markdown(blocks: Iterable[Block]) -> str:
 
 
 def _shape(block: Block) -> tuple[str, bool]:
-    if isinstance(block, Table):
+    """Return the kind of Markdown block that a block belongs in, and whether it is quoted."""
+    if isinstance(block, NoteTable):
         return "table", False
     if block.kind in LIST_KINDS:
         return "list", block.quoted
@@ -59,33 +60,34 @@ def _shape(block: Block) -> tuple[str, bool]:
 
 
 def _with_whole_code(blocks: list[Block]) -> Iterator[Block]:
-    """Empty lines carry no font, so they are code when there is code on both sides of them."""
-    waiting: list[Line] = []
+    """Mark blank lines between lines of code as code. They have no font to show it by."""
+    waiting: list[NoteLine] = []
     above = None
     for block in blocks:
-        if isinstance(block, Line) and block.kind not in LIST_KINDS and not block.text.strip():
+        if isinstance(block, NoteLine) and block.kind not in LIST_KINDS and not block.text.strip():
             waiting.append(block)
             continue
         shape = _shape(block)
         inside = shape == above and shape[0] == "code"
-        yield from (line._replace(kind="code", quoted=shape[1]) if inside else Line() for line in waiting)
+        yield from (line._replace(kind="code", quoted=shape[1]) if inside else NoteLine() for line in waiting)
         yield block
         waiting, above = [], shape
 
 
 def _group(shape: str, group: list[tuple[Block, int]]) -> Iterator[str]:
+    """Write consecutive blocks that have the same shape."""
     if shape == "code":
         code = "\n".join(block.text for block, _ in group)
         fence = _backticks(code, 3)
         yield from (fence, code, fence)
         return
     if shape == "text":
-        text = _paragraph([block.spans for block, _ in group if isinstance(block, Line)])
+        text = _paragraph([block.spans for block, _ in group if isinstance(block, NoteLine)])
         yield _DASHES_UNDER_A_BAR.sub(r"\g<0>\\", text)
         return
     parents: list[int] = []
     for block, position in group:
-        if isinstance(block, Table):
+        if isinstance(block, NoteTable):
             yield _table(block)
         elif shape == "list":
             # Notes can skip a level, or start indented. A full step there would read as code.
@@ -97,21 +99,23 @@ def _group(shape: str, group: list[tuple[Block, int]]) -> Iterator[str]:
             yield ""
 
 
-def _paragraph(lines: list[tuple[Span, ...]]) -> str:
-    """Lines that are each harmless can pair up, as two that have one backtick each."""
+def _paragraph(lines: list[tuple[TextSpan, ...]]) -> str:
+    """Write lines of text, escaping markup that forms only across lines, as from one backtick on each of
+    two.
+    """
     written = "\n".join(map(_inline, lines))
     if len(lines) == 1 or not any(_MAYBE_MARKUP.search(text_of(line)) for line in lines):
         return written
-    whole = [span for line in lines for span in (Span("\n"), *line)][1:]
+    whole = [span for line in lines for span in (TextSpan("\n"), *line)][1:]
     return written if _reads_as(written, map(_underlined, whole)) else _inline(whole)
 
 
-def _item(line: Line, position: int, indent: str) -> str:
+def _item(line: NoteLine, position: int, indent: str) -> str:
     marker = {"number": f"{position}. ", "check": "- [x] " if line.done else "- [ ] "}.get(line.kind, "- ")
     return indent + marker + _inline(line.spans).replace("\n", "\n" + indent + _INDENT)
 
 
-def _table(table: Table) -> str:
+def _table(table: NoteTable) -> str:
     width = max(map(len, table.rows), default=0)
     rows = [
         [_inline(cell, opens=False).replace("|", "\\|").replace("\n", "<br>") for cell in row]
@@ -121,8 +125,8 @@ def _table(table: Table) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in [*rows[:1], ["---"] * width, *rows[1:]] if row)
 
 
-def _inline(spans: Sequence[Span], *, opens: bool = True) -> str:
-    """The plainest spelling that reads back as these spans. `opens`: it stands at the start of a line."""
+def _inline(spans: Sequence[TextSpan], *, opens: bool = True) -> str:
+    """Write spans in the plainest way that parses back to them. `opens` says that they start a line."""
     spans = merged(map(_underlined, spans))
     text = text_of(spans)
     risky = any(
@@ -139,25 +143,26 @@ def _inline(spans: Sequence[Span], *, opens: bool = True) -> str:
     return _nested(spans, _NESTING, _TAGS, escape=True)
 
 
-def _underlined(span: Span) -> Span:
-    """Markdown has no underline, so it is spelled as HTML."""
+def _underlined(span: TextSpan) -> TextSpan:
+    """Write an underline as `<u>`, because Markdown has none."""
     text, marks = span
     if marks.underline and text.strip() and not marks.link and not marks.code:
         text = _around(text, "<u>", "</u>")
-    return Span(text, marks._replace(underline=False))
+    return TextSpan(text, marks._replace(underline=False))
 
 
-def _reads_as(markdown: str, spans: Iterable[Span]) -> bool:
+def _reads_as(markdown: str, spans: Iterable[TextSpan]) -> bool:
     return _visible(spans_of(PARSER.parseInline(markdown)[0].children)) == _visible(spans)
 
 
-def _visible(spans: Iterable[Span]) -> list[tuple[str, Marks]]:
-    return list(merged(Span("".join(text.split()), marks) for text, marks in spans))
+def _visible(spans: Iterable[TextSpan]) -> list[tuple[str, Marks]]:
+    return list(merged(TextSpan("".join(text.split()), marks) for text, marks in spans))
 
 
 def _nested(
-    spans: Iterable[Span], order: Sequence[str], markers: dict[str, tuple[str, str]], escape: bool
+    spans: Iterable[TextSpan], order: Sequence[str], markers: dict[str, tuple[str, str]], escape: bool
 ) -> str:
+    """Write spans with their markers, nesting the marks in `order`, outermost first."""
     if not order:
         return "".join(
             _code(text) if marks.code else escaped(text) if escape else text for text, marks in spans
@@ -172,7 +177,7 @@ def _nested(
 
 
 def _around(text: str, before: str, after: str) -> str:
-    """Markers must touch the words, so outer space stays outside."""
+    """Put markers around text, inside any outer spaces, because a marker must touch a word."""
     core = text.strip()
     return text.replace(core, before + core + after, 1)
 

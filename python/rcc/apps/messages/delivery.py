@@ -1,4 +1,4 @@
-"""What became of a message, by the database. A script that ends well proves nothing."""
+"""Finds out from chat.db what became of a sent message, since the script succeeds even if sending fails."""
 
 import sqlite3
 import time
@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 from unicodedata import normalize
 
-from rcc.apps.messages.bodies import changes_of, text_of
+from rcc.apps.messages.bodies import edit_history_of, text_of
 from rcc.apps.messages.chats import Chats
 from rcc.apps.messages.database import ChatDatabase, chat_database
 from rcc.apps.messages.handles import canonical
@@ -15,8 +15,8 @@ from rcc.apps.messages.recipients import Recipient
 from rcc.errors import RccError
 from rcc.store.context import Context
 
-Status = Literal["failed", "unconfirmed", "sent", "delivered"]
-WORST_FIRST: tuple[Status, ...] = ("failed", "unconfirmed", "sent", "delivered")
+DeliveryStatus = Literal["failed", "unconfirmed", "sent", "delivered"]
+WORST_FIRST: tuple[DeliveryStatus, ...] = ("failed", "unconfirmed", "sent", "delivered")
 
 WAIT_SECONDS = 5.0
 DELIVERY_SECONDS = 1.5  # SMS and groups may never be marked delivered
@@ -25,13 +25,13 @@ _NO_DATABASE = 2**63 - 1  # no row is newer
 
 
 @dataclass(frozen=True, slots=True)
-class Receipt:
-    status: Status
+class Delivery:
+    status: DeliveryStatus
     message: sqlite3.Row | None = None
 
 
-class Receipts:
-    """Made before sending, so that no older row is taken for the new one."""
+class DeliveryWatcher:
+    """Finds a sent message in chat.db. Create it before sending, so that no older row is taken for it."""
 
     def __init__(self, ctx: Context, recipient: Recipient) -> None:
         self._ctx, self._recipient = ctx, recipient
@@ -42,29 +42,34 @@ class Receipts:
         except RccError as error:
             ctx.warn("unconfirmed", f"rcc cannot see what becomes of a message. {error.message}")
 
-    def await_outcome(self, content: str | Path) -> Receipt:
+    def await_delivery(self, content: str | Path) -> Delivery:
+        """Poll until the text or file is delivered or has failed, or time is up, and return its status."""
         until = min(time.monotonic() + WAIT_SECONDS, self._ctx.deadline)
         while True:
-            receipt = self.look(content, self.newest)
-            if receipt.status == "sent":
+            delivery = self.find(content, self.newest)
+            if delivery.status == "sent":
                 until = min(until, time.monotonic() + DELIVERY_SECONDS)
-            settled = receipt.status in ("delivered", "failed") or self.newest == _NO_DATABASE
+            settled = delivery.status in ("delivered", "failed") or self.newest == _NO_DATABASE
             if settled or time.monotonic() >= until:
-                return receipt
+                return delivery
             time.sleep(_POLL_SECONDS)
 
-    def look(self, content: str | Path, after: int) -> Receipt:
+    def find(self, content: str | Path, after: int) -> Delivery:
+        """Return the status of the latest such message to the recipient, among the rows past the ROWID
+        `after`.
+        """
         try:
             with chat_database() as database:
                 own = database.messages(f"m.ROWID > ? AND +m.is_from_me = 1 AND {database.listed}", after)
                 for message in sorted(own, key=lambda each: -each["id"]):
                     if _holds(database, message, content) and self._reached(database, message):
-                        return Receipt(_status(message), message)
+                        return Delivery(_status(message), message)
         except RccError:
             pass  # it may have gone out, so this is no failure to send
-        return Receipt("unconfirmed")
+        return Delivery("unconfirmed")
 
     def _reached(self, database: ChatDatabase, message: sqlite3.Row) -> bool:
+        """Return whether a message is addressed to the recipient."""
         chats = Chats(self._ctx, database).of_message(message["id"])
         if self._recipient.group:
             return any(chat.guid == self._recipient.group for chat in chats)
@@ -77,18 +82,19 @@ class Receipts:
 
 
 def _holds(database: ChatDatabase, message: sqlite3.Row, content: str | Path) -> bool:
+    """Return whether a message has this text, or a file of this name."""
     if isinstance(content, Path):
         files = database.attachments(message["id"])
         return any(_same(each["transfer_name"] or "", content.name) for each in files)
     text = text_of(message["text"], message["attributedBody"])[0]
-    return _same(text, content) and not changes_of(message).unsent
+    return _same(text, content) and not edit_history_of(message).unsent
 
 
 def _same(stored: str, sent: str) -> bool:
     return normalize("NFC", stored).split() == normalize("NFC", sent).split()
 
 
-def _status(message: sqlite3.Row) -> Status:
-    if message["is_delivered"]:  # an error beside it is an earlier try's
+def _status(message: sqlite3.Row) -> DeliveryStatus:
+    if message["is_delivered"]:  # if it has an error too, that is from an earlier try
         return "delivered"
     return "failed" if message["error"] else "sent" if message["is_sent"] else "unconfirmed"

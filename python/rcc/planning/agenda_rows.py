@@ -1,4 +1,4 @@
-"""The short rows of an agenda, whose times are read against the day that they are under."""
+"""Builds an agenda's short rows, whose times leave out the date of the day that they are listed under."""
 
 from datetime import date, datetime
 
@@ -16,8 +16,8 @@ LOCATION_LENGTH = 100
 CONFLICT_EVENTS = 10
 
 
-def clock(instant: int, day: date | None, zone: Zone) -> str:
-    """`10:00`; with its date if that is another, and with its offset if the clock shows it twice."""
+def clock_text(instant: int, day: date | None, zone: Zone) -> str:
+    """Format an instant as `10:00`, adding the date if it is not `day` and the offset if the hour repeats."""
     text = zone.iso(instant)
     wall = datetime.fromisoformat(text[:19])
     shown = text[11:16] if wall.date() == day else text[:16]
@@ -25,11 +25,13 @@ def clock(instant: int, day: date | None, zone: Zone) -> str:
 
 
 def clock_span(start: int, end: int, day: date, zone: Zone) -> Row:
-    ends_the_day = start < end == zone.midnight(day + DAY)
-    return {"start": clock(start, day, zone), "end": "24:00" if ends_the_day else clock(end, day, zone)}
+    """Return `start` and `end` as clock times. An end at the midnight that closes `day` is `24:00`."""
+    until = "24:00" if start < end == zone.midnight(day + DAY) else clock_text(end, day, zone)
+    return {"start": clock_text(start, day, zone), "end": until}
 
 
-def when(meeting: Meeting, day: date, zone: Zone) -> Row:
+def meeting_times(meeting: Meeting, day: date, zone: Zone) -> Row:
+    """Return a meeting's clock times or, if it is all-day, that flag and any dates beyond one day."""
     timing = meeting.event.timing
     if not meeting.all_day:
         return clock_span(meeting.start, meeting.end, day, zone)
@@ -38,7 +40,9 @@ def when(meeting: Meeting, day: date, zone: Zone) -> Row:
     return {"all_day": True, "start_date": timing.first_day, "end_date": timing.last_day}
 
 
-class ShortRows:
+class AgendaRows:
+    """Builds rows for the given meetings and reminders, issuing their short ids in one go."""
+
     def __init__(self, ctx: Context, zone: Zone, meetings: list[Meeting], reminders: list[Reminder]) -> None:
         self._ctx, self._zone = ctx, zone
         self._events = RowBuilder(ctx, (copy for meeting in meetings for copy in meeting.copies))
@@ -50,11 +54,11 @@ class ShortRows:
             {
                 **self._named(self._events, event),
                 "calendar": label(event.calendar_id),
-                **when(meeting, day, self._zone),
+                **meeting_times(meeting, day, self._zone),
                 "location": shorten(event.location or "", LOCATION_LENGTH),
                 "status": event.status,
                 "my_status": event.my_status in ("pending", "tentative") and event.my_status,
-                # Only where it is not what such an event usually is.
+                # Shown only if unusual: a busy all-day event, or a free timed one.
                 "availability": (meeting.busy if meeting.all_day else why_not_busy(event))
                 and event.availability,
                 "conflict": in_conflict,
@@ -66,14 +70,14 @@ class ShortRows:
         )
 
     def reminder(self, reminder: Reminder, day: date | None) -> Row:
-        """Under its own day, a day-only one has no `due`."""
+        """Return a reminder's row. Listed under its own `day`, one with no due time has no `due`."""
         due = reminder.due
         assert due
         return drop_empty(
             {
                 **self._named(self._reminders, reminder),
                 "list": self._ctx.calendars.label(reminder.calendar_id),
-                "due": (not day and due.day) if due.day else clock(due.at, day, self._zone),
+                "due": (not day and due.day) if due.day else clock_text(due.at, day, self._zone),
                 "overdue": day and is_overdue(reminder, self._ctx.now, self._ctx.zone),
                 "priority": priority_name(reminder.priority),
                 "is_recurring": reminder.repeats,
@@ -92,6 +96,7 @@ class ShortRows:
         )
 
     def mark_seen(self, meetings: list[Meeting], reminders: list[Reminder]) -> None:
+        """Record that the caller was shown these items, for the stale-write guard."""
         for meeting in meetings:
             for copy in meeting.copies:
                 self._events.mark_seen(copy)
