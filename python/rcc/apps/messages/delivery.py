@@ -25,7 +25,7 @@ _NO_DATABASE = 2**63 - 1  # no row is newer
 
 
 @dataclass(frozen=True, slots=True)
-class Delivery:
+class SendResult:
     status: DeliveryStatus
     message: sqlite3.Row | None = None
 
@@ -42,7 +42,7 @@ class DeliveryWatcher:
         except RccError as error:
             ctx.warn("unconfirmed", f"rcc cannot see what becomes of a message. {error.message}")
 
-    def await_delivery(self, content: str | Path) -> Delivery:
+    def await_delivery(self, content: str | Path) -> SendResult:
         """Poll until the text or file is delivered or has failed, or time is up, and return its status."""
         until = min(time.monotonic() + WAIT_SECONDS, self._ctx.deadline)
         while True:
@@ -54,7 +54,7 @@ class DeliveryWatcher:
                 return delivery
             time.sleep(_POLL_SECONDS)
 
-    def find(self, content: str | Path, after: int) -> Delivery:
+    def find(self, content: str | Path, after: int) -> SendResult:
         """Return the status of the latest such message to the recipient, among the rows past the ROWID
         `after`.
         """
@@ -63,10 +63,10 @@ class DeliveryWatcher:
                 own = database.messages(f"m.ROWID > ? AND +m.is_from_me = 1 AND {database.listed}", after)
                 for message in sorted(own, key=lambda each: -each["id"]):
                     if _holds(database, message, content) and self._reached(database, message):
-                        return Delivery(_status(message), message)
+                        return SendResult(_status(message), message)
         except RccError:
             pass  # it may have gone out, so this is no failure to send
-        return Delivery("unconfirmed")
+        return SendResult("unconfirmed")
 
     def _reached(self, database: ChatDatabase, message: sqlite3.Row) -> bool:
         """Return whether a message is addressed to the recipient."""

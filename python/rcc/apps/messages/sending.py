@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rcc.apps.attempts import RecentWrite
 from rcc.apps.messages.attachments import sendable_file, stage
-from rcc.apps.messages.delivery import WAIT_SECONDS, WORST_FIRST, Delivery, DeliveryWatcher
+from rcc.apps.messages.delivery import WAIT_SECONDS, WORST_FIRST, DeliveryWatcher, SendResult
 from rcc.apps.messages.recipients import Recipient, allowed_recipient
 from rcc.errors import RccError
 from rcc.macos.osascript import run_script
@@ -45,11 +45,11 @@ def send(
     row = drop_empty({"to": list(recipient.handles), "name": recipient.name, "service": shown_service})
 
     watcher = DeliveryWatcher(ctx, recipient)
-    deliveries: dict[str, Delivery] = {}
+    deliveries: dict[str, SendResult] = {}
     failure = None
     for name, part in parts.items():
         if failure:
-            deliveries[name] = Delivery("failed")
+            deliveries[name] = SendResult("failed")
             continue
         attempt = _attempt(ctx, recipient, part)
         try:
@@ -64,7 +64,7 @@ def send(
         except RccError as error:
             if not deliveries:
                 raise
-            deliveries[name], failure = Delivery("failed"), error
+            deliveries[name], failure = SendResult("failed"), error
     if dry_run:
         return row | {name: str(part) for name, part in parts.items()}, None
     status = min((each.status for each in deliveries.values()), key=WORST_FIRST.index)
@@ -85,7 +85,7 @@ def _attempt(ctx: Context, recipient: Recipient, part: str | Path) -> RecentWrit
 
 def _earlier(
     ctx: Context, attempt: RecentWrite, watcher: DeliveryWatcher, name: str, part: str | Path
-) -> Delivery | None:
+) -> SendResult | None:
     """Return what became of the same part if it was just sent, with a warning. A failed one may be sent
     again.
     """
@@ -106,7 +106,7 @@ def _send_once(
     part: str | Path,
     watcher: DeliveryWatcher,
     attempt: RecentWrite,
-) -> tuple[Delivery, RccError | None]:
+) -> tuple[SendResult, RccError | None]:
     """Send one part and wait for its status. Raises only when nothing can have gone out."""
     copy = unknown = None
     try:
