@@ -52,7 +52,17 @@ def _import_ahead(kind):
             import_module(name)
     for name in ("argparse", "dateutil.rrule", "icalendar"):  # rcc imports these late
         import_module(name)
+    if kind != "helper":
+        _build_validators(import_module("pydantic").BaseModel)
     subprocess.Popen._execute_child = import_module("tests.support.forks").execute_child
+
+
+def _build_validators(base):
+    """rcc builds each on first use, and for the first of all pydantic searches every package for plugins."""
+    for model in base.__subclasses__():
+        if model.__module__.startswith("rcc."):
+            model.model_rebuild()
+            _build_validators(model)
 
 
 def fork(request, descriptors):
