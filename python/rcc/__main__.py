@@ -1,4 +1,4 @@
-"""The `rcc` command."""
+"""Starts the `rcc` command."""
 
 import os
 import sys
@@ -7,12 +7,14 @@ from collections.abc import Callable
 
 
 def main(clock: Callable[[], float] = time.time) -> None:
+    """Run the command in `sys.argv`. `clock` is for tests."""
     for name in ("stdin", "stdout", "stderr"):
         if getattr(sys, name) is None:  # it is closed, and the next file opened would take its place
             descriptor = os.open(os.devnull, os.O_RDWR)
             os.set_inheritable(descriptor, True)
             setattr(sys, name, os.fdopen(descriptor, "r+"))
     arguments = sys.argv[1:]
+    # launchd runs this every 15 minutes, so when nothing is due it exits before the slow imports.
     if arguments[:2] == ["automations", "run"] and arguments[2:] in ([], ["--json"]):
         from rcc.automations.idle import answered_as_idle
 

@@ -1,4 +1,4 @@
-"""The environment variables and `config.toml`."""
+"""Reads the environment variables and `config.toml`."""
 
 import os
 import re
@@ -17,14 +17,13 @@ Toolset = Literal["calendar", "reminders", "automations", "notes", "messages", "
 DayName = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 
 MAX_CONFIG_BYTES = 1_000_000
-MAX_CONFIG_DOTS = 3000  # tomllib's memory grows with the square of a dotted key's length
 
 _HOURS = r"\s*([01]?\d|2[0-3]):([0-5]\d)\s*[-–]\s*([01]?\d|2[0-3]|24(?=:00)):([0-5]\d)\s*"
 _DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
 
 def minutes_of(hours: str) -> tuple[int, int]:
-    """`09:00-17:00` as minutes after midnight. An end before the start is on the next day."""
+    """Parse `09:00-17:00` into minutes after midnight. An end before the start is on the next day."""
     match = re.fullmatch(_HOURS, hours, re.ASCII)
     if match is None:
         raise ValueError(f"{hours[:40]!r} is not a span of hours such as 09:00-17:00")
@@ -35,28 +34,30 @@ def minutes_of(hours: str) -> tuple[int, int]:
 
 
 def short_day(name: Any) -> Any:
-    """`Monday` or `MO` as `mon`. Anything else is left for validation to refuse."""
+    """Turn `Monday` or `MO` into `mon`. Anything else is returned as it is, for validation to refuse."""
     start = name.strip().lower() if isinstance(name, str) else ""
     return next((day[:3] for day in _DAYS if len(start) >= 2 and day.startswith(start)), name)
 
 
-class Table(Struct, frozen=True, forbid_unknown_fields=True):
-    pass
+class ConfigTable(Struct, frozen=True, forbid_unknown_fields=True):
+    """A table of `config.toml`. An unknown key is an error, since it may be a misspelt restriction."""
 
 
-class MessagesConfig(Table, frozen=True):
+class MessagesConfig(ConfigTable, frozen=True):
     allow: tuple[str, ...] = ()
     region: str | None = None
 
 
-class BriefingConfig(Table, frozen=True):
+class BriefingConfig(ConfigTable, frozen=True):
     morning: str = "05:00-11:00"
 
     def __post_init__(self) -> None:
         minutes_of(self.morning)
 
 
-class Config(Table, frozen=True):
+class Config(ConfigTable, frozen=True):
+    """The contents of `config.toml`."""
+
     toolsets: tuple[Toolset, ...] = ("calendar", "reminders", "automations")
     read_only: bool = False
     hidden_calendars: tuple[str, ...] = ()
@@ -72,13 +73,14 @@ class Config(Table, frozen=True):
 
 
 def parse_config(data: bytes, path: Path) -> Config:
+    """Parse and validate `config.toml`. `path` is used only in error messages."""
     import tomllib
 
+    keys = Config.__struct_fields__
+    table: dict[str, Any] = {}
     try:
         if len(data) > MAX_CONFIG_BYTES:
             raise ValueError(f"it is larger than {MAX_CONFIG_BYTES:,} bytes")
-        if data.count(b".") > MAX_CONFIG_DOTS:
-            raise ValueError(f"it has more than {MAX_CONFIG_DOTS:,} dots")
         table = tomllib.loads(data.decode("utf-8-sig"))
         for key in ("toolsets", "hidden_calendars", "me", "working_days"):
             if isinstance(table.get(key), str):
@@ -91,14 +93,12 @@ def parse_config(data: bytes, path: Path) -> Config:
     except UnicodeDecodeError:
         raise RccError("invalid_argument", f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
-        keys = (
-            f" The keys are {', '.join(Config.__struct_fields__)}." if "unknown field" in str(error) else ""
-        )
-        raise RccError("invalid_argument", f"{path}: {error}.{keys} Correct the file.") from None
+        hint = f" The keys are {', '.join(keys)}." if table.keys() - keys else ""
+        raise RccError("invalid_argument", f"{path}: {error}.{hint} Correct the file.") from None
 
 
 class Settings:
-    """Where things are. `config()` follows the file, so hiding a calendar needs no restart."""
+    """The paths that the environment gives, and access to `config.toml`."""
 
     def __init__(self, environ: Mapping[str, str] = os.environ) -> None:
         self.environ = environ
@@ -114,16 +114,22 @@ class Settings:
         try:
             return Path(value).expanduser().absolute() if value else None
         except (RuntimeError, OSError):  # no such user, or no working directory
-            raise RccError("invalid_argument", f"{variable} leads nowhere. Set it to a full path.") from None
+            raise RccError(
+                "invalid_argument", f"{variable} cannot be resolved. Set it to a full path."
+            ) from None
 
     @property
     def folder(self) -> Path | None:
-        """The folder helper's folder, if that is the helper in use. A Mac never falls back to it."""
+        """Return the folder of .ics files in use, or None if the helper is another program.
+
+        A Mac uses a folder only if RCC_CALENDARS names one.
+        """
         if self.named_helper:
             return None
         return self.named_folder or (None if sys.platform == "darwin" else self.home / "calendars")
 
     def config(self) -> Config:
+        """Return the file's present contents, so that hiding a calendar, say, needs no restart."""
         try:
             with self.config_path.open("rb") as file:
                 data = file.read(min(os.fstat(file.fileno()).st_size, MAX_CONFIG_BYTES) + 1)

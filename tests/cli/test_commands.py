@@ -178,7 +178,7 @@ def test_ctrl_c_while_a_command_loads_is_no_traceback(monkeypatch):
     def interrupted(name):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(app, "import_module", interrupted)
+    monkeypatch.setattr(app, "_import_groups", interrupted)
     monkeypatch.setattr(app.gc, "disable", lambda: None)
     with pytest.raises(SystemExit) as ended:
         app.run(["automations", "list"])

@@ -100,7 +100,7 @@ def test_a_store_that_loses_something_fails_it(world, dev):
     world.store.configure_calendar(dev[0], alarm_cap=0)
     done = world.run("selftest")
     assert done.returncode == 1
-    assert "FAIL  timed event: For alarms, the store has None where [15] was due." in done.stdout
+    assert "FAIL  timed event: For alarms, the store has None where [15] was expected." in done.stdout
     assert everything(world.connect()) == []
 
 
@@ -122,4 +122,4 @@ def test_a_behaviour_that_the_stand_in_lacks_is_printed(world, dev, monkeypatch)
 
     monkeypatch.setattr(Context, "call_helper", ask_a_stranger_mac)
     (difference,) = faults(world.connect().data("run_platform_selftest")).values()
-    assert difference["detail"].startswith("EventKit gave 'new'; the stand-in plays only ")
+    assert difference["detail"].startswith("EventKit gave 'new'; rcc is tested only with ")

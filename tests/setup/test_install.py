@@ -8,7 +8,7 @@ import pytest
 
 from rcc import __version__
 from rcc.setup import package
-from rcc.setup.exclusion import only_one
+from rcc.setup.files import only_one
 from tests.support.mac import DEVELOPER_ID, OTHER_TEAM
 
 pytestmark = pytest.mark.helpers("swift")

@@ -16,8 +16,8 @@ from hatchling.builders.wheel import WheelBuilder
 
 from rcc import __version__
 from rcc.setup import package
-from rcc.setup.codesign import HELPER_IDENTIFIER
-from rcc.setup.installed import Version, version_of
+from rcc.setup.installed import HelperVersion, version_of
+from rcc.setup.signing import HELPER_IDENTIFIER
 from rcc.wire.calls import PROTOCOL
 
 ROOT = Path(__file__).parents[2]
@@ -66,14 +66,14 @@ def test_the_wheel_builds_a_helper_that_runs(unpacked, tmp_path):
             [sys.executable, "-P", "-m", "rcc", "install"], env=environ, capture_output=True, text=True
         )
         assert expected in done.stdout, done.stdout + done.stderr
-    assert version_of(home / "bin" / "rcc-helper") == Version(__version__, PROTOCOL)
+    assert version_of(home / "bin" / "rcc-helper") == HelperVersion(__version__, PROTOCOL)
     assert listing(unpacked) == before
 
 
 def test_the_helper_and_the_package_agree_on_who_they_are(swift_helper):
     """`rcc install` judges a downgrade by the package's version, before it builds."""
     info = plistlib.loads((package.resources() / "Info.plist").read_bytes())
-    assert version_of(swift_helper) == Version(__version__, PROTOCOL)
+    assert version_of(swift_helper) == HelperVersion(__version__, PROTOCOL)
     assert info["CFBundleVersion"] == info["CFBundleShortVersionString"] == __version__
     (in_release,) = re.findall(
         "^IDENTIFIER=(.*)", (ROOT / "scripts" / "release.sh").read_text(), re.MULTILINE

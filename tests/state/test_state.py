@@ -163,7 +163,6 @@ def test_a_colliding_id_is_lengthened(world, monkeypatch):
         (b"[messages]\nalow = []", "alow"),
         (b"read_only true", "line 1"),
         ("read_only = true".encode("utf-16"), "UTF-8"),
-        (b"a." * 100_000 + b"a = 1", "dots"),
         (b"#" * 1_000_001, "1,000,000"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

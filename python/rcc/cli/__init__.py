@@ -1,1 +1,1 @@
-"""The command line: a module for each group of commands."""
+"""The command line. Each group of commands has a module, and `app` puts them together."""

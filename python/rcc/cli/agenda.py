@@ -1,4 +1,4 @@
-"""`rcc agenda`"""
+"""Defines `rcc agenda`."""
 
 from typing import Any
 
@@ -16,6 +16,8 @@ commands = typer.Typer()
 
 
 def _whole_agenda(runtime: Runtime, arguments: dict[str, Any]) -> ToolResult:
+    """Run `get_agenda` without the size limit that a reply to a model has."""
+
     def read(ctx: Context) -> Reply:
         find_tool(get_agenda.name, ctx.config)
         return agenda_reply(ctx, GetAgenda.parse(arguments), whole=True)
@@ -30,7 +32,6 @@ add_command(
     "Show a day or a week: events, reminders, clashes and free time.",
     ["agenda", "agenda next_7_days --ids", "agenda --from 2027-03-18 --to 2027-03-19 --calendar Work"],
     show_agenda,
-    positional=["window"],
     switches={"ids": "Show the id of each row, for edit and delete."},
     call=_whole_agenda,
     panel=PANEL,

@@ -3,31 +3,19 @@
 import atexit
 import gc
 import sys
-from importlib import import_module
+from collections.abc import Iterator
 from io import TextIOWrapper
+from types import ModuleType
 
 from rcc import __version__
 from rcc.errors import RccError
 
-# Each module has a `commands` Typer with these names.
-_GROUPS = {
-    "agenda": ("agenda",),
-    "free": ("free",),
-    "events": ("events",),
-    "reminders": ("reminders",),
-    "history": ("undo", "history"),
-    "briefing": ("briefing",),
-    "automations": ("automations",),
-    "setup": ("setup", "install"),
-    "health": ("doctor", "status", "selftest"),
-    "serve": ("serve", "call", "demo"),
-}
-
-# These always need the store, so its helper loads while Typer and pydantic do.
+# These commands always need the store, so the helper is started before the slow imports.
 _EVERYDAY = frozenset({"agenda", "free", "briefing", "events", "reminders", "undo", "history"})
 
 
 def run(arguments: list[str]) -> None:
+    """Run a command line, and exit with the code for its error if it fails."""
     try:
         if arguments == ["serve"]:  # a client is waiting, and needs no parser
             from rcc.server.main import serve
@@ -42,7 +30,7 @@ def run(arguments: list[str]) -> None:
 
         exit_with(error)
     except OSError as error:  # such as a full disk under redirected output
-        sys.stdout = None  # or flushing it at exit fails again
+        sys.stdout = None  # otherwise flushing it at exit fails again
         sys.exit(f"rcc: {error}")
     except KeyboardInterrupt:  # while importing; once a command runs, Typer does the same
         sys.exit(130)
@@ -50,7 +38,8 @@ def run(arguments: list[str]) -> None:
 
 def _parse_and_run(arguments: list[str]) -> None:
     gc.disable()  # imports make many objects and no garbage
-    if arguments and arguments[0] in _EVERYDAY and "--help" not in arguments:
+    command = arguments[0] if arguments else None
+    if command in _EVERYDAY and "--help" not in arguments:
         from rcc.cli.runtime import command_runtime
 
         atexit.register(command_runtime().close)  # a usage error never reaches the command
@@ -61,12 +50,56 @@ def _parse_and_run(arguments: list[str]) -> None:
         no_args_is_help=True,
         pretty_exceptions_enable=False,
     )
-    app.callback()(lambda: None)
-    wanted = [module for module, names in _GROUPS.items() if arguments and arguments[0] in names]
-    for module in wanted or _GROUPS:
-        app.add_typer(import_module(f"rcc.cli.{module}").commands)
+    app.callback()(lambda: None)  # otherwise Typer takes a lone command for the whole program
+    # Help, completion and a misspelt command need every group.
+    for group in list(_import_groups(command)) or _import_groups(None):
+        app.add_typer(group.commands)
     if isinstance(sys.stdout, TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # a title may be in any script, and a terminal may not
+        sys.stdout.reconfigure(errors="replace")  # the terminal's encoding may lack a title's characters
     gc.freeze()
     gc.enable()
     app(arguments, prog_name="rcc")
+
+
+def _import_groups(command: str | None) -> Iterator[ModuleType]:
+    """Import the module that defines `command`, or all of them for None. Each has a `commands` Typer."""
+    if command in (None, "agenda"):
+        from rcc.cli import agenda
+
+        yield agenda
+    if command in (None, "free"):
+        from rcc.cli import free
+
+        yield free
+    if command in (None, "events"):
+        from rcc.cli import events
+
+        yield events
+    if command in (None, "reminders"):
+        from rcc.cli import reminders
+
+        yield reminders
+    if command in (None, "undo", "history"):
+        from rcc.cli import history
+
+        yield history
+    if command in (None, "briefing"):
+        from rcc.cli import briefing
+
+        yield briefing
+    if command in (None, "automations"):
+        from rcc.cli import automations
+
+        yield automations
+    if command in (None, "setup", "install"):
+        from rcc.cli import setup
+
+        yield setup
+    if command in (None, "doctor", "status", "selftest"):
+        from rcc.cli import health
+
+        yield health
+    if command in (None, "serve", "call", "demo"):
+        from rcc.cli import serve
+
+        yield serve

@@ -1,4 +1,4 @@
-"""`rcc briefing`, which Claude Code runs as a session starts."""
+"""Defines `rcc briefing`, which Claude Code's plugin runs at start-up."""
 
 import sys
 import time
@@ -16,7 +16,7 @@ from rcc.tools.dispatch import ToolResult, run_tool
 
 commands = typer.Typer()
 
-SECONDS = 3.0  # a session is waiting to start
+SECONDS = 3.0  # Claude Code waits for this command as it starts
 
 _NOT_BUILT = (
     "rcc's helper is not built yet, so the user's calendars and reminders cannot be read. If they ask about "
@@ -45,6 +45,7 @@ def briefing(as_json: JsonOption = False) -> None:
 
 
 def _unavailable(runtime: Runtime, outcome: ToolResult) -> str:
+    """Tell Claude why there is no briefing, so that it does not take the day to be empty."""
     settings = runtime.settings
     uses_installed = settings.folder is None and settings.named_helper in (None, settings.installed_helper)
     if outcome.error == "helper_unavailable" and uses_installed and not settings.installed_helper.exists():

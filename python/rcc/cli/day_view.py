@@ -1,4 +1,4 @@
-"""A day or a week, drawn from a `get_agenda` reply."""
+"""Draws a day or a week from a `get_agenda` reply."""
 
 from datetime import date
 from typing import Any
@@ -37,6 +37,7 @@ def agenda_lines(envelope: dict[str, Any], colors: Colors, *, ids: bool = False)
 
 
 def _closing(data: Row) -> list[Line]:
+    """Return the footer: clashes, what was left out, and what could not be read."""
     lines = []
     if clashes := len(data.get("conflicts", ())):
         lines.append([piece(f"{clashes} clash{'es' * (clashes > 1)}, marked !", "red")])
@@ -52,18 +53,19 @@ def _closing(data: Row) -> list[Line]:
 
 
 class _View:
-    """Each entry is four cells: when, its id, what, and where it belongs."""
+    """Draws the rows of an agenda. A row has four cells: time, id, title and details."""
 
     def __init__(self, colors: Colors, as_of: str, ids: bool) -> None:
         self.colors, self.as_of, self.ids = colors, as_of, ids
 
     def heading(self, day: Row, *, sure: bool) -> Line:
+        """Draw a day's heading. It says "nothing planned" only if `sure` that everything was read."""
         near = _NEAR_DAYS.get((date.fromisoformat(day["date"]) - date.fromisoformat(self.as_of[:10])).days)
         empty = sure and day.get("events") == [] and not day.get("reminders")
         return [piece(long_day(day["date"]), "bold"), piece("  "), aside(near, empty and "nothing planned")]
 
     def entries(self, day: Row) -> list[list[Line]]:
-        """All-day events, then everything with a time in order, then reminders for any time of the day."""
+        """Draw a day's rows: all-day events, then whatever has a time, then reminders without one."""
         timed = [
             ("" if "T" in (start := each.get("start", "")) else start, self.event(each))
             for each in day.get("events", ())

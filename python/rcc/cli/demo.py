@@ -1,4 +1,4 @@
-"""A real MCP client and server, at work on sample calendars in a folder that is then removed."""
+"""Runs `rcc demo`: a real MCP client and server, on sample calendars in a temporary folder."""
 
 import json
 import os
@@ -91,6 +91,7 @@ async def _add_samples(client: Client, today: date) -> None:
 
 
 async def _ask(client: Client, question: str, tool: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    """Print a user's question and the call that answers it, then make that call."""
     print_lines(
         [[], [piece(f"> {question}", "bold cyan")], [piece(f"  {tool} {json.dumps(arguments)}", "dim")], []]
     )

@@ -1,4 +1,4 @@
-"""`rcc events`"""
+"""Defines `rcc events`."""
 
 from functools import partial
 from typing import Any
@@ -29,17 +29,10 @@ add_command(
     "List events: those of the next 7 days or, in a search, of a year each way.",
     ["events list", "events list this_month --calendar Work", "events list --search dentist"],
     show_events,
-    positional=["window"],
     call=_list_or_search,
 )
 add_command(
-    events,
-    "show",
-    get_event,
-    "Show one event in full.",
-    ["events show Lunch --on tomorrow"],
-    show_item,
-    positional=["id"],
+    events, "show", get_event, "Show one event in full.", ["events show Lunch --on tomorrow"], show_item
 )
 add_command(
     events,
@@ -64,7 +57,6 @@ add_command(
         "events edit Sync --on 2027-03-15 --scope this_and_future --alarm 10",
     ],
     partial(show_write, "Changed"),
-    positional=["id"],
 )
 add_command(
     events,
@@ -73,5 +65,4 @@ add_command(
     "Delete an event, or part of a series.",
     ["events delete Lunch --on tomorrow", "events delete Sync --on 2027-03-22 --scope this_occurrence"],
     partial(show_write, "Deleted"),
-    positional=["id"],
 )

@@ -1,18 +1,19 @@
-"""What setup, install, doctor, status and selftest share: how findings are shown, and the exit status."""
+"""Prints findings and sets the exit status, for setup, install, doctor, status and selftest."""
 
 import os
 import sys
+import time
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import typer
 
-from rcc.cli.output import report, safe
+from rcc.cli.output import ShowEnvelope, report, safe
 from rcc.errors import RccError
-
-if TYPE_CHECKING:
-    from rcc.setup.findings import Finding, Person
-    from rcc.tools.dispatch import ToolResult
+from rcc.setup.findings import Finding, Terminal, failed, summary
+from rcc.setup.programs import on_mac
+from rcc.times.zones import local_zone
+from rcc.tools.dispatch import ToolResult, failure
 
 _MARKS = {"ok": ("ok", "green"), "unknown": ("?", None), "warn": ("warn", "yellow"), "fail": ("FAIL", "red")}
 
@@ -29,25 +30,21 @@ def show_checks(envelope: dict[str, Any]) -> None:
         show_finding(**check)
 
 
-def conclude(
-    outcome: "ToolResult", as_json: bool, show: Callable[[dict[str, Any]], None] = show_checks
-) -> None:
+def conclude(outcome: ToolResult, as_json: bool, show: ShowEnvelope) -> None:
+    """Print a report of checks, and exit with 1 if any failed."""
     report(outcome, as_json, show)
     if not outcome.envelope["data"]["ok"]:
         sys.exit(1)
 
 
-def perform(steps: Callable[[], Iterable["Finding"]], as_json: bool, success: str = "") -> None:
-    """Show each finding as it comes, since a step can take minutes or wait for the user."""
-    import time
+def perform(steps: Callable[[], Iterable[Finding]], as_json: bool, success: str = "") -> None:
+    """Run `steps`, then print `success` or exit with 1.
 
-    from rcc.setup.findings import failed, summary
-    from rcc.times.zones import local_zone
-    from rcc.tools.dispatch import ToolResult, failure
-
+    Each finding is printed as it comes, since a step can take minutes or wait for the user.
+    """
     found = []
 
-    def note(finding: "Finding") -> None:
+    def note(finding: Finding) -> None:
         found.append(finding)
         if not as_json:
             show_finding(finding.name, finding.status, finding.detail, finding.fix)
@@ -67,19 +64,15 @@ def perform(steps: Callable[[], Iterable["Finding"]], as_json: bool, success: st
 
 
 def refuse_sudo() -> None:
-    from rcc.setup.programs import on_mac
-
     if on_mac() and os.geteuid() == 0 and "SUDO_USER" in os.environ:
         raise RccError("unsupported", "Under sudo, rcc's files and grants would be root's. Run it without.")
 
 
-def person_at_terminal() -> "Person":
-    from rcc.setup.findings import Person
-
+def user_terminal() -> Terminal:
     def tell(line: str) -> None:
         typer.echo(f"      {safe(line)}", err=True)
 
-    return Person(has_terminal(), tell, lambda question: typer.confirm(question, default=True, err=True))
+    return Terminal(has_terminal(), tell, lambda question: typer.confirm(question, default=True, err=True))
 
 
 def has_terminal() -> bool:

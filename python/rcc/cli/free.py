@@ -1,4 +1,4 @@
-"""`rcc free`"""
+"""Defines `rcc free`."""
 
 from dataclasses import replace
 from typing import Any
@@ -18,6 +18,7 @@ _REASONS = {"all_day": "all-day, not marked busy", "marked_free": "marked free"}
 
 
 def _every_slot(runtime: Runtime, arguments: dict[str, Any]) -> ToolResult:
+    """Call `find_free_time` until the range is covered, and merge the replies. A limit means one call."""
     if "limit" in arguments:
         return run_tool(runtime, find_free_time.name, arguments)
     outcome = first = run_tool(runtime, find_free_time.name, arguments | {"limit": 200})
@@ -87,7 +88,6 @@ add_command(
         "free --days sat,sun --hours 10:00-20:00",
     ],
     _show,
-    positional=["window"],
     call=_every_slot,
     panel=PANEL,
 )

@@ -1,13 +1,15 @@
-"""`rcc doctor`, `rcc status` and `rcc selftest`."""
+"""Defines `rcc doctor`, `rcc status` and `rcc selftest`."""
 
-from collections.abc import Callable
+import time
 from typing import Annotated, Any
 
 import typer
 
 from rcc.cli.findings import conclude, refuse_sudo, show_checks, show_finding
-from rcc.cli.output import JsonOption, safe
+from rcc.cli.output import JsonOption, ShowEnvelope, safe
 from rcc.errors import RccError
+from rcc.store.context import Runtime
+from rcc.tools.dispatch import run_tool
 
 commands = typer.Typer()
 
@@ -44,22 +46,11 @@ def selftest(
     as_json: JsonOption = False,
 ) -> None:
     """Test real reads and writes, only in the calendar and list made by `rcc setup --dev`."""
-    import time
-
     deadline = time.monotonic() + SELFTEST_SECONDS
     _call("run_platform_selftest", {"context": context}, as_json, show_checks, deadline=deadline)
 
 
-def _call(
-    tool: str,
-    arguments: dict[str, Any],
-    as_json: bool,
-    show: Callable[[dict[str, Any]], None],
-    **options: Any,
-) -> None:
-    from rcc.store.context import Runtime
-    from rcc.tools.dispatch import run_tool
-
+def _call(tool: str, arguments: dict[str, Any], as_json: bool, show: ShowEnvelope, **options: Any) -> None:
     refuse_sudo()
     with Runtime("cli") as runtime:
         outcome = run_tool(runtime, tool, arguments, **options)

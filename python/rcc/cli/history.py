@@ -1,4 +1,4 @@
-"""`rcc undo` and `rcc history`"""
+"""Defines `rcc undo` and `rcc history`."""
 
 from typing import Any
 
@@ -38,7 +38,6 @@ add_command(
     "Take back a change of the last 7 days. What has changed since is left alone.",
     ["undo", "undo --dry-run"],
     show_undo,
-    positional=["operation_id"],
     panel=PANEL,
 )
 add_command(

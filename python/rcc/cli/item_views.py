@@ -1,4 +1,4 @@
-"""Events and reminders in lists and in full, and what a write says."""
+"""Prints events and reminders, and the results of writes and of undo."""
 
 import shlex
 from typing import Any
@@ -7,7 +7,7 @@ from rcc.cli.phrases import Colors, aside, bullet, counted, day_and_time, short_
 from rcc.cli.terminal import Line, columns, piece, print_lines
 from rcc.replies.rows import Row
 
-_NOTHING_SAVED = ("duplicate", "unchanged", "replayed")  # codes of warnings
+_NOTHING_SAVED = ("duplicate", "unchanged", "replayed")  # warnings that mean nothing was written
 _DETAILS = (
     "recurrence",
     "alarms",
@@ -50,7 +50,7 @@ def show_undo(envelope: Row, colors: Colors) -> None:
 
 
 def show_write(verb: str, envelope: Row, colors: Colors) -> None:
-    """`verb` is what was done, such as `Added`."""
+    """Print the saved item and how to undo the write. `verb` is the heading, such as `Added`."""
     item, as_of, operation = envelope["data"], envelope["as_of"], envelope.get("operation_id")
     heading = f"Would be {verb.lower()} (dry run)" if envelope.get("dry_run") else verb
     if any(each["code"] in _NOTHING_SAVED for each in envelope["warnings"]):
@@ -94,6 +94,7 @@ def _item_lines(items: list[Row], as_of: str, colors: Colors) -> list[Line]:
 
 
 def _event(event: Row, as_of: str) -> tuple[str, str, list[Any]]:
+    """Return an event's time, its bullet, and the remarks to show after its title."""
     if event.get("all_day"):
         first, last = (short_day(event[name], as_of) for name in ("start_date", "end_date"))
         when = first if first == last else f"{first} – {last}"
@@ -105,6 +106,7 @@ def _event(event: Row, as_of: str) -> tuple[str, str, list[Any]]:
 
 
 def _reminder(reminder: Row, as_of: str) -> tuple[str, str, list[Any]]:
+    """Return a reminder's due time, its bullet, and the remarks to show after its title."""
     priority = reminder.get("priority")
     about: list[Any] = [name for name in ("overdue", "flagged") if reminder.get(name)]
     about += [priority and f"{priority} priority", reminder.get("is_recurring") and "repeats"]

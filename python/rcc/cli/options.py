@@ -1,4 +1,4 @@
-"""How a tool's arguments are written on the command line."""
+"""Turns a tool's arguments into command-line options, and the values given back into arguments."""
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
@@ -16,7 +16,7 @@ from rcc.tools.dispatch import run_tool
 
 
 class Wording(NamedTuple):
-    """For a person, where the declaration says nothing or speaks to a model."""
+    """An argument's help and flags. They replace the tool's description, which is written for a model."""
 
     help: str | None = None
     metavar: str | None = None
@@ -80,13 +80,15 @@ _WORDING = {
     ),
 }
 
-# To a tool, "" is not given. Here it is an unset variable, which must not pick a default or drop a guard.
+# A tool reads "" as not given. In a shell it usually comes from an unset variable, so for these
+# arguments it is refused: it must not pick a default or drop a guard.
 _SELECTORS = frozenset(
     {"operation_id", "if_match", "idempotency_key", "calendar", "list", "window", "from", "to", "time_zone"}
 )
 
 _SHELL_SYNTAX = frozenset("\\$`\"'!;&|<>(){}[]*?")
 
+# The tool that lists the names which complete each argument.
 _NAMED_BY = {
     "calendar": "list_calendars",
     "calendars": "list_calendars",
@@ -94,7 +96,7 @@ _NAMED_BY = {
     "lists": "list_reminder_lists",
 }
 
-
+# The command to name where a message names a tool.
 _COMMANDS = {"list_operations": "`rcc history`", "list_events": "`rcc events list`"}
 
 
@@ -104,7 +106,10 @@ def _flags(argument: str) -> list[str]:
 
 
 def in_flags(message: str, options: Collection[str]) -> str:
-    """A tool's message with `notify_guests: true` as `--notify-guests`. Quoted text is left alone."""
+    """Reword a tool's message for the shell: `notify_guests: true` becomes `--notify-guests`.
+
+    Quoted text is the user's own, and is left alone.
+    """
 
     def renamed(match: re.Match[str]) -> str:
         return _flags(match[1])[0] if match[1] in options else _COMMANDS.get(match[1], match[0])
@@ -113,6 +118,7 @@ def in_flags(message: str, options: Collection[str]) -> str:
 
 
 def as_option(argument: str, field: FieldInfo, required: bool) -> Parameter:
+    """Return the parameter from which Typer makes an option for this argument."""
     kind: Any = {list: list[str], bool: bool}.get(_shape(field), str)
     names = _flags(argument)
     if kind is bool and field.default is not False and "/" not in names[0]:
@@ -122,17 +128,18 @@ def as_option(argument: str, field: FieldInfo, required: bool) -> Parameter:
 
 
 def as_positional(argument: str, field: FieldInfo) -> Parameter:
+    """Return the parameter from which Typer makes a positional argument."""
     required = field.is_required() or argument == "id"
     presentation = _presentation(argument, field, str)
-    name = (
-        presentation["metavar"] if argument in _WORDING and _WORDING[argument].metavar else argument.upper()
-    )
-    presentation["metavar"] = name
+    presentation["metavar"] = _WORDING.get(argument, Wording()).metavar or argument.upper()
     return _parameter(argument, str, typer.Argument(**presentation), required)
 
 
 def tool_arguments(given: Mapping[str, Any], fields: Mapping[str, FieldInfo]) -> dict[str, Any]:
-    """Values stay text: the tool reads and checks them, so that every interface refuses the same things."""
+    """Turn parsed options into a tool's arguments.
+
+    Values stay text for the tool to validate, so that every interface refuses the same things.
+    """
     arguments = {name: value for name, value in given.items() if value is not None}
     for name, value in arguments.items():
         if isinstance(value, list) and _choices(fields[name]):
@@ -161,6 +168,7 @@ def _parameter(argument: str, kind: Any, info: Any, required: bool) -> Parameter
 
 
 def _presentation(argument: str, field: FieldInfo, kind: Any) -> dict[str, Any]:
+    """Return Typer's keywords for an argument's help and completion."""
     wording, choices = _WORDING.get(argument, Wording()), _choices(field)
     sentences = [wording.help or (field.description and f"{field.description.rstrip('.')}.")]
     if choices:
@@ -176,7 +184,10 @@ def _presentation(argument: str, field: FieldInfo, kind: Any) -> dict[str, Any]:
 
 
 def completions(names: Iterable[str]) -> list[str]:
-    """A shell evaluates what it is offered, and a stranger may have named a shared calendar."""
+    """Keep the names that are safe to offer for shell completion.
+
+    A shell evaluates what it is offered, and a stranger may have named a shared calendar.
+    """
     return [name for name in names if name and safe(name) == name and _SHELL_SYNTAX.isdisjoint(name)]
 
 

@@ -1,4 +1,4 @@
-"""What every command shares: safe text, the JSON envelope, and exit codes."""
+"""Prints replies and errors safely, and maps error codes to exit codes."""
 
 import re
 import sys
@@ -12,6 +12,7 @@ from rcc.errors import Code, RccError
 if TYPE_CHECKING:
     from rcc.tools.dispatch import ToolResult
 
+ShowEnvelope = Callable[[dict[str, Any]], None]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the reply as JSON, as MCP clients get it.")]
 
 EXIT_CODES: dict[Code, int] = {
@@ -37,12 +38,12 @@ _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\
 
 
 def safe(text: object) -> str:
-    """Someone else's text, as one line that cannot steer a terminal."""
+    """Return text as one line, without characters that could control a terminal."""
     return _UNSAFE.sub(lambda match: " " if match[0].isspace() else "\ufffd", str(text))
 
 
 def print_json(text: str) -> None:
-    """JSON leaves some of those characters bare; escaped, they are the same JSON."""
+    """Print JSON, escaping the unsafe characters that JSON itself allows unescaped."""
     sys.stdout.buffer.write(_UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode() + b"\n")
     sys.stdout.buffer.flush()
 
@@ -52,10 +53,8 @@ def exit_with(error: RccError) -> NoReturn:
     sys.exit(EXIT_CODES[error.code])
 
 
-def report(
-    outcome: "ToolResult", as_json: bool, show: Callable[[dict[str, Any]], None] | None = None
-) -> None:
-    """Print a reply: the envelope, or else `show(envelope)` and the warnings. Exits if it is a failure."""
+def report(outcome: "ToolResult", as_json: bool, show: ShowEnvelope | None = None) -> None:
+    """Print a result as JSON, or by `show` with its warnings on stderr. Exits if it is a failure."""
     envelope = outcome.envelope
     if as_json or show is None:
         print_json(outcome.text())
@@ -73,10 +72,6 @@ def report(
 def _print_error(error: dict[str, Any]) -> None:
     print(f"rcc: {safe(error['message'])}", file=sys.stderr)
     for candidate in error.get("candidates", ()):
-        about = (
-            candidate.get(name) for name in ("title", "source", "calendar", "list", "start_local", "due")
-        )
-        print(
-            "  " + safe("  ".join([candidate.get("locator") or candidate["id"], *filter(None, about)])),
-            file=sys.stderr,
-        )
+        about = map(candidate.get, ("title", "source", "calendar", "list", "start_local", "due"))
+        line = "  ".join([candidate.get("locator") or candidate["id"], *filter(None, about)])
+        print(f"  {safe(line)}", file=sys.stderr)

@@ -1,4 +1,4 @@
-"""Days, lengths and calendars as a person reads them."""
+"""Formats days, durations and calendars for a person to read."""
 
 import re
 from collections.abc import Mapping
@@ -8,20 +8,20 @@ from zlib import crc32
 
 from rcc.cli.terminal import Piece, piece
 
-Colors = Mapping[str, str]  # a calendar's or list's label: its #RRGGBB
+Colors = Mapping[str, str]  # #RRGGBB, by a calendar's or list's label
 
 _ORIGINS = {"cli": "command line", "server": "Claude"}
 _SPARE_COLORS = ("blue", "green", "magenta", "cyan", "yellow")
 
 
 def long_day(day: str) -> str:
-    """`Monday 1 March 2027`, from a day or the start of a time."""
+    """Format an ISO date or time as `Monday 1 March 2027`."""
     known = date.fromisoformat(day[:10])
     return f"{known:%A} {known.day} {known:%B %Y}"
 
 
 def short_day(day: str, as_of: str) -> str:
-    """`Mon 1 Mar`, with its year if that is not this one."""
+    """Format an ISO date or time as `Mon 1 Mar`, adding the year if it is not that of `as_of`."""
     known = date.fromisoformat(day[:10])
     return f"{known:%a} {known.day} {known:%b}" + (f" {known.year}" if day[:4] != as_of[:4] else "")
 
@@ -31,11 +31,12 @@ def day_and_time(moment: str, as_of: str) -> str:
 
 
 def until(start: str, end: str, as_of: str) -> str:
-    """What follows a start: a dash and the end, with its day if that is another."""
+    """Format an end to follow its start: a dash and the time, with the day if that differs."""
     return f"–{end[11:16]}" if start[:10] == end[:10] else f" – {day_and_time(end, as_of)}"
 
 
 def length(minutes: int) -> str:
+    """Format a duration as `1 h 30 min`."""
     hours, rest = divmod(minutes, 60)
     return " ".join(f"{number} {unit}" for number, unit in ((hours, "h"), (rest, "min")) if number)
 
@@ -45,7 +46,7 @@ def counted(number: int, noun: str) -> str:
 
 
 def items_written(operation: Mapping[str, Any]) -> str:
-    """Of a row of `list_operations`."""
+    """List the titles of the items in a row of `list_operations`."""
     names = [each.get("title") or each.get("id", "") for each in operation["items"]]
     if (more := operation.get("item_count", 1) - len(names)) > 0:
         names.append(f"and {more} more")
@@ -53,7 +54,7 @@ def items_written(operation: Mapping[str, Any]) -> str:
 
 
 def operation_facts(operation: Mapping[str, Any]) -> tuple[object, object]:
-    """Who made it, and how it stands if it cannot simply be undone."""
+    """Return who made an operation, and its state unless it is done and can be undone."""
     origin, status = _ORIGINS.get(operation["origin"], operation["origin"]), operation["status"]
     if status != "done" or operation.get("undoable"):
         return origin, status != "done" and status
@@ -62,7 +63,7 @@ def operation_facts(operation: Mapping[str, Any]) -> tuple[object, object]:
 
 
 def bullet(mark: str, label: str, colors: Colors) -> Piece:
-    """In the calendar's colour or, if it has none, one that its name decides."""
+    """Colour `mark` as its calendar. A calendar with no colour gets one derived from its name."""
     color = colors.get(label, "")
     if not re.fullmatch(r"#[0-9a-fA-F]{6}", color):
         color = _SPARE_COLORS[crc32(label.encode()) % len(_SPARE_COLORS)]
@@ -70,4 +71,5 @@ def bullet(mark: str, label: str, colors: Colors) -> Piece:
 
 
 def aside(*parts: object) -> Piece:
+    """Join the parts that are not empty or false into dim text."""
     return piece(" · ".join(str(part) for part in parts if part), "dim")

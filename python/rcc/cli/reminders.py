@@ -1,4 +1,4 @@
-"""`rcc reminders`"""
+"""Defines `rcc reminders`."""
 
 from functools import partial
 from typing import Any
@@ -38,13 +38,7 @@ add_command(
     call=_list_or_search,
 )
 add_command(
-    reminders,
-    "show",
-    get_reminder,
-    "Show one reminder in full.",
-    ["reminders show 'Buy milk'"],
-    show_item,
-    positional=["id"],
+    reminders, "show", get_reminder, "Show one reminder in full.", ["reminders show 'Buy milk'"], show_item
 )
 add_command(
     reminders,
@@ -66,7 +60,6 @@ add_command(
     "Change a reminder, or move it to another list.",
     ["reminders edit 'Buy milk' --due today", "reminders edit 'Call the bank' --clear due,priority"],
     partial(show_write, "Changed"),
-    positional=["id"],
 )
 add_command(
     reminders,
@@ -75,7 +68,6 @@ add_command(
     "Tick a reminder off. A repeating one moves on to its next date.",
     ["reminders complete 'Buy milk'", "reminders complete 'Buy milk' --reopen"],
     _show_completion,
-    positional=["id"],
 )
 add_command(
     reminders,
@@ -84,5 +76,4 @@ add_command(
     "Delete a reminder. Undo brings it back, but without tags or subtasks.",
     ["reminders delete 'Buy milk'"],
     partial(show_write, "Deleted"),
-    positional=["id"],
 )

@@ -1,4 +1,4 @@
-"""A command's runtime, whose helper can start before the command line has been parsed."""
+"""Provides a command's runtime, so that its helper can start before the command line is parsed."""
 
 from contextlib import suppress
 from functools import cache
@@ -9,7 +9,7 @@ from rcc.store.context import Runtime
 
 @cache
 def command_runtime() -> Runtime:
-    """The one for this process, with its helper already loading. Close it by using it in a `with`."""
+    """Return this process's one runtime, with its helper starting. Use it in a `with` to close it."""
     runtime = Runtime("cli")
     with suppress(RccError):  # the command reports it, in the form that was asked for
         runtime.start_helper()

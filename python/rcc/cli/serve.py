@@ -1,4 +1,4 @@
-"""The server, and calling its tools by name."""
+"""Defines `rcc serve`, `rcc call` and `rcc demo`."""
 
 import json
 import sys

@@ -1,17 +1,16 @@
-"""`rcc setup` and `rcc install`."""
+"""Defines `rcc setup` and `rcc install`."""
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
-from rcc.cli.findings import perform, person_at_terminal
+from rcc.cli.findings import perform, user_terminal
 from rcc.cli.output import JsonOption
 from rcc.errors import RccError
-
-if TYPE_CHECKING:
-    from rcc.setup.findings import Finding
+from rcc.settings import Settings
+from rcc.setup.findings import Finding
 
 commands = typer.Typer()
 
@@ -41,7 +40,10 @@ def setup(
 ) -> None:
     """Install the helper, ask for access, and register with Claude and launchd. Safe to repeat."""
 
-    def steps() -> Iterator["Finding"]:
+    def steps() -> Iterator[Finding]:
+        from rcc.cli import setup_modes
+        from rcc.setup.uninstall import uninstall as remove
+
         if sum([remove_dev, verify, uninstall, bool(dev or enable or disable)]) > 1:
             raise _misuse("--remove-dev, --verify and --uninstall each stand alone")
         if (keep_state or purge_state or remove_binary) and not uninstall:
@@ -49,10 +51,12 @@ def setup(
         if keep_state and purge_state:
             raise _misuse("--keep-state and --purge-state contradict each other")
         if uninstall:
-            return _uninstall(purge_state, remove_binary)
+            return remove(Settings(), user_terminal(), purge_state=purge_state, binary=remove_binary)
         if verify:
-            return _verify()
-        return _remove_dev() if remove_dev else _set_up(dev, enable or [], disable or [])
+            return setup_modes.verify()
+        if remove_dev:
+            return setup_modes.remove_dev()
+        return setup_modes.set_up(user_terminal(), dev, enable or [], disable or [])
 
     ready = 'Ready. Ask Claude: "What is on my calendar tomorrow?"'
     perform(steps, as_json, "" if uninstall or remove_dev else ready)
@@ -60,59 +64,6 @@ def setup(
 
 def _misuse(rule: str) -> RccError:
     return RccError("invalid_argument", f"{rule}. Nothing was changed.")
-
-
-def _set_up(dev: bool, enable: list[str], disable: list[str]) -> Iterator["Finding"]:
-    from functools import partial
-
-    from rcc.health.doctor import faults_after_setup
-    from rcc.setup.dev import create_dev
-    from rcc.setup.findings import attempt
-    from rcc.setup.package import launcher
-    from rcc.setup.registration import refuse_silent_move
-    from rcc.setup.steps import set_up
-    from rcc.setup.toolsets import switch_toolsets
-    from rcc.store.context import Context, Runtime
-    from rcc.tools.health import call_tool
-
-    with Runtime("selftest") as runtime:
-        # Each of these three refuses before anything has changed.
-        launcher()
-        runtime.settings.config()
-        refuse_silent_move(runtime.settings)
-        if enable or disable:
-            yield switch_toolsets(runtime.settings, enable, disable)
-        finished = True
-        for finding in set_up(runtime, person_at_terminal()):
-            finished &= finding.status != "fail"
-            yield finding
-        if finished:
-            yield from faults_after_setup(Context(runtime))
-        if dev:
-            yield from attempt("self-test", lambda: create_dev(Context(runtime), partial(call_tool, runtime)))
-
-
-def _remove_dev() -> Iterator["Finding"]:
-    from rcc.setup.dev import remove_dev
-    from rcc.store.context import Context, Runtime
-
-    with Runtime("selftest") as runtime:
-        yield from remove_dev(Context(runtime))
-
-
-def _verify() -> Iterator["Finding"]:
-    from rcc.health.doctor import verify
-    from rcc.store.context import Context, Runtime
-
-    with Runtime("cli") as runtime:
-        yield from verify(Context(runtime))
-
-
-def _uninstall(purge_state: bool, remove_binary: bool) -> Iterator["Finding"]:
-    from rcc.settings import Settings
-    from rcc.setup.uninstall import uninstall
-
-    return uninstall(Settings(), person_at_terminal(), purge_state=purge_state, binary=remove_binary)
 
 
 @commands.command(rich_help_panel="Setting up")
@@ -134,10 +85,11 @@ def install(
 ) -> None:
     """Install or update the helper alone. `rcc setup` does this too."""
 
-    def steps() -> Iterator["Finding"]:
-        from rcc.settings import Settings
-        from rcc.setup.install import Wishes, install_and_link
+    def steps() -> Iterator[Finding]:
+        from rcc.setup.install import InstallOptions, install, link_command
 
-        return install_and_link(Settings(), Wishes(bundle, identity, force), link, person_at_terminal().tell)
+        yield from install(Settings(), InstallOptions(bundle, identity, force), user_terminal().tell)
+        if link:
+            yield link_command(Settings(), link)
 
     perform(steps, as_json)

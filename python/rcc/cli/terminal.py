@@ -1,4 +1,4 @@
-"""Lines of coloured text in columns. Rich is loaded only for colour, or to measure wide characters."""
+"""Lays out coloured text in columns. Rich is loaded only for colour, or to measure wide characters."""
 
 import os
 import shutil
@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 from rcc.cli.output import safe
 
-_NARROWEST = 12
-_READABLE = 28  # of a title
+_NARROWEST = 12  # cells that a title keeps on any screen
+_READABLE = 28  # cells that a title should keep where it can
 
 # What the views draw with. Each is one cell wide.
 _OWN_MARKS = str.maketrans(dict.fromkeys("●○✓·–…", " "))
 
 
 class Piece(NamedTuple):
-    """Make one with `piece`, so that its text is safe."""
+    """A run of text in one Rich style. Make one with `piece`, which makes the text safe to print."""
 
     text: str
     style: str
@@ -39,7 +39,7 @@ def width_of(line: Line) -> int:
 
 
 def fitted(line: Line, width: int) -> Line:
-    """Cut with an ellipsis, never inside a character."""
+    """Cut a line to `width` cells with an ellipsis, never inside a wide character."""
     if width_of(line) <= width:
         return line
     from rich.cells import set_cell_size
@@ -54,15 +54,16 @@ def fitted(line: Line, width: int) -> Line:
 
 
 def screen_width() -> int | None:
-    """None for a file or a pipe, where nothing is cut."""
+    """Return the terminal's width, or None for a file or a pipe, where nothing is cut."""
     return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
 
 
 def columns(rows: Sequence[Sequence[Line]], *, flexible: int, movable: int | None = None) -> list[Line]:
-    """A row of one cell is left as it is. On a screen, and never in a pipe, the `flexible` cell is cut.
+    """Align rows of cells in columns. A row of one cell, such as a heading, is left as it is.
 
-    A last cell that does not fit goes on a line of its own, since it may be what says "canceled".
-    Where the `flexible` column would be unreadable, the earlier `movable` one joins the last.
+    On a screen, never in a pipe, the `flexible` column is cut to fit. If that would make it unreadable, the
+    `movable` column joins the last one. A last cell that does not fit goes on a line of its own instead of
+    being cut, since it may be what says "canceled".
     """
     table = [row for row in rows if len(row) > 1]
     widths = [max(map(width_of, column)) for column in zip(*table, strict=True)]

@@ -1,4 +1,4 @@
-"""Commands made from tools: each argument that a tool declares becomes an option."""
+"""Makes commands from tools: each argument that a tool declares becomes an option."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -20,10 +20,11 @@ from rcc.tools.dispatch import ToolResult, failure, run, run_tool
 
 PANEL = "Every day"
 
-Show = Callable[..., None]  # of the envelope, the colours, and any switches
-Call = Callable[[Runtime, dict[str, Any]], ToolResult]
+ShowReply = Callable[..., None]  # takes the envelope, the colours, and any switches as keywords
+RunCommand = Callable[[Runtime, dict[str, Any]], ToolResult]
 
-_FRESH_STARTS = 3
+_ALWAYS_POSITIONAL = ("id", "window", "operation_id")
+_FRESH_STARTS = 3  # attempts to read every page while the store keeps changing
 
 
 def add_command(
@@ -32,33 +33,34 @@ def add_command(
     tool: Tool,
     summary: str,
     examples: Sequence[str],
-    show: Show,
+    show: ShowReply,
     *,
     positional: Sequence[str] = (),
     optional: Sequence[str] = (),
     switches: dict[str, str] | None = None,
-    call: Call | None = None,
+    call: RunCommand | None = None,
     panel: str | None = None,
 ) -> None:
-    """`optional` arguments are so here though the tool needs them. `switches` are flags for `show`."""
+    """Add a command that runs `tool` and prints its reply with `show`.
+
+    `positional` names the arguments that take no flag, besides `_ALWAYS_POSITIONAL`. `optional` names those
+    that the tool requires but the command does not. `switches` maps extra flags, which go to `show`, to
+    their help. `call` replaces the single call of the tool.
+    """
     fields = {field.alias or key: field for key, field in tool.arguments.model_fields.items()}
+    positional = [*(each for each in _ALWAYS_POSITIONAL if each in fields), *positional]
     parameters = {each: as_positional(each, fields[each]) for each in positional}
     for argument, field in fields.items():
         if argument not in positional and argument not in ("cursor", "locator", "notes_from"):
-            parameters[argument] = as_option(
-                argument, field, field.is_required() and argument not in optional
-            )
+            required = field.is_required() and argument not in optional
+            parameters[argument] = as_option(argument, field, required)
     own: list[tuple[str, Any]] = [("as_json", JsonOption)]
-    own += [
-        (each, Annotated[bool, typer.Option(f"--{each}", help=text)])
-        for each, text in (switches or {}).items()
-    ]
+    for switch, text in (switches or {}).items():
+        own.append((switch, Annotated[bool, typer.Option(f"--{switch}", help=text)]))
 
     def command(**given: Any) -> None:
-        as_json, values = (
-            given.pop("as_json"),
-            {each: given.pop(parameters[each].name) for each in parameters},
-        )
+        as_json = given.pop("as_json")
+        values = {each: given.pop(parameters[each].name) for each in parameters}  # the rest are switches
         with command_runtime() as runtime:
             try:
                 arguments = tool_arguments(values, fields)
@@ -78,7 +80,10 @@ def add_command(
 
 
 def every_page(runtime: Runtime, tool: str, arguments: dict[str, Any]) -> ToolResult:
-    """All the pages as one reply or, with a limit, the first. A change in the store starts it again."""
+    """Return all of a tool's pages as one reply or, given a limit, only the first.
+
+    If the store changes between pages, it starts again.
+    """
     if "limit" in arguments:
         return run_tool(runtime, tool, arguments)
     for _ in range(_FRESH_STARTS):
@@ -100,7 +105,7 @@ def every_page(runtime: Runtime, tool: str, arguments: dict[str, Any]) -> ToolRe
 
 def _colors(runtime: Runtime) -> Colors:
     def read(ctx: Context) -> Reply:
-        label = ctx.calendars.label  # which is empty for a hidden one
+        label = ctx.calendars.label  # a hidden calendar's label is empty
         return Reply({label(each.id): each.color for each in runtime.registered if each.color})
 
     colors: Colors = run(runtime, read).envelope.get("data", {})

@@ -1,1 +1,1 @@
-"""The doctor, which only looks, and the self-test, which writes in a calendar and list of its own."""
+"""The doctor, which checks the installation, and the self-test, which writes in its own calendar and list."""

@@ -1,17 +1,15 @@
-"""The helper: that it runs, how it is signed, and what it can really read."""
+"""Checks that the helper runs, how it is signed, and what it can really read."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from rcc import __version__
 from rcc.errors import RccError
 from rcc.settings import Settings
-from rcc.setup.codesign import read_signature
 from rcc.setup.findings import Finding, attempt, from_message
 from rcc.setup.grants import NOT_RESPONSIBLE, access_finding, check_name, needed_kinds
-from rcc.setup.installed import Installed, is_newer, signed_unit, version_of
-from rcc.setup.keychain import signing_identities
+from rcc.setup.installed import InstalledHelper, is_newer, signed_unit, version_of
 from rcc.setup.programs import on_mac
+from rcc.setup.signing import read_signature, signing_identities
 from rcc.store.calendars import NOUN, PANES
 from rcc.store.context import Context
 from rcc.wire.calls import PROTOCOL, RequestAccess, ScanEvents, ScanReminders
@@ -30,7 +28,9 @@ def check_helper(ctx: Context) -> Iterator[Finding]:
     responsible = None if finding.status == "fail" else ctx.greeting().self_responsible
     yield finding
     if responsible:
-        yield Finding(NOT_RESPONSIBLE.name, "ok", "rcc-helper holds the grants, whatever starts it.")
+        yield Finding(
+            NOT_RESPONSIBLE.name, "ok", "macOS grants access to rcc-helper itself, whatever starts it."
+        )
     elif responsible is False:
         yield NOT_RESPONSIBLE
 
@@ -48,8 +48,8 @@ def _executable_finding(settings: Settings) -> Finding:
         fix = "Upgrade rcc, or go back with `rcc install --force`."
     if running.protocol != PROTOCOL:
         return Finding("helper", "fail", f"{about}, speaks protocol {running.protocol}, not {PROTOCOL}.", fix)
-    if not settings.named_helper and (newer or not Installed(settings).is_current()):
-        return Finding("helper", "warn", f"{about}, is not the one that this rcc carries.", fix)
+    if not settings.named_helper and (newer or not InstalledHelper(settings).is_current()):
+        return Finding("helper", "warn", f"{about}, is not the one that came with this rcc.", fix)
     return Finding("helper", "ok", f"{about}.")
 
 
@@ -64,14 +64,14 @@ def check_signature(settings: Settings) -> Iterator[Finding]:
         return
     note = "" if signature.authority else " macOS will ask for access again after each update."
     yield Finding("signature", "ok", f"The helper is {signature}.{note}")
-    if not signature.authority or settings.named_helper or Installed(settings).receipt().prebuilt:
+    if not signature.authority or settings.named_helper or InstalledHelper(settings).receipt().prebuilt:
         yield Finding("Keychain", "ok", "No signing identity is in use.")
     else:
         yield _identity_finding(signature.authority)
 
 
 def _identity_finding(authority: str) -> Finding:
-    """Never a failure: only the next update needs the identity."""
+    """Check that the Keychain still has the signer. It only warns, since only an update needs that."""
     try:
         if any(each.name == authority for each in signing_identities()):
             return Finding("Keychain", "ok", f"It has {authority}, to sign the next update.")
@@ -92,12 +92,12 @@ def check_access(ctx: Context) -> Iterator[Finding]:
         if access != "full":
             yield access_finding(ctx.runtime.settings, kind, access)
         else:
-            _ = ctx.calendars  # a fault in hidden_calendars is one fault, not one for each kind
-            yield from attempt(check_name(kind), partial(_real_read, ctx, kind))
+            _ = ctx.calendars  # outside `attempt`, so that a bad hidden_calendars is reported once
+            yield from attempt(check_name(kind), _real_read, ctx, kind)
 
 
 def _real_read(ctx: Context, kind: Kind) -> Iterator[Finding]:
-    """macOS can report full access while it withholds everything."""
+    """Read from the store, since macOS can report full access while it withholds everything."""
     name, noun, ids = check_name(kind), NOUN[kind], ctx.calendars.select(kind, None)
     if ids or ctx.calendars.hidden_ids(kind):
         if kind == "event":

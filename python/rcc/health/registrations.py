@@ -1,4 +1,4 @@
-"""Whether Claude and launchd would start this rcc."""
+"""Checks that Claude and launchd would start this rcc."""
 
 import os
 import shlex
@@ -14,7 +14,7 @@ from rcc.setup import claude_code, claude_desktop, launchd, package, registratio
 from rcc.setup.claude_config import entry_in
 from rcc.setup.clients import code_needs_no_entry, schedule_hint
 from rcc.setup.findings import Finding
-from rcc.setup.programs import complaint, on_mac, run
+from rcc.setup.programs import failure_reason, on_mac, run
 from rcc.setup.registration import AGENT, CODE, DESKTOP
 
 _BARE_PATH = "/usr/bin:/bin:/usr/sbin:/sbin"
@@ -35,7 +35,7 @@ def check_code(settings: Settings) -> Iterator[Finding]:
 
 
 def _client_finding(settings: Settings, name: str, path: Path) -> Finding:
-    """Using one client alone is a choice; an entry that cannot start is a fault."""
+    """Check a client's entry. A missing one only warns, since the user may use just the other client."""
     entry = entry_in(path)
     if entry is None:
         return Finding(name, "warn", f"rcc is not in {path}.", "Run `rcc setup`.")
@@ -47,18 +47,19 @@ def _client_finding(settings: Settings, name: str, path: Path) -> Finding:
 def _fault(
     settings: Settings, name: str, command: str, variables: Mapping[str, Any], current: bool
 ) -> Finding | None:
-    places = registration.other_places(settings, variables)
-    fix = f"Run `{registration.command_with(places, 'setup')}`."
+    """Return what is wrong with a registered command, if anything. `current`: setup would not change it."""
+    differing = registration.differing_variables(settings, variables)
+    fix = f"Run `{registration.command_with(differing, 'setup')}`."
     if not Path(command).is_absolute() and name != CODE:
         return Finding(name, "fail", f"It runs {command}, but has no shell's PATH to find it by.", fix)
     if Path(command).is_absolute() and not os.access(command, os.X_OK):
         return Finding(name, "fail", f"It runs {command}, which is gone.", fix)
-    if places:
-        doctor = registration.command_with(places, "doctor")
-        detail = f"It runs rcc with {' and '.join(places)} set, and this shell does not."
+    if differing:
+        doctor = registration.command_with(differing, "doctor")
+        detail = f"It runs rcc with {' and '.join(differing)} set, and this shell does not."
         return Finding(name, "warn", detail, f"To check what it sees, run `{doctor}`.")
     if not current:
-        return Finding(name, "warn", f"It runs {command}, but not as this rcc's setup would have it.", fix)
+        return Finding(name, "warn", f"It runs {command}, but differs from what `rcc setup` registers.", fix)
     return None
 
 
@@ -66,16 +67,16 @@ def check_agent(settings: Settings) -> Iterator[Finding]:
     if not on_mac():
         yield schedule_hint(settings)
         return
-    saved, job = launchd.saved_definition(), launchd.loaded_job()
-    if not saved or job is None:
+    saved, last_exit = launchd.saved_definition(), launchd.last_exit_status()
+    if not saved or last_exit is None:
         yield Finding(AGENT, "fail", "It is not loaded, so no rule runs.", "Run `rcc setup`.")
         return
     command = str((saved.get("ProgramArguments") or [""])[0])
     current = package.runs_from_a_cache() or saved == registration.agent_definition(settings)
     if fault := _fault(settings, AGENT, command, saved.get("EnvironmentVariables", {}), current):
         yield fault
-    elif job.last_exit:
-        yield Finding(AGENT, "warn", f"Its last run exited with {job.last_exit}.", _agent_fix(settings))
+    elif last_exit:
+        yield Finding(AGENT, "warn", f"Its last run exited with {last_exit}.", _agent_fix(settings))
     else:
         yield Finding(AGENT, "ok", "Loaded.")
 
@@ -108,7 +109,7 @@ def try_registered_command(settings: Settings) -> Iterator[Finding]:
     try:
         report = msgspec.json.decode(finished.stdout)["data"]
     except (msgspec.DecodeError, KeyError):
-        detail = f"{entry['command']} does not start: {complaint(finished)}."
+        detail = f"{entry['command']} does not start: {failure_reason(finished)}."
         fix = "Correct what it names, or else install rcc again and run `rcc setup`."
         yield Finding("start-up", "fail", detail, fix)
         return

@@ -1,4 +1,4 @@
-"""What rcc keeps in its home."""
+"""Checks the database and the other files in rcc's home."""
 
 import os
 import shlex
@@ -31,10 +31,10 @@ def check_state(ctx: Context) -> Iterator[Finding]:
 
 
 def check_writes(ctx: Context, store_is_readable: bool) -> Iterator[Finding]:
+    """Recover interrupted writes if the store can be read, and warn of any whose outcome stays unknown."""
     if store_is_readable and interrupted_operations(ctx.database):
-        from rcc.writes.engine.recovery import (
-            recover_interrupted_writes,
-        )  # most of the write path, and seldom needed
+        # Imported late: it loads most of the write path, and is seldom needed.
+        from rcc.writes.engine.recovery import recover_interrupted_writes
 
         with suppress(RccError):  # another write holds the lock
             recover_interrupted_writes(ctx)
@@ -42,4 +42,4 @@ def check_writes(ctx: Context, store_is_readable: bool) -> Iterator[Finding]:
         detail = f"The outcome of {len(left)} is not known: {', '.join(left[:5])}."
         yield Finding("writes", "warn", detail, "`rcc history` says what each was; look for it in the app.")
     else:
-        yield Finding("writes", "ok", "None is unsettled.")
+        yield Finding("writes", "ok", "None was left unfinished.")

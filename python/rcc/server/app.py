@@ -1,4 +1,4 @@
-"""The tools, as an MCP server."""
+"""Offers the tools and prompts as an MCP server."""
 
 import asyncio
 import threading
@@ -54,7 +54,7 @@ class Calls:
 
         def progress(done: int, total: int) -> None:
             sent = asyncio.run_coroutine_threadsafe(ctx.session.report_progress(done, total), loop)
-            wait([sent], timeout=1)  # so that none is overtaken by the reply
+            wait([sent], timeout=1)  # so that the reply does not arrive before it
 
         call = self._workers.submit(
             run_tool,
@@ -81,11 +81,11 @@ class Calls:
 
 def build_server(runtime: Runtime, calls: Calls) -> Server[Any]:
     def config() -> Config:
-        with _explained():
+        with _as_mcp_error():
             return runtime.settings.config()
 
     async def list_tools(ctx: ServerRequestContext[Any], params: Any) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_listed(tool) for tool in offered_tools(config())])
+        return types.ListToolsResult(tools=[_as_mcp_tool(tool) for tool in offered_tools(config())])
 
     async def call_tool(
         ctx: ServerRequestContext[Any], params: types.CallToolRequestParams
@@ -100,10 +100,8 @@ def build_server(runtime: Runtime, calls: Calls) -> Server[Any]:
     async def get_prompt(
         ctx: ServerRequestContext[Any], params: types.GetPromptRequestParams
     ) -> types.GetPromptResult:
-        with _explained():
-            return filled_prompt(
-                params.name, local_zone().day(int(runtime.clock())), runtime.settings.config()
-            )
+        with _as_mcp_error():
+            return filled_prompt(params.name, local_zone().day(int(runtime.clock())), config())
 
     return Server(
         NAME,
@@ -117,15 +115,15 @@ def build_server(runtime: Runtime, calls: Calls) -> Server[Any]:
 
 
 @contextmanager
-def _explained() -> Iterator[None]:
-    """The SDK hides the message of any error but its own."""
+def _as_mcp_error() -> Iterator[None]:
+    """Raise an `RccError` as an `MCPError`, since the SDK hides the message of any other error."""
     try:
         yield
     except RccError as error:
         raise MCPError(types.INVALID_REQUEST, error.message) from None
 
 
-def _listed(tool: Tool) -> types.Tool:
+def _as_mcp_tool(tool: Tool) -> types.Tool:
     hints = types.ToolAnnotations(read_only_hint=True)
     if tool.effect != "reads":
         hints = types.ToolAnnotations(read_only_hint=False, destructive_hint=tool.effect == "changes")

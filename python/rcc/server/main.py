@@ -1,4 +1,4 @@
-"""`rcc serve`: start quickly, and leave nothing behind."""
+"""Runs `rcc serve`, from start-up to exit."""
 
 import asyncio
 import gc
@@ -14,6 +14,7 @@ LAST_WRITES_SECONDS = 3.0
 
 
 def serve() -> None:
+    """Serve MCP on stdio until the client goes or a signal comes, then let running writes end and exit."""
     runtime = Runtime("server")
     runtime.settings.config()  # a broken file is reported before any client waits on us
     gc.disable()  # imports make many objects and no garbage
@@ -46,7 +47,7 @@ def serve() -> None:
 
 
 def _erase_expired(runtime: Runtime) -> None:
-    """Even a server that only reads must not leave old prior states lying about."""
+    """Erase expired undo data every hour, so that it goes even if this server never writes."""
     from rcc.writes.journal import purge_expired_entries
 
     while True:

@@ -1,4 +1,4 @@
-"""The prompts that a client offers in its menu. They hold no item text: the tools fetch that, as data."""
+"""Writes the prompts that a client offers in its menu. They hold no item text: tools fetch that, as data."""
 
 from collections.abc import Callable
 from datetime import date

@@ -1,6 +1,6 @@
-"""JSON-RPC lines on the process's own stdin and stdout.
+"""Carries JSON-RPC lines over the process's own stdin and stdout.
 
-The SDK's transport cannot be left while stdin is open, has no size limit, and misses a closed stdout.
+The SDK's transport cannot exit while stdin is open, has no size limit, and misses a closed stdout.
 """
 
 import asyncio
@@ -52,6 +52,7 @@ class Stdio:
                 self._send(each.message)
 
     def _read(self, loop: asyncio.AbstractEventLoop) -> None:
+        """Pass requests to the server until stdin closes, then wait briefly for their answers."""
         try:
             while line := self._input.readline(MAX_LINE_BYTES + 1):
                 parsed = _parse(line) if len(line) <= MAX_LINE_BYTES else self._skip(line)
@@ -63,12 +64,13 @@ class Stdio:
                     loop.call_soon_threadsafe(self._requests.send_nowait, SessionMessage(parsed))
         except OSError:
             pass
-        finally:  # without waiting on the loop, which a client that does not read has blocked
+        finally:  # this must not need the event loop, which is blocked if the client stops reading
             with self._answered:
                 self._answered.wait_for(lambda: not self._awaited, LAST_ANSWERS_SECONDS)
             self._on_gone()
 
     def _skip(self, start: bytes) -> "_Refusal":
+        """Discard the rest of a line that is too long, and return its refusal."""
         end = rest = start
         while rest and not rest.endswith(b"\n"):
             rest = self._input.readline(1 << 20)
@@ -76,6 +78,7 @@ class Stdio:
         return _too_large(start, end, f"A request has at most {MAX_LINE_BYTES >> 20} MB.")
 
     def _track(self, message: types.JSONRPCMessage) -> None:
+        """Count a request as awaiting its answer, or a cancelled one as no longer doing so."""
         if isinstance(message, types.JSONRPCRequest):
             self._count(message.id, +1)
         elif isinstance(message, types.JSONRPCNotification) and message.method == "notifications/cancelled":
@@ -107,6 +110,7 @@ class Stdio:
             self._count(message.id, -1)
 
     def _watch_output(self) -> None:
+        """Wait until the client closes its end of stdout, and report it gone."""
         mode = os.fstat(self._output.fileno()).st_mode
         if stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode):
             poller = select.poll()
@@ -116,6 +120,8 @@ class Stdio:
 
 
 class _Refusal:
+    """The error that answers a line which never reaches the server."""
+
     def __init__(self, request_id: Any, code: int, reason: str) -> None:
         usable = request_id if type(request_id) in (int, str) else None
         self.message = types.JSONRPCError(
@@ -124,6 +130,7 @@ class _Refusal:
 
 
 def _too_large(start: bytes, end: bytes, reason: str) -> _Refusal:
+    """Refuse a line that was not parsed, looking for its request id at its two ends."""
     # Clients put the id before the parameters or last of all.
     found = _ID.search(start[:200].partition(b'"params"')[0]) or _ID.search(end[-200:].rpartition(b"},")[2])
     request_id = json.loads(found[1]) if found else None

@@ -1,4 +1,4 @@
-"""Compiling the helper from the sources in the package."""
+"""Compiles the helper from the Swift sources in the package."""
 
 import re
 import shutil
@@ -15,6 +15,7 @@ _PROGRESS = re.compile(r"\[\d+\s*/\s*\d+\]")
 
 
 def build_helper(destination: Path, tell: Callable[[str], None]) -> None:
+    """Build the helper and copy it to `destination`, passing progress lines to `tell`."""
     swift = _find_swift()
     tell("Building the helper with Swift. This can take a few minutes.")
     # The package's own folder may be read-only.

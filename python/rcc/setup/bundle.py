@@ -1,4 +1,4 @@
-"""The helper as a windowless app, for a Mac that shows a bare program no prompt."""
+"""Wraps the helper in a windowless app, for a Mac that shows no access prompt for a bare executable."""
 
 import plistlib
 import shutil
@@ -12,7 +12,7 @@ EXECUTABLE = Path("Contents", "MacOS", "rcc-helper")
 
 
 def wrap(binary: Path, app: Path) -> None:
-    """The app still has to be signed."""
+    """Make an unsigned app at `app` that holds a copy of `binary`."""
     contents = app / "Contents"
     (app / EXECUTABLE).parent.mkdir(parents=True)
     (contents / "Resources").mkdir()

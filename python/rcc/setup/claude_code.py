@@ -1,4 +1,4 @@
-"""Claude Code. Its config is read directly, and changed only by its own command."""
+"""Registers rcc with Claude Code. Its config is read directly, but changed only through `claude mcp`."""
 
 import os
 import shutil
@@ -6,15 +6,15 @@ from pathlib import Path
 
 from rcc import NAME
 from rcc.errors import RccError
-from rcc.setup.claude_config import Entry, entry_in, parse
+from rcc.setup.claude_config import ServerEntry, entry_in, parse
 from rcc.setup.files import read_if_present
-from rcc.setup.programs import complaint, run
+from rcc.setup.programs import failure_reason, run
 
 PLUGIN = f"rcc@{NAME}"
 
 
 def find_claude() -> str | None:
-    """Its installers' folders count too, since a server's PATH lacks them."""
+    """Find the `claude` command on PATH or where its installers put it, which a server's PATH lacks."""
     folders = [*os.get_exec_path(), Path.home() / ".local" / "bin", Path.home() / ".claude" / "local"]
     return shutil.which("claude", path=os.pathsep.join(map(str, folders)))
 
@@ -24,13 +24,13 @@ def config_path() -> Path:
 
 
 def has_plugin() -> bool:
-    """rcc's plugin starts the server itself, so an entry beside it would list every tool twice."""
+    """Return whether rcc's plugin is enabled. It starts the server itself, and so needs no entry."""
     path = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude") / "settings.json"
     plugins = parse(read_if_present(path), path).get("enabledPlugins")
     return isinstance(plugins, dict) and bool(plugins.get(PLUGIN))
 
 
-def save_entry(claude: str, entry: Entry | None) -> None:
+def save_entry(claude: str, entry: ServerEntry | None) -> None:
     """Set or remove rcc's entry, for all of the user's projects."""
     if entry_in(config_path()) is not None:
         _mcp(claude, "remove", "--scope", "user", NAME)
@@ -46,5 +46,5 @@ def _mcp(claude: str, *arguments: str) -> None:
     if finished.returncode:
         raise RccError(
             "unsupported",
-            f"`claude mcp {arguments[0]}` failed: {complaint(finished)}. Run `claude doctor`.",
+            f"`claude mcp {arguments[0]}` failed: {failure_reason(finished)}. Run `claude doctor`.",
         )

@@ -1,4 +1,4 @@
-"""The JSON that both Claude apps keep their MCP servers in."""
+"""Reads the JSON in which Claude Desktop and Claude Code list their MCP servers."""
 
 import json
 from collections.abc import Callable
@@ -9,10 +9,11 @@ from rcc import NAME
 from rcc.errors import RccError
 from rcc.setup.files import read_if_present
 
-Entry = dict[str, Any]  # command, args, env
+ServerEntry = dict[str, Any]  # command, args, env
 
 
 def parse(data: bytes, path: Path, pairs: Callable[[list[tuple[str, Any]]], Any] = dict) -> dict[str, Any]:
+    """Parse a config, or raise an error that names `path`. `pairs` is json's `object_pairs_hook`."""
     try:
         text = data.decode("utf-8-sig")
         config = json.loads(text, object_pairs_hook=pairs) if text.strip() else {}
@@ -32,8 +33,8 @@ def parse(data: bytes, path: Path, pairs: Callable[[list[tuple[str, Any]]], Any]
     return config
 
 
-def entry_in(path: Path) -> Entry | None:
-    """rcc's own entry, which always has an `env` here."""
+def entry_in(path: Path) -> ServerEntry | None:
+    """Return rcc's entry in a config file, with an empty `env` if it has none."""
     entry = (parse(read_if_present(path), path).get("mcpServers") or {}).get(NAME)
     if not isinstance(entry, dict):
         return None

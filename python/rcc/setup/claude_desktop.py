@@ -1,4 +1,4 @@
-"""Claude Desktop: its config file, and the running app."""
+"""Edits Claude Desktop's config file, and quits and reopens the app."""
 
 import json
 import os
@@ -13,9 +13,9 @@ from platformdirs import user_config_path
 from rcc import NAME
 from rcc.errors import quoted
 from rcc.macos.osascript import run_script
-from rcc.setup.claude_config import Entry, parse
+from rcc.setup.claude_config import ServerEntry, parse
 from rcc.setup.files import read_if_present, replace_file
-from rcc.setup.programs import on_mac, run, within
+from rcc.setup.programs import on_mac, retry_for, run
 
 BUNDLE_IDENTIFIER = "com.anthropic.claudefordesktop"
 QUIT_SECONDS = 20.0
@@ -27,24 +27,28 @@ def config_path() -> Path:
 
 
 def has_byte_order_mark() -> bool:
-    """Desktop takes such a file for broken, and loads none of its servers."""
+    """Return whether the config starts with a BOM, which makes Desktop load none of its servers."""
     return read_if_present(config_path()).startswith(BOM_UTF8)
 
 
 def require_rewritable() -> None:
+    """Raise unless the config can be parsed and written back without loss."""
     parse(read_if_present(config_path()), config_path(), _without_repeats)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Pasting a second mcpServers block is a common slip, and writing the file back would drop the first."""
+    """Build a JSON object, refusing repeated keys.
+
+    Pasting a second mcpServers block is a common slip, and writing the file back would drop the first.
+    """
     for key, count in Counter(key for key, _ in pairs).items():
         if count > 1:
             raise ValueError(f"one object has {quoted(key)} {count} times")
     return dict(pairs)
 
 
-def save_entry(entry: Entry | None) -> Path | None:
-    """Set or remove rcc's entry and keep all else. Gives the backup, if there was a file to copy."""
+def save_entry(entry: ServerEntry | None) -> Path | None:
+    """Set or remove rcc's entry and keep all else. Returns the backup's path, if there was a file."""
     path = config_path()
     before = read_if_present(path)
     config = parse(before, path, _without_repeats)
@@ -67,13 +71,13 @@ def is_running() -> bool:
 
 
 def quit_and_wait() -> bool:
-    """Ask it to quit, as its menu would. False if it stays."""
+    """Ask Desktop to quit, as its menu would, and return whether it did."""
     _running(terminate=True)
-    return not all(is_running() for _ in within(QUIT_SECONDS))
+    return not all(is_running() for _ in retry_for(QUIT_SECONDS))
 
 
 def hosts_this_process() -> bool:
-    """macOS gives an app this variable, and the shells that it starts inherit it."""
+    """Return whether Desktop started this process. An app's shells inherit this variable from it."""
     return os.environ.get("__CFBundleIdentifier") == BUNDLE_IDENTIFIER  # noqa: SIM112
 
 

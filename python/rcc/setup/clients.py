@@ -1,4 +1,4 @@
-"""Registering with Claude Desktop, Claude Code and launchd, and leaving them again."""
+"""Registers rcc with Claude Desktop, Claude Code and launchd, and removes it from them."""
 
 import json
 import os
@@ -10,8 +10,8 @@ from rcc import NAME
 from rcc.errors import RccError
 from rcc.settings import Settings
 from rcc.setup import claude_code, claude_desktop, launchd, registration
-from rcc.setup.claude_config import Entry, entry_in
-from rcc.setup.findings import Finding, Person
+from rcc.setup.claude_config import ServerEntry, entry_in
+from rcc.setup.findings import Finding, Terminal
 from rcc.setup.package import runs_from_a_cache
 from rcc.setup.programs import on_mac
 from rcc.setup.registration import AGENT, CODE, DESKTOP, made_by_setup, server_entry
@@ -20,24 +20,27 @@ from rcc.state.database import open_private
 REMOVE_FROM_CODE = f"Run `claude mcp remove --scope user {NAME}`."
 
 
-def register_desktop(settings: Settings, person: Person) -> Iterator[Finding]:
+def register_desktop(settings: Settings, terminal: Terminal) -> Iterator[Finding]:
     present = entry_in(claude_desktop.config_path())
     wanted = server_entry(settings, present)
     if wanted == present and not claude_desktop.has_byte_order_mark():
         yield Finding(DESKTOP, "ok", "Already registered.")
     else:
-        yield _edit_desktop(wanted, person, "Registered in")
+        yield _edit_desktop(wanted, terminal, "Registered in")
 
 
-def unregister_desktop(settings: Settings, person: Person) -> Iterator[Finding]:
+def unregister_desktop(settings: Settings, terminal: Terminal) -> Iterator[Finding]:
     if present := entry_in(claude_desktop.config_path()):
         if made_by_setup(settings, present["env"]):
-            yield _edit_desktop(None, person, "Removed from")
+            yield _edit_desktop(None, terminal, "Removed from")
         else:
-            yield _not_ours(DESKTOP, present["env"], f"Delete {NAME} from {claude_desktop.config_path()}.")
+            yield _foreign_registration(
+                DESKTOP, present["env"], f"Delete {NAME} from {claude_desktop.config_path()}."
+            )
 
 
-def _not_ours(name: str, variables: Mapping[str, Any], by_hand: str) -> Finding:
+def _foreign_registration(name: str, variables: Mapping[str, Any], by_hand: str) -> Finding:
+    """Report a registration that stays, because setup did not make it for this home."""
     if home := variables.get("RCC_HOME"):
         command = registration.command_with({"RCC_HOME": str(home)}, "setup --uninstall")
         detail = "It runs rcc with another home, so it stays."
@@ -45,8 +48,11 @@ def _not_ours(name: str, variables: Mapping[str, Any], by_hand: str) -> Finding:
     return Finding(name, "warn", "It still starts rcc, by an entry that setup did not make.", by_hand)
 
 
-def _edit_desktop(entry: Entry | None, person: Person, verb: str) -> Finding:
-    """Desktop reads its config only at launch, and can write over an edit made while it runs."""
+def _edit_desktop(entry: ServerEntry | None, terminal: Terminal, verb: str) -> Finding:
+    """Save or remove Desktop's entry, offering to quit Desktop first and reopen it after.
+
+    Desktop reads its config only at launch, and can overwrite an edit made while it runs.
+    """
     claude_desktop.require_rewritable()
     running: bool | None = None
     if on_mac():
@@ -54,8 +60,8 @@ def _edit_desktop(entry: Entry | None, person: Person, verb: str) -> Finding:
             running = claude_desktop.is_running()
     question = "Claude Desktop has to restart for this. Quit it and open it again now?"
     # Quitting the app that this terminal is in would end setup before the edit.
-    may_ask = running and person.present and not claude_desktop.hosts_this_process()
-    has_quit = may_ask and person.confirm(question) and claude_desktop.quit_and_wait()
+    may_ask = running and terminal.interactive and not claude_desktop.hosts_this_process()
+    has_quit = may_ask and terminal.confirm(question) and claude_desktop.quit_and_wait()
     try:
         backup = claude_desktop.save_entry(entry)
     except OSError as error:  # a dotfile manager may keep it read-only
@@ -85,6 +91,7 @@ def register_code(settings: Settings) -> Iterator[Finding]:
 
 
 def code_needs_no_entry() -> Finding | None:
+    """Return a finding if Claude Code uses the plugin or is not installed, and otherwise None."""
     has_entry = entry_in(claude_code.config_path()) is not None
     if claude_code.has_plugin():
         if has_entry:
@@ -101,13 +108,13 @@ def unregister_code(settings: Settings) -> Iterator[Finding]:
         if made_by_setup(settings, present["env"]):
             yield _edit_code(None, "Removed. Restart it if it is open.")
         else:
-            yield _not_ours(CODE, present["env"], REMOVE_FROM_CODE)
+            yield _foreign_registration(CODE, present["env"], REMOVE_FROM_CODE)
     if claude_code.has_plugin():
         fix = f"Run `claude plugin uninstall {claude_code.PLUGIN}`."
         yield Finding("Claude Code plugin", "warn", "It still starts rcc.", fix)
 
 
-def _edit_code(entry: Entry | None, done: str) -> Finding:
+def _edit_code(entry: ServerEntry | None, done: str) -> Finding:
     if claude := claude_code.find_claude():
         claude_code.save_entry(claude, entry)
         return Finding(CODE, "ok", done)
@@ -120,6 +127,7 @@ def _edit_code(entry: Entry | None, done: str) -> Finding:
 
 
 def load_agent(settings: Settings) -> Iterator[Finding]:
+    """Load the LaunchAgent that runs automations, or remove it if that toolset is off."""
     if "automations" not in settings.config().toolsets:
         yield from unload_agent(settings)
     elif not on_mac():
@@ -127,7 +135,7 @@ def load_agent(settings: Settings) -> Iterator[Finding]:
     else:
         wanted = registration.agent_definition(settings)
         os.close(open_private(registration.agent_log(settings)))  # launchd makes no folders
-        if launchd.saved_definition() == wanted and launchd.loaded_job():
+        if launchd.saved_definition() == wanted and launchd.is_loaded():
             yield Finding(AGENT, "ok", "Already loaded.")
         else:
             launchd.load(wanted)
@@ -135,6 +143,7 @@ def load_agent(settings: Settings) -> Iterator[Finding]:
 
 
 def schedule_hint(settings: Settings) -> Finding:
+    """Say how to run automations from cron, on a system without launchd."""
     line = "what `rcc setup` prints" if runs_from_a_cache() else registration.cron_line(settings)
     return Finding("schedule", "unknown", f"There is no launchd here. To run rules, add to crontab: {line}")
 
@@ -145,7 +154,7 @@ def unload_agent(settings: Settings) -> Iterator[Finding]:
     saved = launchd.saved_definition()
     variables = saved.get("EnvironmentVariables", {})
     if saved and not made_by_setup(settings, variables):
-        yield _not_ours(AGENT, variables, f"Delete {launchd.plist_path()}, and log in again.")
-    elif launchd.plist_path().exists() or launchd.loaded_job():
+        yield _foreign_registration(AGENT, variables, f"Delete {launchd.plist_path()}, and log in again.")
+    elif launchd.plist_path().exists() or launchd.is_loaded():
         launchd.unload()
         yield Finding(AGENT, "ok", "Removed.")

@@ -1,4 +1,4 @@
-"""The calendar and the list that the self-test may write in, and nowhere else."""
+"""Makes and removes the calendar and the list that are the only places where the self-test writes."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -20,7 +20,7 @@ _CREATORS: dict[Kind, str] = {"event": "create_calendar", "reminder": "create_re
 
 
 def find_dev(ctx: Context, kind: Kind) -> Calendar | None:
-    """By its exact title: the looser matching of names could land on one of the user's own."""
+    """Find the self-test's calendar or list by its exact title. A looser match could be the user's own."""
     found = [each for each in ctx.read_calendars().visible(kind) if each.title == TITLES[kind]]
     if len(found) > 1:
         raise RccError(
@@ -48,7 +48,7 @@ def create_dev(ctx: Context, call: CallTool) -> Iterator[Finding]:
 
 
 def remove_dev(ctx: Context) -> Iterator[Finding]:
-    """Only while empty, since anything in them by now is the user's."""
+    """Remove the self-test's calendar and list if they are empty. Anything in them is the user's."""
     for kind in needed_kinds(ctx.config):
         name, title = f"self-test {NOUN[kind]}", quoted(TITLES[kind])
         if not (calendar := find_dev(ctx, kind)):

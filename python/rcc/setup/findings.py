@@ -1,37 +1,40 @@
-"""What a step of setup, the doctor or the self-test found, and the person who may be there to ask."""
+"""Defines the findings that setup, the doctor and the self-test report."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, TypeVarTuple
 
 from msgspec import Struct, to_builtins
 
 from rcc import __version__
 from rcc.errors import RccError
 
-Status = Literal["ok", "unknown", "warn", "fail"]
+StepArgs = TypeVarTuple("StepArgs")
+CheckStatus = Literal["ok", "unknown", "warn", "fail"]
 
 _LAST_RESORT = "Try again. If it persists, restart the computer, then tell rcc's maintainers."
 
 
 class Finding(Struct, frozen=True, omit_defaults=True):
+    """The result of one step or check. `fix` tells the user what to do about it."""
+
     name: str
-    status: Status
+    status: CheckStatus
     detail: str
     fix: str = ""
 
 
-Step = Callable[[], Iterable[Finding]]
-
-
 @dataclass(frozen=True, slots=True)
-class Person:
-    present: bool  # at a terminal
+class Terminal:
+    """How a step shows progress to the user, and asks yes-or-no questions."""
+
+    interactive: bool  # someone is there to answer
     tell: Callable[[str], None]
     confirm: Callable[[str], bool]
 
 
 def failed(name: str, error: RccError | OSError) -> Finding:
+    """Turn an error into a failed finding."""
     if isinstance(error, OSError):
         path = error.filename or "a file"
         fix = "Check that you own it and its folder, and that the disk is not full."
@@ -39,23 +42,31 @@ def failed(name: str, error: RccError | OSError) -> Finding:
     return from_message(name, "fail", error.message)
 
 
-def from_message(name: str, status: Status, message: str, otherwise: str = _LAST_RESORT) -> Finding:
-    """A message gives the cause in one sentence, then the next step, which here cannot be the doctor."""
+def from_message(name: str, status: CheckStatus, message: str, otherwise: str = _LAST_RESORT) -> Finding:
+    """Make a finding of an error message: its first sentence is the detail, and the rest the fix.
+
+    `otherwise` is the fix if the message has none, or only points to the doctor, which may be what is
+    running.
+    """
     cause, stop, fix = message.partition(". ")
     return Finding(
         name, status, cause + stop.strip(), fix if fix and "run `rcc doctor`" not in fix else otherwise
     )
 
 
-def attempt(name: str, step: Step) -> Iterator[Finding]:
-    """One step's failure is a finding, and never hides the steps after it."""
+def attempt(name: str, step: Callable[[*StepArgs], Iterable[Finding]], *args: *StepArgs) -> Iterator[Finding]:
+    """Yield the findings of `step(*args)`.
+
+    An error becomes a failed finding, so that later steps still run.
+    """
     try:
-        yield from step()
+        yield from step(*args)
     except (RccError, OSError) as error:
         yield failed(name, error)
 
 
 def summary(findings: Iterable[Finding]) -> dict[str, Any]:
+    """Return the report that `--json` and `get_system_status` give."""
     checks = list(findings)
     return {
         "ok": all(each.status != "fail" for each in checks),

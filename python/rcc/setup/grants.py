@@ -1,12 +1,12 @@
-"""Asking macOS for access. Nothing else in rcc makes a prompt appear."""
+"""Asks macOS for access to Calendar, Reminders and Contacts. No other module makes those prompts appear."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 
 from rcc.helper.supervisor import Unanswered
 from rcc.settings import Config, Settings
-from rcc.setup.findings import Finding, Person, failed
-from rcc.setup.installed import Installed, is_bundled
+from rcc.setup.findings import Finding, Terminal, failed
+from rcc.setup.installed import InstalledHelper, is_bundled
 from rcc.setup.programs import on_mac, run
 from rcc.store.calendars import PANES, TOOLSET_OF, access_error
 from rcc.store.context import Context
@@ -16,7 +16,7 @@ from rcc.wire.records import Access, Kind
 NOT_RESPONSIBLE = Finding(
     "responsible process",
     "fail",
-    "macOS holds the program that started rcc, not rcc-helper, to the grants.",
+    "macOS would grant access to the program that started rcc, not to rcc-helper.",
     "Run `rcc install --force`. If that does not help, this version of macOS needs a newer rcc.",
 )
 
@@ -25,6 +25,7 @@ PROMPT_SECONDS = 130  # the helper itself waits for 120
 
 
 def needed_kinds(config: Config) -> list[Kind]:
+    """Return the kinds of item whose toolsets are on."""
     return [kind for kind, toolset in TOOLSET_OF.items() if toolset in config.toolsets]
 
 
@@ -32,7 +33,8 @@ def check_name(grant: Grant) -> str:
     return f"{PANES[grant]} access"
 
 
-def obtain_grants(ctx: Context, person: Person) -> Iterator[Finding]:
+def obtain_grants(ctx: Context, terminal: Terminal) -> Iterator[Finding]:
+    """Report each grant that the toolsets need, first prompting for it if someone is there to answer."""
     settings = ctx.runtime.settings
     if ctx.greeting().self_responsible is False:  # the grant would go to the terminal
         yield NOT_RESPONSIBLE
@@ -40,18 +42,18 @@ def obtain_grants(ctx: Context, person: Person) -> Iterator[Finding]:
     wanted: list[Grant] = [*needed_kinds(ctx.config)]
     if "messages" in ctx.config.toolsets:
         wanted.append("contact")
-    may_ask = person.present
+    may_ask = terminal.interactive
     for grant in wanted:
         access = _access(ctx, grant)
         if access in _ASKABLE and may_ask:
-            person.tell(f"macOS is asking whether rcc-helper may use {PANES[grant]}. Please allow it.")
+            terminal.tell(f"macOS is asking whether rcc-helper may use {PANES[grant]}. Please allow it.")
             access = _prompt(ctx, grant)
             may_ask = access != "not_determined"  # the next prompt would not appear either
             if not settings.named_helper:
-                Installed(settings).record(unanswered=not may_ask)
-        elif access == "denied" and person.present and on_mac() and grant != "contact":
+                InstalledHelper(settings).record(unanswered=not may_ask)
+        elif access == "denied" and terminal.interactive and on_mac() and grant != "contact":
             pane = f"x-apple.systempreferences:com.apple.preference.security?Privacy_{PANES[grant]}"
-            if person.confirm(f"Access to {PANES[grant]} is switched off. Open System Settings there?"):
+            if terminal.confirm(f"Access to {PANES[grant]} is switched off. Open System Settings there?"):
                 run("/usr/bin/open", pane)
         yield _contacts_finding(access) if grant == "contact" else access_finding(settings, grant, access)
 
@@ -59,7 +61,7 @@ def obtain_grants(ctx: Context, person: Person) -> Iterator[Finding]:
 def _prompt(ctx: Context, grant: Grant) -> Access:
     with suppress(Unanswered):  # a prompt that cannot be shown can hang the helper, or kill it
         ctx.call_helper(RequestAccess(grants=(grant,)), seconds=PROMPT_SECONDS)
-    ctx.runtime.helper.retire()  # macOS can go on telling the process that asked its old status
+    ctx.runtime.helper.retire()  # macOS may keep reporting the old status to the process that asked
     return _access(ctx, grant)
 
 
@@ -69,10 +71,15 @@ def _access(ctx: Context, grant: Grant) -> Access:
 
 
 def access_finding(settings: Settings, kind: Kind, access: Access) -> Finding:
+    """Describe the access that macOS reports, with the fix if it is not full."""
     name, error = check_name(kind), access_error(kind, access)
     if error is None:
         return Finding(name, "ok", "Granted.")
-    if access != "not_determined" or settings.named_helper or not Installed(settings).receipt().unanswered:
+    if (
+        access != "not_determined"
+        or settings.named_helper
+        or not InstalledHelper(settings).receipt().unanswered
+    ):
         return failed(name, error)
     fix = (
         "Sit at the Mac itself, not over SSH, and run `rcc setup` in Terminal."

@@ -1,8 +1,8 @@
-"""Puts the helper at its one path. Until the last rename, the old one stays in place and works."""
+"""Installs the helper at its fixed path. Until the last rename, the old one stays in place and works."""
 
 import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import mkdtemp
@@ -11,13 +11,13 @@ from zipfile import BadZipFile, ZipFile
 from rcc import __version__
 from rcc.errors import RccError
 from rcc.settings import Settings
-from rcc.setup import bundle, codesign, package, signing
+from rcc.setup import bundle, package, signing
 from rcc.setup.build import build_helper
-from rcc.setup.codesign import AD_HOC, Signature
-from rcc.setup.exclusion import only_one
+from rcc.setup.files import only_one
 from rcc.setup.findings import Finding
-from rcc.setup.installed import BUNDLE_PREFIX, Installed, is_bundled, is_newer, signed_unit, version_of
+from rcc.setup.installed import BUNDLE_PREFIX, InstalledHelper, is_bundled, is_newer, signed_unit, version_of
 from rcc.setup.programs import on_mac
+from rcc.setup.signing import AD_HOC, Signature
 from rcc.state.database import make_private_dir
 from rcc.wire.calls import PROTOCOL
 
@@ -25,32 +25,32 @@ STAGING = ".rcc-staging"
 
 
 @dataclass(frozen=True, slots=True)
-class Wishes:
-    bundle: bool | None = None  # None: as it is now
+class InstallOptions:
+    """The options of `rcc install`."""
+
+    bundle: bool | None = None  # whether to wrap it in an app; None keeps the present form
     identity: str | None = None
     force: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Outcome:
-    finding: Finding
-    needs_grants: bool = False  # macOS does not know this helper
+def install(settings: Settings, options: InstallOptions, tell: Callable[[str], None]) -> list[Finding]:
+    """Install the helper unless it is up to date.
 
-
-def install(settings: Settings, wishes: Wishes, tell: Callable[[str], None]) -> Outcome:
-    if wishes.identity and not on_mac():
+    Returns a finding for the helper, followed by a warning if macOS will have to be asked for access again.
+    """
+    if options.identity and not on_mac():
         raise RccError("unsupported", "Only macOS signs the helper. Leave out --identity.")
-    installed = Installed(settings)
+    installed = InstalledHelper(settings)
     path = installed.path
     with only_one(settings.home, "install"):
-        before = codesign.read_signature(signed_unit(path)) if on_mac() and path.exists() else None
-        bundled = is_bundled(path) if wishes.bundle is None else wishes.bundle
+        before = signing.read_signature(signed_unit(path)) if on_mac() and path.exists() else None
+        bundled = is_bundled(path) if options.bundle is None else options.bundle
         running = version_of(path)
         same_form = bundled == is_bundled(path)
-        as_wished = same_form and _signature_will_do(before, wishes.identity)
-        if running and as_wished and installed.is_current() and not wishes.force:
-            return Outcome(Finding("helper", "ok", f"{path} is up to date."))
-        if running and is_newer(running.version, __version__) and not wishes.force:
+        as_asked = same_form and _is_signed_as_asked(before, options.identity)
+        if running and as_asked and installed.is_current() and not options.force:
+            return [Finding("helper", "ok", f"{path} is up to date.")]
+        if running and is_newer(running.version, __version__) and not options.force:
             raise RccError(
                 "conflict",
                 f"The installed helper is {running.version}, newer than this rcc ({__version__}), so it was "
@@ -61,30 +61,25 @@ def install(settings: Settings, wishes: Wishes, tell: Callable[[str], None]) -> 
         make_private_dir(path.parent)
         make_private_dir(staging)
         try:
-            new, after = _stage(staging, installed, before, bundled, wishes, tell)
-            _put_in_place(new, installed, prebuilt=_archive_for(wishes) is not None)
+            new, after = _stage(staging, installed, before, bundled, options, tell)
+            _put_in_place(new, installed, prebuilt=_archive_for(options) is not None)
         finally:
             shutil.rmtree(staging, ignore_errors=True)
     how = after or "built against the stand-in EventKit, for use through RCC_HELPER"
     same_signer = before and after and after.authority and before.authority == after.authority
     known = same_signer and same_form  # macOS knows an app by its identifier, and a bare program by its path
-    return Outcome(Finding("helper", "ok", f"Installed {path}, {how}."), on_mac() and not known)
+    findings = [Finding("helper", "ok", f"Installed {path}, {how}.")]
+    if on_mac() and not known:
+        findings.append(
+            Finding("access", "warn", "This helper is new to macOS.", "Run `rcc setup` in Terminal.")
+        )
+    return findings
 
 
-def install_and_link(
-    settings: Settings, wishes: Wishes, folder: Path | None, tell: Callable[[str], None]
-) -> Iterator[Finding]:
-    outcome = install(settings, wishes, tell)
-    yield outcome.finding
-    if outcome.needs_grants:
-        yield Finding("access", "warn", "This helper is new to macOS.", "Run `rcc setup` in Terminal.")
-    if folder:
-        yield _link_command(settings, folder)
-
-
-def _link_command(settings: Settings, folder: Path) -> Finding:
+def link_command(settings: Settings, folder: Path) -> Finding:
+    """Link the `rcc` command into `folder`, replacing only a link that rcc made."""
     link, target = folder.expanduser().absolute() / "rcc", package.launcher()
-    installed = Installed(settings)
+    installed = InstalledHelper(settings)
     links = installed.receipt().links
     if link.resolve() != target.resolve():
         if os.path.lexists(link) and not (link.is_symlink() and str(link) in links):
@@ -96,7 +91,7 @@ def _link_command(settings: Settings, folder: Path) -> Finding:
     return Finding("link", "ok", f"{link} runs rcc.")
 
 
-def _signature_will_do(signature: Signature | None, identity: str | None) -> bool:
+def _is_signed_as_asked(signature: Signature | None, identity: str | None) -> bool:
     if signature is None:
         return True
     if signature.flaw:
@@ -104,31 +99,35 @@ def _signature_will_do(signature: Signature | None, identity: str | None) -> boo
     return not identity or signing.choose_identity(identity, None).name == (signature.authority or AD_HOC)
 
 
-def _archive_for(wishes: Wishes) -> Path | None:
-    return None if wishes.identity else package.prebuilt_archive()
+def _archive_for(options: InstallOptions) -> Path | None:
+    """Return the prebuilt archive if it can be installed as it is, without signing it again."""
+    return None if options.identity else package.prebuilt_archive()
 
 
 def _stage(
     staging: Path,
-    installed: Installed,
+    installed: InstalledHelper,
     before: Signature | None,
     bundled: bool,
-    wishes: Wishes,
+    options: InstallOptions,
     tell: Callable[[str], None],
 ) -> tuple[Path, Signature | None]:
-    """A helper that is signed, runs, and may replace the installed one."""
+    """Prepare a new helper in `staging`, and return its path and signature.
+
+    Raises unless it runs, speaks this protocol, and is signed so that it may replace the installed one.
+    """
     binary, app = staging / "rcc-helper", staging / bundle.APP
     new = app / bundle.EXECUTABLE if bundled else binary
-    protected = None if wishes.force else before
-    if archive := _archive_for(wishes):
+    protected = None if options.force else before
+    if archive := _archive_for(options):
         _unpack(archive, new, staging)
     else:
-        identity = signing.choose_identity(wishes.identity, before) if on_mac() else None
+        identity = signing.choose_identity(options.identity, before) if on_mac() else None
         if identity == signing.NO_IDENTITY:
             signing.refuse_ad_hoc_over(protected)  # before the long build
         if archive := package.prebuilt_archive():
             _unpack(archive, binary, staging, only=binary.name)
-        elif not wishes.force and installed.is_current() and version_of(installed.path):
+        elif not options.force and installed.is_current() and version_of(installed.path):
             shutil.copy(installed.path, binary)  # only its wrapping or signature is to change
         else:
             build_helper(binary, tell)
@@ -137,8 +136,8 @@ def _stage(
         if identity:
             if identity != signing.NO_IDENTITY:
                 tell(f"Signing as {identity.name}. If the Keychain asks, allow codesign to use the key.")
-            codesign.sign(signed_unit(new), identity.digest, package.resources() / "rcc-helper.entitlements")
-    after = codesign.read_signature(signed_unit(new)) if on_mac() else None
+            signing.sign(signed_unit(new), identity.digest, package.resources() / "rcc-helper.entitlements")
+    after = signing.read_signature(signed_unit(new)) if on_mac() else None
     if after and after.flaw:
         raise _unusable(after.flaw)
     if after:
@@ -164,15 +163,15 @@ def _unusable(reason: str) -> RccError:
     )
 
 
-def _put_in_place(new: Path, installed: Installed, *, prebuilt: bool) -> None:
-    """By rename: macOS kills a running program whose file is overwritten."""
-    # The receipt goes first. It names the binary by digest, so it vouches for no other.
+def _put_in_place(new: Path, installed: InstalledHelper, *, prebuilt: bool) -> None:
+    """Replace the installed helper by a rename. macOS kills a running program whose file is overwritten."""
+    # Writing the receipt first is safe: it names the new binary by digest, so it cannot match the old.
     installed.record(
         source=package.helper_digest(), binary=package.file_digest(new), prebuilt=prebuilt, unanswered=False
     )
     former = installed.bundle_folders()
     if is_bundled(new):
-        # No rename replaces a folder, so each app has one of its own, and the fixed path is a link.
+        # A folder cannot be replaced atomically, so each app gets its own, and the fixed path is a link.
         app = signed_unit(new)
         folder = Path(mkdtemp(prefix=BUNDLE_PREFIX, dir=installed.path.parent))
         app.rename(folder / bundle.APP)

@@ -1,4 +1,4 @@
-"""The helper that is installed now, and the receipt that says where it came from."""
+"""Inspects the installed helper, and keeps the receipt that says where it came from."""
 
 import re
 from pathlib import Path
@@ -16,36 +16,39 @@ from rcc.setup.programs import run
 BUNDLE_PREFIX = "rcc-helper-app-"
 
 
-class Receipt(Struct, frozen=True, omit_defaults=True):
+class InstallReceipt(Struct, frozen=True, omit_defaults=True):
     source: str = ""  # `helper_digest` of the package that it came from
-    binary: str = ""
+    binary: str = ""  # `file_digest` of the installed executable
     prebuilt: bool = False
     unanswered: bool = False  # setup asked macOS for a prompt, and no answer came
     links: tuple[str, ...] = ()
 
 
-class Version(Struct, frozen=True):
+class HelperVersion(Struct, frozen=True):
+    """What `rcc-helper --version` prints."""
+
     version: str
     protocol: int
 
 
-class Installed:
+class InstalledHelper:
     def __init__(self, settings: Settings) -> None:
         self.path = settings.installed_helper
         self.receipt_path = self.path.with_name("rcc-helper.json")
 
-    def receipt(self) -> Receipt:
+    def receipt(self) -> InstallReceipt:
         try:
-            return msgspec.json.decode(read_if_present(self.receipt_path), type=Receipt)
+            return msgspec.json.decode(read_if_present(self.receipt_path), type=InstallReceipt)
         except msgspec.DecodeError:
-            return Receipt()
+            return InstallReceipt()
 
     def record(self, **changes: object) -> None:
-        replace_file(
-            self.receipt_path, msgspec.json.encode(msgspec.structs.replace(self.receipt(), **changes))
-        )
+        """Change these fields of the receipt."""
+        receipt = msgspec.structs.replace(self.receipt(), **changes)
+        replace_file(self.receipt_path, msgspec.json.encode(receipt))
 
     def is_current(self) -> bool:
+        """Return whether the helper came from this package's sources, and has not changed since."""
         receipt = self.receipt()
         return (
             self.path.is_file()
@@ -58,7 +61,7 @@ class Installed:
 
 
 def signed_unit(helper: Path) -> Path:
-    """What codesign must be pointed at: the app, if the helper is in one."""
+    """Return the path that codesign needs: the app if the helper is in one, or else the executable."""
     real = helper.resolve()
     return next((folder for folder in real.parents if folder.name == APP), real)
 
@@ -67,10 +70,10 @@ def is_bundled(helper: Path) -> bool:
     return signed_unit(helper).name == APP
 
 
-def version_of(helper: Path) -> Version | None:
-    """None if it does not run."""
+def version_of(helper: Path) -> HelperVersion | None:
+    """Ask a helper for its version. Returns None if it does not run."""
     try:
-        return msgspec.json.decode(run(helper, "--version").stdout, type=Version)
+        return msgspec.json.decode(run(helper, "--version").stdout, type=HelperVersion)
     except (RccError, msgspec.DecodeError):
         return None
 

@@ -1,16 +1,15 @@
-"""The LaunchAgent that runs the rules."""
+"""Loads and unloads the LaunchAgent that runs automations."""
 
 import os
 import plistlib
 import re
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from xml.parsers.expat import ExpatError
 
 from rcc.errors import RccError
 from rcc.setup.files import read_if_present, replace_file
-from rcc.setup.programs import Finished, complaint, run, within
+from rcc.setup.programs import Finished, failure_reason, retry_for, run
 
 LABEL = "org.reminder-calendar-control.automations"
 
@@ -18,16 +17,12 @@ LABEL = "org.reminder-calendar-control.automations"
 SETTLE_SECONDS = 10.0
 
 
-@dataclass(frozen=True, slots=True)
-class Job:
-    last_exit: int  # 0 if it has not yet run
-
-
 def plist_path() -> Path:
     return Path.home() / "Library" / "LaunchAgents" / f"{LABEL}.plist"
 
 
 def definition(command: list[str], environment: dict[str, str], log: Path) -> dict[str, Any]:
+    """Return the contents of the LaunchAgent's property list."""
     return {
         "Label": LABEL,
         "ProgramArguments": command,
@@ -41,7 +36,7 @@ def definition(command: list[str], environment: dict[str, str], log: Path) -> di
 
 
 def saved_definition() -> dict[str, Any]:
-    """Empty if there is none that launchd could load."""
+    """Read the saved property list. It is empty if the file is missing or damaged."""
     try:
         saved = plistlib.loads(read_if_present(plist_path()))
     except (ValueError, ExpatError):
@@ -49,34 +44,40 @@ def saved_definition() -> dict[str, Any]:
     return saved if isinstance(saved, dict) else {}
 
 
-def loaded_job() -> Job | None:
+def last_exit_status() -> int | None:
+    """Return how the job's last run ended: 0 if it has not run yet, and None if it is not loaded."""
     printed = _launchctl("print", _service())
     if printed.returncode:
         return None
     last_exit = re.search(r"last exit code = (\d+)", printed.stdout)
-    return Job(int(last_exit[1]) if last_exit else 0)
+    return int(last_exit[1]) if last_exit else 0
+
+
+def is_loaded() -> bool:
+    return last_exit_status() is not None
 
 
 def load(wanted: dict[str, Any]) -> None:
+    """Save this definition and load it, in place of any job that is loaded."""
     _launchctl("bootout", _service())
     replace_file(plist_path(), plistlib.dumps(wanted))
     plist_path().chmod(0o644)  # launchd refuses one that others can write
     _launchctl("enable", _service())
-    for _ in within(SETTLE_SECONDS):
+    for _ in retry_for(SETTLE_SECONDS):
         loaded = _launchctl("bootstrap", _domain(), plist_path())
         if not loaded.returncode:
             return
     raise RccError(
         "unsupported",
-        f"launchd refused the LaunchAgent: {complaint(loaded)}. Log in at the Mac's screen, allow rcc in "
-        "System Settings > General > Login Items, and run `rcc setup` again.",
+        f"launchd refused the LaunchAgent: {failure_reason(loaded)}. Log in at the Mac's screen, "
+        "allow rcc in System Settings > General > Login Items, and run `rcc setup` again.",
     )
 
 
 def unload() -> None:
     stopped = _launchctl("bootout", _service())
-    if all(loaded_job() for _ in within(SETTLE_SECONDS)):
-        raise RccError("unsupported", f"launchd kept the LaunchAgent: {complaint(stopped)}. Try again.")
+    if all(is_loaded() for _ in retry_for(SETTLE_SECONDS)):
+        raise RccError("unsupported", f"launchd kept the LaunchAgent: {failure_reason(stopped)}. Try again.")
     plist_path().unlink(missing_ok=True)
 
 

@@ -1,4 +1,4 @@
-"""What the installed package carries: the `rcc` command, the Swift sources, and perhaps a signed helper."""
+"""Finds what the package ships: the `rcc` command, the Swift sources, and perhaps a prebuilt helper."""
 
 import os
 import re
@@ -21,7 +21,7 @@ def prebuilt_archive() -> Path | None:
 
 
 def swift_package() -> Path:
-    """In a wheel, or else in the checkout that an editable install runs from."""
+    """Return the Swift package's folder, in the wheel or in an editable install's checkout."""
     for root in (PACKAGE / "swift", PACKAGE.parent.parent):
         if (root / "Package.swift").exists():
             return root
@@ -33,7 +33,7 @@ def resources() -> Path:
 
 
 def helper_digest() -> str:
-    """Changes exactly when the package would give another helper."""
+    """Return a digest of what the helper is made from, which tells whether an installed one is outdated."""
     if archive := prebuilt_archive():
         return file_digest(archive)
     root = swift_package()
@@ -52,11 +52,12 @@ def file_digest(path: Path) -> str:
 
 
 def runs_from_a_cache() -> bool:
+    """Return whether rcc runs from a folder that may be cleared at any time, as under uvx."""
     return any((folder / "CACHEDIR.TAG").exists() for folder in Path(sys.prefix).parents)
 
 
 def launcher() -> Path:
-    """The `rcc` command, at a path that an upgrade of the package keeps."""
+    """Return a path to the `rcc` command that survives an upgrade. Raises if there is none."""
     if runs_from_a_cache():
         raise RccError(
             "unsupported",
@@ -71,5 +72,5 @@ def launcher() -> Path:
 
 
 def unversioned(path: Path) -> Path:
-    """Homebrew deletes `Cellar/NAME/VERSION` on an upgrade, and points `opt/NAME` at the new one."""
+    """Turn Homebrew's `Cellar/NAME/VERSION`, which an upgrade deletes, into its lasting `opt/NAME`."""
     return Path(re.sub(r"/Cellar/([^/]+)/[^/]+/", r"/opt/\1/", str(path), count=1))

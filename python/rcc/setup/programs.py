@@ -1,4 +1,4 @@
-"""Running the system's own programs, never with a terminal to wait on."""
+"""Runs system programs, with a time limit and no stdin to wait on."""
 
 import subprocess
 import sys
@@ -16,7 +16,10 @@ def on_mac() -> bool:
 
 
 def run(*command: str | Path, seconds: float = 20, environ: Mapping[str, str] | None = None) -> Finished:
-    """Any exit status is the caller's to judge."""
+    """Run a program and capture its output.
+
+    Raises if it cannot start or times out, but not for its status.
+    """
     try:
         return subprocess.run(
             [str(part) for part in command],
@@ -35,8 +38,8 @@ def run(*command: str | Path, seconds: float = 20, environ: Mapping[str, str] | 
         raise RccError("unsupported", f"Cannot run {command[0]}: {error.strerror}.") from None
 
 
-def within(seconds: float) -> Iterator[None]:
-    """A turn at once, then four a second until the time is up."""
+def retry_for(seconds: float) -> Iterator[None]:
+    """Drive a retry loop: yield at once, then four times a second until the time is up."""
     deadline = time.monotonic() + seconds
     yield
     while time.monotonic() < deadline:
@@ -44,7 +47,7 @@ def within(seconds: float) -> Iterator[None]:
         yield
 
 
-def complaint(finished: Finished) -> str:
-    """Why it failed, in its own last words."""
+def failure_reason(finished: Finished) -> str:
+    """Return the end of a failed program's output, or else its exit status."""
     words = " ".join((finished.stderr or finished.stdout).split())[-300:].rstrip(".")
     return words or f"exit status {finished.returncode}"

@@ -1,4 +1,4 @@
-"""Switching toolsets in `config.toml`, which keeps its comments and other keys."""
+"""Switches toolsets on and off in `config.toml`, keeping its comments and other keys."""
 
 from collections.abc import Sequence
 from typing import get_args

@@ -1,4 +1,4 @@
-"""Removes what rcc made, by name. Calendars, and any file that it does not know, stay."""
+"""Removes what rcc made, by name. Calendars, and any file that rcc does not know, stay."""
 
 import re
 import shutil
@@ -10,12 +10,12 @@ from rcc.atomic import SCRATCH_PREFIX
 from rcc.errors import RccError
 from rcc.settings import Settings
 from rcc.setup import clients
-from rcc.setup.findings import Finding, Person, attempt
+from rcc.setup.findings import Finding, Terminal, attempt
 from rcc.setup.install import STAGING
-from rcc.setup.installed import Installed
+from rcc.setup.installed import InstalledHelper
 from rcc.setup.registration import AGENT, CODE, DESKTOP
 
-# RCC_HOME may be a folder that holds other things, so nothing here matches what rcc did not name.
+# RCC_HOME may be a folder that holds other things, so these patterns match only rcc's own files.
 _STATE = (
     "config.toml",
     "state.sqlite3",
@@ -35,27 +35,31 @@ _STATE = (
 )
 
 
-def uninstall(settings: Settings, person: Person, *, purge_state: bool, binary: bool) -> Iterator[Finding]:
+def uninstall(
+    settings: Settings, terminal: Terminal, *, purge_state: bool, binary: bool
+) -> Iterator[Finding]:
+    """Unregister rcc and, if that worked, remove the helper (`binary`) and the state as asked."""
     left = [
-        *attempt(AGENT, lambda: clients.unload_agent(settings)),
-        *attempt(DESKTOP, lambda: clients.unregister_desktop(settings, person)),
-        *attempt(CODE, lambda: clients.unregister_code(settings)),
+        *attempt(AGENT, clients.unload_agent, settings),
+        *attempt(DESKTOP, clients.unregister_desktop, settings, terminal),
+        *attempt(CODE, clients.unregister_code, settings),
     ]
     yield from left
     if any(each.status == "fail" for each in left):
         yield Finding("state", "ok", "Kept, with the helper, until nothing starts rcc any more.")
         return
-    yield from attempt("helper", lambda: _remove_helper(settings) if binary else _keep_helper(settings))
+    yield from attempt("helper", _remove_helper if binary else _keep_helper, settings)
     if purge_state and any(each.status == "warn" for each in left) and _restricts(settings):
         detail = "Kept: something above still starts rcc, and would lose read_only or hidden_calendars."
         yield Finding("state", "fail", detail, "Remove that, and run this command again.")
     elif purge_state:
-        yield from attempt("state", lambda: _purge(settings))
+        yield from attempt("state", _purge, settings)
     elif settings.home.exists():
         yield Finding("state", "ok", f"Kept in {settings.home}. --purge-state removes it.")
 
 
 def _restricts(settings: Settings) -> bool:
+    """Return whether the config limits what rcc may do. One that cannot be read is assumed to."""
     try:
         config = settings.config()
     except RccError:
@@ -69,7 +73,7 @@ def _keep_helper(settings: Settings) -> Iterator[Finding]:
 
 
 def _remove_helper(settings: Settings) -> Iterator[Finding]:
-    installed = Installed(settings)
+    installed = InstalledHelper(settings)
     links = map(Path, installed.receipt().links)
     _unlink(link for link in links if link.is_symlink() and link.readlink().name == "rcc")
     _unlink([installed.path])

@@ -1,68 +1,105 @@
-"""Which tools there are. A module is imported only when one of its tools is wanted."""
+"""Lists the tools, and says which toolsets offer each one.
 
-from importlib import import_module
+The names are repeated here so that a tool can be found, or refused as switched off, without importing
+any other tool's module.
+"""
+
+from types import ModuleType
 
 from rcc.errors import RccError, quoted
 from rcc.settings import Config, Toolset
 from rcc.text import suggestion
 from rcc.tools.declaration import Tool
 
-_EITHER: tuple[Toolset, ...] = ("calendar", "reminders")
+_CALENDAR: tuple[Toolset, ...] = ("calendar",)
+_REMINDERS: tuple[Toolset, ...] = ("reminders",)
+_EITHER = _CALENDAR + _REMINDERS
 
-# The module, the toolsets that offer its tools (none: always offered), and their names.
-_MODULES: tuple[tuple[str, tuple[Toolset, ...], str], ...] = (
+# A module, the toolsets that offer these tools of it (none: always offered), and the tools' names.
+_ROWS: tuple[tuple[str, tuple[Toolset, ...], str], ...] = (
     ("planning", _EITHER, "get_agenda resolve_date"),
-    ("planning", ("calendar",), "find_free_time summarize_time"),
+    ("planning", _CALENDAR, "find_free_time summarize_time"),
     ("calendars", _EITHER, "list_sources"),
-    ("calendars", ("calendar",), "list_calendars"),
-    ("calendars", ("reminders",), "list_reminder_lists"),
-    ("events", ("calendar",), "list_events search_events get_event"),
-    ("reminders", ("reminders",), "list_reminders search_reminders get_reminder"),
-    ("event_writes", ("calendar",), "create_event update_event delete_event create_events delete_events"),
-    (
-        "reminder_writes",
-        ("reminders",),
-        "create_reminder update_reminder complete_reminder delete_reminder "
-        "create_reminders update_reminders complete_reminders",
-    ),
-    ("calendar_writes", ("calendar",), "create_calendar"),
-    ("calendar_writes", ("reminders",), "create_reminder_list update_reminder_list delete_reminder_list"),
+    ("calendars", _CALENDAR, "list_calendars"),
+    ("calendars", _REMINDERS, "list_reminder_lists"),
+    ("events", _CALENDAR, "list_events search_events get_event"),
+    ("reminders", _REMINDERS, "list_reminders search_reminders get_reminder"),
+    ("event_writes", _CALENDAR, "create_event update_event delete_event create_events delete_events"),
+    ("reminder_writes", _REMINDERS, "create_reminder update_reminder complete_reminder delete_reminder"),
+    ("reminder_writes", _REMINDERS, "create_reminders update_reminders complete_reminders"),
+    ("calendar_writes", _CALENDAR, "create_calendar"),
+    ("calendar_writes", _REMINDERS, "create_reminder_list update_reminder_list delete_reminder_list"),
     ("history", (*_EITHER, "automations"), "list_operations undo"),
     ("automations", ("automations",), "list_automations create_automation update_automation"),
     ("automations", ("automations",), "delete_automation preview_automation list_pending_actions"),
-    ("notes", ("notes",), "list_note_folders list_notes get_note"),
-    ("notes", ("notes",), "create_note append_to_note create_note_folder"),
+    (
+        "notes",
+        ("notes",),
+        "list_note_folders list_notes get_note create_note append_to_note create_note_folder",
+    ),
     ("messages", ("messages",), "list_chats read_chat search_messages send_message"),
     ("health", (), "get_system_status run_platform_selftest"),
     ("fantastical", ("fantastical",), "list_fantastical_calendars create_fantastical_event"),
 )
-_HOMES = {name: (module, toolsets) for module, toolsets, names in _MODULES for name in names.split()}
+_MODULE_OF = {name: module for module, _, names in _ROWS for name in names.split()}
+_TOOLSETS_OF = {name: toolsets for _, toolsets, names in _ROWS for name in names.split()}
 
 
 def offered_tools(config: Config) -> list[Tool]:
-    """Health tools are always listed; under `read_only`, no other tool that writes is."""
-    tools = (_load(name) for name in _HOMES if _switched_on(name, config))
+    """Return the tools that are switched on. `read_only` hides those that write, except the self-test."""
+    tools = (_load(name) for name in _MODULE_OF if _is_switched_on(name, config))
     return [
-        each for each in tools if each.effect == "reads" or not config.read_only or not _HOMES[each.name][1]
+        each
+        for each in tools
+        if each.effect == "reads" or not config.read_only or not _TOOLSETS_OF[each.name]
     ]
 
 
 def find_tool(name: str, config: Config) -> Tool:
-    if name not in _HOMES:
-        raise RccError("invalid_argument", f"There is no tool {quoted(name)}.{suggestion(name, _HOMES)}")
-    if not _switched_on(name, config):
-        toolset = _HOMES[name][1][0]
+    """Return the tool with this name. Raises if there is none, or if its toolset is off."""
+    if name not in _MODULE_OF:
+        raise RccError("invalid_argument", f"There is no tool {quoted(name)}.{suggestion(name, _MODULE_OF)}")
+    if not _is_switched_on(name, config):
+        toolset = _TOOLSETS_OF[name][0]
         raise RccError(
             "unsupported", f"The {toolset} toolset is off. The user can run `rcc setup --enable {toolset}`."
         )
     return _load(name)
 
 
-def _switched_on(name: str, config: Config) -> bool:
-    toolsets = _HOMES[name][1]
+def _is_switched_on(name: str, config: Config) -> bool:
+    toolsets = _TOOLSETS_OF[name]
     return not toolsets or any(each in config.toolsets for each in toolsets)
 
 
 def _load(name: str) -> Tool:
-    found: Tool = getattr(import_module(f"rcc.tools.{_HOMES[name][0]}"), name)
+    module: ModuleType
+    match _MODULE_OF[name]:
+        case "planning":
+            from rcc.tools import planning as module
+        case "calendars":
+            from rcc.tools import calendars as module
+        case "events":
+            from rcc.tools import events as module
+        case "reminders":
+            from rcc.tools import reminders as module
+        case "event_writes":
+            from rcc.tools import event_writes as module
+        case "reminder_writes":
+            from rcc.tools import reminder_writes as module
+        case "calendar_writes":
+            from rcc.tools import calendar_writes as module
+        case "history":
+            from rcc.tools import history as module
+        case "automations":
+            from rcc.tools import automations as module
+        case "notes":
+            from rcc.tools import notes as module
+        case "messages":
+            from rcc.tools import messages as module
+        case "health":
+            from rcc.tools import health as module
+        case "fantastical":
+            from rcc.tools import fantastical as module
+    found: Tool = getattr(module, name)
     return found

@@ -1,4 +1,4 @@
-"""How a tool is declared: a function of a context and its arguments, with a docstring for the model."""
+"""Defines `@tool`, which makes a tool of a function, and the reply that such a function returns."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -9,19 +9,21 @@ from rcc.arguments import Arguments
 from rcc.errors import RccError
 from rcc.store.context import Context
 
-# `adds` only creates; `changes` can overwrite or remove.
+# What a tool does to the user's data: `adds` only creates; `changes` can overwrite or remove.
 Effect = Literal["reads", "adds", "changes"]
 
 
 @dataclass(frozen=True, slots=True)
 class Reply:
+    """What a tool returns. Dispatch wraps it in the envelope that clients get."""
+
     data: Any
-    extra: dict[str, Any] = field(default_factory=dict)  # beside data: pagination, range, operation_id
+    extra: dict[str, Any] = field(default_factory=dict)  # keys beside `data`, such as pagination
     error: RccError | None = None  # a failure that still has data, as when every item of a batch fails
 
 
 def dry_run_mark(dry_run: bool) -> dict[str, Any]:
-    """For a reply's `extra`."""
+    """Return the `extra` keys that mark a reply as a dry run, if it is one."""
     return {"dry_run": True} if dry_run else {}
 
 
@@ -35,7 +37,10 @@ class Tool:
 
 
 def tool(effect: Effect) -> Callable[[Callable[[Context, Any], Reply]], Tool]:
-    """The function's name, docstring and `args` annotation become the tool's. List it in `catalog`."""
+    """Make a tool of a function, taking its name, docstring and `args` annotation.
+
+    The docstring is what the model reads. The tool must also be listed in `catalog`.
+    """
 
     def declare(handler: Callable[[Context, Any], Reply]) -> Tool:
         description = " ".join(cleandoc(handler.__doc__ or "").split())

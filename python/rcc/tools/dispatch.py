@@ -1,4 +1,4 @@
-"""The door that every interface calls a tool through, and the envelope that comes back."""
+"""Runs a tool for any interface, and wraps its reply or error in the envelope that clients get."""
 
 import logging
 import traceback
@@ -20,6 +20,8 @@ MAX_WARNINGS = 12
 
 @dataclass(frozen=True, slots=True)
 class ToolResult:
+    """The envelope, with the error's code if the call failed."""
+
     envelope: dict[str, Any]
     error: Code | None = None
 
@@ -28,7 +30,7 @@ class ToolResult:
 
 
 def run_tool(runtime: Runtime, name: str, arguments: Any, **options: Any) -> ToolResult:
-    """Never raises. `options` are `Context`'s."""
+    """Validate `arguments` and run the named tool. Never raises. `options` go to `Context`."""
 
     def call(ctx: Context) -> Reply:
         tool = find_tool(name, ctx.config)
@@ -41,26 +43,25 @@ def run_tool(runtime: Runtime, name: str, arguments: Any, **options: Any) -> Too
 
 
 def run(runtime: Runtime, work: Callable[[Context], Reply], **options: Any) -> ToolResult:
-    """Work that is no tool, such as a command's own, in the same envelope."""
+    """Run `work` in a new context and wrap its reply. Commands use this for work that is not a tool."""
     try:
         ctx = Context(runtime, **options)
-        return _answer(ctx, _done(ctx, work))
+        return _envelope(ctx, _run_work(ctx, work))
     except RccError as error:
         return failure(error)
     except Exception as error:
-        # An exception's own text may quote an item, and logs hold none.
+        # Log the traceback without the message, which may quote the user's data.
         where = "".join(traceback.format_tb(error.__traceback__))
         logging.getLogger("rcc").error("%s\n%s", type(error).__name__, where)
-        return failure(
-            RccError("internal", f"rcc failed with {type(error).__name__}. Its stderr says where.")
-        )
+        message = f"rcc failed with {type(error).__name__}. Its stderr says where."
+        return failure(RccError("internal", message))
 
 
-def _done(ctx: Context, work: Callable[[Context], Reply]) -> Reply:
+def _run_work(ctx: Context, work: Callable[[Context], Reply]) -> Reply:
     try:
         return work(ctx)
     except RccError as error:
-        # A failure carries no warnings, and what could not be read must not pass for deleted.
+        # An error reply has no warnings, so without this an unreadable item would look deleted.
         gaps = [each.message for each in ctx.read_faults()]
         if error.code == "not_found" and gaps:
             error.message += f" Or it could not be read. {' '.join(gaps[:3])}"
@@ -68,6 +69,7 @@ def _done(ctx: Context, work: Callable[[Context], Reply]) -> Reply:
 
 
 def failure(error: RccError) -> ToolResult:
+    """Wrap an error in an envelope, cut to the size limit of a reply."""
     shown = error.as_dict()
     shown["message"] = shorten(error.message, 4000)
     room = DATA_BYTES - size_of(shown["message"])
@@ -78,7 +80,7 @@ def failure(error: RccError) -> ToolResult:
     return ToolResult({"error": shown}, error.code)
 
 
-def _answer(ctx: Context, reply: Reply) -> ToolResult:
+def _envelope(ctx: Context, reply: Reply) -> ToolResult:
     if fault := ctx.ids.fault:
         ctx.warn("ids_not_saved", f"Other rcc processes may not know these ids. {fault.message}")
     envelope = {
@@ -91,14 +93,17 @@ def _answer(ctx: Context, reply: Reply) -> ToolResult:
     if reply.error:
         envelope = {"error": reply.error.as_dict(), **envelope}
     if ctx.warnings:
-        envelope["warnings"] = msgspec.to_builtins(_warnings(ctx.warnings, REPLY_BYTES - size_of(envelope)))
+        envelope["warnings"] = msgspec.to_builtins(
+            _fit_warnings(ctx.warnings, REPLY_BYTES - size_of(envelope))
+        )
     return ToolResult(envelope, reply.error.code if reply.error else None)
 
 
-def _warnings(notices: list[Notice], room: int) -> list[Notice]:
+def _fit_warnings(notices: list[Notice], room: int) -> list[Notice]:
+    """Keep the warnings that fit in `room` bytes, and add one that counts the rest."""
     if len(notices) <= MAX_WARNINGS and size_of(notices) <= room:
         return notices
-    # Many of one kind must not crowd out the only one of another.
+    # Rare codes go first, so that many warnings of one kind do not crowd out another kind.
     counts = Counter(each.code for each in notices)
     ranked = sorted(notices, key=lambda each: counts[each.code])
     kept = take_fitting(

@@ -1,4 +1,4 @@
-"""Whether rcc works on this machine."""
+"""Declares the tools that check whether rcc works on this machine."""
 
 from functools import partial
 from typing import Annotated, Any
@@ -13,14 +13,17 @@ from rcc.tools.dispatch import run_tool
 
 
 def call_tool(runtime: Runtime, name: str, arguments: dict[str, Any], **options: Any) -> dict[str, Any]:
-    """How the layers below the tools reach one: its envelope, or its error raised."""
+    """Run a tool and return its envelope, or raise its error.
+
+    Setup and the self-test sit below the tools, so they are handed this function.
+    """
     outcome = run_tool(runtime, name, arguments, **options)
     if outcome.error:
         raise RccError(outcome.error, outcome.envelope["error"]["message"])
     return outcome.envelope
 
 
-class SelfTest(Arguments):
+class RunPlatformSelftestArgs(Arguments):
     context: Annotated[str, Field(pattern=r"^[\w-]{1,40}$", description="A label for the report")] = "mcp"
 
 
@@ -34,7 +37,7 @@ def get_system_status(ctx: Context, args: Arguments) -> Reply:
 
 
 @tool("adds")
-def run_platform_selftest(ctx: Context, args: SelfTest) -> Reply:
+def run_platform_selftest(ctx: Context, args: RunPlatformSelftestArgs) -> Reply:
     """Test real reads and writes, only in the calendar and list made by `rcc setup --dev`."""
     from rcc.health.selftest import run_selftest
 
