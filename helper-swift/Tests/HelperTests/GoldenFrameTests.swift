@@ -45,10 +45,10 @@ private enum JSON: Decodable, Equatable {
   }
 }
 
-private func expectRoundTrip<Asked: Call>(_ call: Asked, id: Int, request: Data, response: Data) throws {
-  let tagged = try JSON(encoding: Extended(base: ["op": Asked.op], own: call))
+private func expectRoundTrip<C: Call>(_ call: C, id: Int, request: Data, response: Data) throws {
+  let tagged = try JSON(encoding: Extended(base: ["op": C.op], own: call))
   #expect(try JSON(body: request) == .object(["id": .number(Double(id)), "call": tagged]))
-  let decoded = try JSONDecoder().decode(Response<Asked.Reply>.self, from: response)
+  let decoded = try JSONDecoder().decode(Response<C.Reply>.self, from: response)
   #expect(try JSON(body: response) == JSON(encoding: decoded))
 }
 

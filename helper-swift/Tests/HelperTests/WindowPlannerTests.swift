@@ -9,7 +9,7 @@ private struct Walk {
   var fetched = 0
   var planner: WindowPlanner
 
-  init(_ starts: [Int], needing count: Int?, before end: Int, earlier: Survey? = nil) {
+  init(_ starts: [Int], needing count: Int?, before end: Int, earlier: ScanHistory? = nil) {
     planner = WindowPlanner(from: 0, earlier: earlier, utcOffset: 0)
     while planner.position < end && fetched < count ?? Int.max {
       let window = planner.nextWindow(needing: count.map { $0 - fetched }, before: end)
@@ -54,7 +54,7 @@ func emptyNightsAndWeekendsDoNotOvershoot(perDay: Int, count: Int) {
   #expect((again.queries, again.fetched) == (1, 51))
 }
 
-@Test func aStaleSurveyCostsQueriesButLosesNothing() {
+@Test func aStaleHistoryCostsQueriesButLosesNothing() {
   let busy = Walk(evenly(perDay: 80), needing: 51, before: year).planner.seen
   #expect(Walk(evenly(perDay: 1), needing: 51, before: year, earlier: busy).fetched >= 51)
 }

@@ -17,7 +17,7 @@ struct DateutilTests {
     let cases = try JSONDecoder().decode([Case].self, from: Python.run(Self.script))
     #expect(cases.filter { $0.slots.count > 1 }.count > 400)
     for sample in cases {
-      let recurrence = Recurrence(
+      let recurrence = RecurrenceSet(
         start: sample.start, frame: TimeFrame(sample.zone), rules: [sample.rule], unfitStart: .counted)
       #expect(recurrence.slots(from: sample.from, through: sample.through) == sample.slots, "\(sample)")
     }

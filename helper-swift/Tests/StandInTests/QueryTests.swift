@@ -28,24 +28,24 @@ struct QueryTests {
     }
   }
 
-  @Test(arguments: [(Readings.Edges.touching, 2), (.overlapping, 0)])
-  func eventsThatTouchAnEdge(reading: Readings.Edges, count: Int) throws {
-    let mac = try Fixture { $0.readings.edges = reading }
+  @Test(arguments: [(Behaviours.Edges.touching, 2), (.overlapping, 0)])
+  func eventsThatTouchAnEdge(behaviour: Behaviours.Edges, count: Int) throws {
+    let mac = try Fixture { $0.behaviours.edges = behaviour }
     try mac.add("03-01 09:30")
     try mac.add("03-01 11:00")
     #expect(mac.events("03-01 10:00", "03-01 11:00").count == count)
   }
 
-  @Test(arguments: [(Readings.ZeroLength.bothEdges, 3), (.startEdge, 2), (.neitherEdge, 1)])
-  func eventsOfNoLength(reading: Readings.ZeroLength, count: Int) throws {
-    let mac = try Fixture { $0.readings.zeroLength = reading }
+  @Test(arguments: [(Behaviours.ZeroLength.bothEdges, 3), (.startEdge, 2), (.neitherEdge, 1)])
+  func eventsOfNoLength(behaviour: Behaviours.ZeroLength, count: Int) throws {
+    let mac = try Fixture { $0.behaviours.zeroLength = behaviour }
     for start in ["03-01 10:00", "03-01 10:30", "03-01 11:00"] { try mac.add(start, minutes: 0) }
     #expect(mac.events("03-01 10:00", "03-01 11:00").count == count)
   }
 
-  @Test(arguments: [(Readings.EmptyCalendars.all, 1), (.none, 0)])
-  func anEmptyListOfCalendars(reading: Readings.EmptyCalendars, count: Int) throws {
-    let mac = try Fixture { $0.readings.emptyCalendars = reading }
+  @Test(arguments: [(Behaviours.EmptyCalendars.all, 1), (.none, 0)])
+  func anEmptyListOfCalendars(behaviour: Behaviours.EmptyCalendars, count: Int) throws {
+    let mac = try Fixture { $0.behaviours.emptyCalendars = behaviour }
     try mac.add()
     let predicate = mac.store.predicateForEvents(withStart: at("01-01"), end: at("12-31"), calendars: [])
     #expect(mac.store.events(matching: predicate).count == count)
@@ -63,9 +63,9 @@ struct QueryTests {
     #expect(mac.database.statistics.totals.lazyLoads == 5)
   }
 
-  @Test(arguments: [(Readings.OutsideEdits.afterReset, 0), (.live, 1)])
-  func outsideEdits(reading: Readings.OutsideEdits, count: Int) throws {
-    let mac = try Fixture { $0.readings.outsideEdits = reading }
+  @Test(arguments: [(Behaviours.OutsideEdits.afterReset, 0), (.live, 1)])
+  func outsideEdits(behaviour: Behaviours.OutsideEdits, count: Int) throws {
+    let mac = try Fixture { $0.behaviours.outsideEdits = behaviour }
     let other = mac.otherStore()
     let identifier = try #require(mac.add().eventIdentifier)
     #expect([other.event(withIdentifier: identifier)].compactMap { $0 }.count == count)

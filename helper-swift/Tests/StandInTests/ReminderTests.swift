@@ -69,10 +69,10 @@ struct ReminderTests {
     #expect(mac.reminders()?.map(\.calendar.title) == ["Reminders"])
   }
 
-  @Test(arguments: [(Readings.ReminderAccountMove.fails, -3002), (.succeeds, 0)])
-  func aMoveToAnotherAccount(reading: Readings.ReminderAccountMove, code: Int) throws {
+  @Test(arguments: [(Behaviours.ReminderAccountMove.fails, -3002), (.succeeds, 0)])
+  func aMoveToAnotherAccount(behaviour: Behaviours.ReminderAccountMove, code: Int) throws {
     let mac = try Fixture {
-      $0.readings.reminderAccountMove = reading
+      $0.behaviours.reminderAccountMove = behaviour
       $0.accounts.append(StoredAccount(id: "work", title: "Exchange", holds: [.reminder]))
       $0.calendars.append(StoredCalendar(key: 1, account: "work", title: "Tasks", holds: [.reminder]))
     }
@@ -81,18 +81,18 @@ struct ReminderTests {
     #expect(errorCode { try mac.store.save(reminder, commit: true) } ?? 0 == code)
   }
 
-  @Test(arguments: [(Readings.ReminderLocation.kept, "Shop"), (.dropped, "")])
-  func aPlainLocation(reading: Readings.ReminderLocation, location: String) throws {
-    let mac = try Fixture { $0.readings.reminderLocation = reading }
+  @Test(arguments: [(Behaviours.ReminderLocation.kept, "Shop"), (.dropped, "")])
+  func aPlainLocation(behaviour: Behaviours.ReminderLocation, location: String) throws {
+    let mac = try Fixture { $0.behaviours.reminderLocation = behaviour }
     #expect(try add(to: mac) { $0.location = "Shop" }.location ?? "" == location)
   }
 
   @Test(arguments: [
-    (Readings(), ["day"]), (Readings(undatedInDueRange: .included), ["day", "undated"]),
-    (Readings(dayOnlyDue: .endOfDay), []),
+    (Behaviours(), ["day"]), (Behaviours(undatedInDueRange: .included), ["day", "undated"]),
+    (Behaviours(dayOnlyDue: .endOfDay), []),
   ])
-  func aDueRange(readings: Readings, titles: [String]) throws {
-    let mac = try Fixture { $0.readings = readings }
+  func aDueRange(behaviours: Behaviours, titles: [String]) throws {
+    let mac = try Fixture { $0.behaviours = behaviours }
     try add(to: mac) { ($0.title, $0.dueDateComponents) = ("day", day) }
     try add(to: mac) { ($0.title, $0.dueDateComponents, $0.isCompleted) = ("done", day, true) }
     try add(to: mac) { $0.title = "undated" }

@@ -6,9 +6,9 @@ import Testing
 @testable import EventKit
 
 struct SavingTests {
-  @Test(arguments: [(Readings.AllDayEnd.lastSecond, "03-28 23:59:59"), (.nextMidnight, "03-29")])
-  func allDayEventsFloat(reading: Readings.AllDayEnd, end: String) throws {
-    let mac = try Fixture { $0.readings.allDayEnd = reading }
+  @Test(arguments: [(Behaviours.AllDayEnd.lastSecond, "03-28 23:59:59"), (.nextMidnight, "03-29")])
+  func allDayEventsFloat(behaviour: Behaviours.AllDayEnd, end: String) throws {
+    let mac = try Fixture { $0.behaviours.allDayEnd = behaviour }
     let event = try mac.add("03-27") {
       $0.isAllDay = true
       $0.endDate = at("03-28 23:59:59")
@@ -19,9 +19,11 @@ struct SavingTests {
     #expect(store.event(withIdentifier: event.eventIdentifier)?.startDate == at("03-27", in: tokyo))
   }
 
-  @Test(arguments: [(Readings.WrittenMidnightEnd.addsDay, "03-02 23:59:59"), (.exclusive, "03-01 23:59:59")])
-  func anAllDayEndWrittenAsMidnight(reading: Readings.WrittenMidnightEnd, end: String) throws {
-    let mac = try Fixture { $0.readings.writtenMidnightEnd = reading }
+  @Test(arguments: [
+    (Behaviours.WrittenMidnightEnd.addsDay, "03-02 23:59:59"), (.exclusive, "03-01 23:59:59"),
+  ])
+  func anAllDayEndWrittenAsMidnight(behaviour: Behaviours.WrittenMidnightEnd, end: String) throws {
+    let mac = try Fixture { $0.behaviours.writtenMidnightEnd = behaviour }
     #expect(try mac.add("03-01", minutes: 1440) { $0.isAllDay = true }.endDate == at(end))
   }
 
@@ -88,10 +90,10 @@ struct SavingTests {
   }
 
   @Test(arguments: [
-    (Readings.MoveChanges.identifier, false, true), (.externalIdToo, false, false), (.nothing, true, true),
+    (Behaviours.MoveChanges.identifier, false, true), (.externalIdToo, false, false), (.nothing, true, true),
   ])
-  func movingASeries(reading: Readings.MoveChanges, keepsId: Bool, keepsExternalId: Bool) throws {
-    let mac = try Fixture { $0.readings.moveChanges = reading }
+  func movingASeries(behaviour: Behaviours.MoveChanges, keepsId: Bool, keepsExternalId: Bool) throws {
+    let mac = try Fixture { $0.behaviours.moveChanges = behaviour }
     let event = try mac.addSeries()
     let before = (event.eventIdentifier, event.calendarItemExternalIdentifier)
     event.calendar = try mac.addCalendar(for: .event)

@@ -17,9 +17,9 @@ struct SeriesTests {
     #expect(found.map { ($0 as? EKEvent)?.startDate } == dates("03-01 10:00", "03-01 10:00", "03-01 10:00"))
   }
 
-  @Test(arguments: [(Readings.CancelledFirst.firstSlot, "03-01 10:00"), (.firstRemaining, "03-08 10:00")])
-  func lookUpWithTheFirstCancelled(reading: Readings.CancelledFirst, start: String) throws {
-    let mac = try Fixture { $0.readings.cancelledFirst = reading }
+  @Test(arguments: [(Behaviours.CancelledFirst.firstSlot, "03-01 10:00"), (.firstRemaining, "03-08 10:00")])
+  func lookUpWithTheFirstCancelled(behaviour: Behaviours.CancelledFirst, start: String) throws {
+    let mac = try Fixture { $0.behaviours.cancelledFirst = behaviour }
     let identifier = try #require(mac.addSeries().eventIdentifier)
     try mac.store.remove(mac.occurrence("03-01 10:00"), span: .thisEvent)
     let series = try #require(mac.store.event(withIdentifier: identifier))
@@ -60,7 +60,7 @@ struct SeriesTests {
   }
 
   @Test func removingTheFutureTakesThePartsSplitFromIt() throws {
-    let mac = try Fixture { $0.readings.splitParts = .linked }
+    let mac = try Fixture { $0.behaviours.splitParts = .linked }
     try mac.addSeries()
     try mac.move("03-22 10:00", to: "03-22 11:00", span: .futureEvents)
     try mac.store.remove(mac.occurrence("03-08 10:00"), span: .futureEvents)
@@ -79,7 +79,7 @@ struct SeriesTests {
   }
 
   @Test(arguments: [
-    (Readings.SeriesExceptions.shifted, dates("03-01 11:00", "03-15 11:00", "03-23 14:00", "03-29 11:00")),
+    (Behaviours.SeriesExceptions.shifted, dates("03-01 11:00", "03-15 11:00", "03-23 14:00", "03-29 11:00")),
     (.dropped, dates("03-01 11:00", "03-08 11:00", "03-15 11:00", "03-22 11:00", "03-29 11:00")),
     (.droppedIfRetimed, dates("03-01 11:00", "03-08 11:00", "03-15 11:00", "03-22 11:00", "03-29 11:00")),
     (
@@ -87,8 +87,8 @@ struct SeriesTests {
       dates("03-01 11:00", "03-08 11:00", "03-15 11:00", "03-22 11:00", "03-23 14:00", "03-29 11:00")
     ),
   ])
-  func retimingAWholeSeries(reading: Readings.SeriesExceptions, starts: [Date]) throws {
-    let mac = try Fixture { $0.readings.seriesExceptions = reading }
+  func retimingAWholeSeries(behaviour: Behaviours.SeriesExceptions, starts: [Date]) throws {
+    let mac = try Fixture { $0.behaviours.seriesExceptions = behaviour }
     try mac.addSeries()
     try mac.store.remove(mac.occurrence("03-08 10:00"), span: .thisEvent)
     try mac.move("03-22 10:00", to: "03-23 14:00", span: .thisEvent)
@@ -96,9 +96,9 @@ struct SeriesTests {
     #expect(mac.starts == starts)
   }
 
-  @Test(arguments: [(Readings.DetachedFields.kept, "Sync"), (.follow, "Renamed")])
-  func renamingAWholeSeries(reading: Readings.DetachedFields, title: String) throws {
-    let mac = try Fixture { $0.readings.detachedFields = reading }
+  @Test(arguments: [(Behaviours.DetachedFields.kept, "Sync"), (.follow, "Renamed")])
+  func renamingAWholeSeries(behaviour: Behaviours.DetachedFields, title: String) throws {
+    let mac = try Fixture { $0.behaviours.detachedFields = behaviour }
     let series = try mac.addSeries()
     try mac.move("03-22 10:00", to: "03-23 14:00", span: .thisEvent)
     series.title = "Renamed"
@@ -106,9 +106,9 @@ struct SeriesTests {
     #expect(mac.events().map(\.title) == ["Renamed", "Renamed", "Renamed", title, "Renamed"])
   }
 
-  @Test(arguments: [(Readings.SplitCount.divided, 2, 2), (.restarted, 5, 5), (.endDate, 2, 0)])
-  func aSplitMakesANewSeries(reading: Readings.SplitCount, later: Int, count: Int) throws {
-    let mac = try Fixture { $0.readings.splitCount = reading }
+  @Test(arguments: [(Behaviours.SplitCount.divided, 2, 2), (.restarted, 5, 5), (.endDate, 2, 0)])
+  func aSplitMakesANewSeries(behaviour: Behaviours.SplitCount, later: Int, count: Int) throws {
+    let mac = try Fixture { $0.behaviours.splitCount = behaviour }
     let old = try #require(mac.addSeries().eventIdentifier)
     let new = try mac.move("03-22 10:00", to: "03-22 11:00", span: .futureEvents)
     #expect(new.eventIdentifier != old && new.recurrenceRules?.first?.recurrenceEnd?.occurrenceCount == count)
@@ -118,12 +118,12 @@ struct SeriesTests {
   }
 
   @Test(arguments: [
-    (Readings.SplitExceptions.carried, dates("03-15 11:00", "03-30 14:00")),
+    (Behaviours.SplitExceptions.carried, dates("03-15 11:00", "03-30 14:00")),
     (.dropped, dates("03-15 11:00", "03-22 11:00", "03-29 11:00")),
     (.leftBehind, dates("03-15 11:00", "03-22 11:00", "03-29 11:00", "03-30 14:00")),
   ])
-  func exceptionsAfterASplit(reading: Readings.SplitExceptions, later: [Date]) throws {
-    let mac = try Fixture { $0.readings.splitExceptions = reading }
+  func exceptionsAfterASplit(behaviour: Behaviours.SplitExceptions, later: [Date]) throws {
+    let mac = try Fixture { $0.behaviours.splitExceptions = behaviour }
     try mac.addSeries()
     try mac.store.remove(mac.occurrence("03-22 10:00"), span: .thisEvent)
     try mac.move("03-29 10:00", to: "03-30 14:00", span: .thisEvent)
@@ -155,10 +155,10 @@ struct SeriesTests {
   }
 
   @Test(arguments: [
-    (Readings.UnfitStart.counted, dates("03-03 10:00")), (.extra, dates("03-03 10:00", "03-10 10:00")),
+    (Behaviours.UnfitStart.counted, dates("03-03 10:00")), (.extra, dates("03-03 10:00", "03-10 10:00")),
   ])
-  func aStartThatDoesNotFitComesFirst(reading: Readings.UnfitStart, rest: [Date]) throws {
-    let mac = try Fixture { $0.readings.unfitStart = reading }
+  func aStartThatDoesNotFitComesFirst(behaviour: Behaviours.UnfitStart, rest: [Date]) throws {
+    let mac = try Fixture { $0.behaviours.unfitStart = behaviour }
     try mac.add { $0.addRecurrenceRule(wednesdays(.weekly)) }
     #expect(mac.starts == dates("03-01 10:00") + rest)
   }

@@ -70,30 +70,32 @@ final class StoreFileTests {
     #expect(mac.events("06-01").map(\.startDate) == dates("06-02 10:00"))
   }
 
-  @Test(Python.isInstalled) func pythonKnowsEveryReadingAndTheSameDefaults() throws {
+  @Test(Python.isInstalled) func pythonKnowsEveryBehaviourAndTheSameDefaults() throws {
     let output = try Python.run(
       Self.preamble + """
         from tests.support.standin_log import Log
         def show():
             with Log(Path(sys.argv[1], "store.log")).transaction() as transaction:
-                print(json.dumps(transaction.settings["readings"], sort_keys=True, separators=(",", ":")))
+                print(json.dumps(transaction.settings["behaviours"], sort_keys=True, separators=(",", ":")))
         show()
-        for index in range(1, max(map(len, READINGS.values()))):
-            store.set_readings(**{name: values[index % len(values)] for name, values in READINGS.items()})
+        for index in range(1, max(map(len, BEHAVIOURS.values()))):
+            store.set_behaviours(**{name: values[index % len(values)] for name, values in BEHAVIOURS.items()})
             show()
         """, directory.path)
     let encoder = JSONEncoder()
     encoder.outputFormatting = .sortedKeys
     let lines = output.split(separator: UInt8(ascii: "\n"))
-    #expect(try lines.first == encoder.encode(Readings()))
-    for line in lines { #expect(try encoder.encode(JSONDecoder().decode(Readings.self, from: line)) == line) }
+    #expect(try lines.first == encoder.encode(Behaviours()))
+    for line in lines {
+      #expect(try encoder.encode(JSONDecoder().decode(Behaviours.self, from: line)) == line)
+    }
   }
 
   private static let preamble = """
     import json, sys
     from pathlib import Path
     from rcc.wire.records import *
-    from tests.support.standin import READINGS, StandInStore
+    from tests.support.standin import BEHAVIOURS, StandInStore
     store = StandInStore(Path(sys.argv[1]), Path("unused"))
 
     """

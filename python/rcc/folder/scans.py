@@ -28,7 +28,7 @@ Expand = Callable[[IndexEntry, Collection, str], Iterator[tuple[int, str, R]]]
 
 
 def _contains(words: list[str], *texts: str | None) -> bool:
-    return has_words("\n".join(filter(None, texts)), words)
+    return not words or has_words("\n".join(filter(None, texts)), words)
 
 
 def _after(call: Scan[Any]) -> SortKey | None:

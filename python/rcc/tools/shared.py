@@ -1,6 +1,5 @@
 """Holds the arguments and steps that several reading tools have in common."""
 
-import unicodedata
 from typing import Annotated
 
 from pydantic import Field
@@ -11,6 +10,7 @@ from rcc.replies.paging import K, Pager
 from rcc.replies.rows import Row, drop_empty
 from rcc.replies.sizes import DATA_BYTES, REPLY_LIMIT, fit_notes
 from rcc.store.context import Context
+from rcc.text import folded
 from rcc.times.ranges import Range, Window, resolve_range
 from rcc.times.zones import Zone, named_zone
 
@@ -57,10 +57,9 @@ def zone_or_local(ctx: Context, name: str | None) -> Zone:
 
 def search_words(text: str) -> tuple[str, ...]:
     """Split a search into words. Raises if it is blank."""
-    # Searches ignore accents, so accents alone would match everything.
-    plain = unicodedata.normalize("NFKD", text)
-    if all(each.isspace() or unicodedata.category(each) in ("Mn", "Me", "Cf") for each in plain):
-        raise RccError("invalid_argument", f"{quoted(text)} is blank. Give the words to look for.")
+    # Searches ignore accents and dashes, so those alone would match everything.
+    if not folded(text).strip():
+        raise RccError("invalid_argument", f"{quoted(text)} has no words. Give the words to look for.")
     return tuple(text.split())
 
 

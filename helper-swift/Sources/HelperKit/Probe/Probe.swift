@@ -1,13 +1,13 @@
 import EventKit
 
-/// One EventKit behaviour that the Linux stand-in has to assume.
+/// A test of one EventKit behaviour that the Linux stand-in has to assume.
 struct Experiment {
   let name: String
-  /// Every reading that the stand-in can play.
+  /// The results that the stand-in can simulate.
   let assumed: [String]
-  let observe: (Bench) throws -> String
+  let observe: (ProbeFixture) throws -> String
 
-  init(_ name: String, assumed: String..., observe: @escaping (Bench) throws -> String) {
+  init(_ name: String, assumed: String..., observe: @escaping (ProbeFixture) throws -> String) {
     self.name = name
     self.assumed = assumed
     self.observe = observe
@@ -15,22 +15,22 @@ struct Experiment {
 }
 
 extension Probe {
-  func answer(_ store: Store) throws -> [Finding] {
+  func answer(_ store: Store) throws -> [ProbeObservation] {
     _ = try store.writableCalendar(calendarId, holding: .event)
     _ = try store.writableCalendar(listId, holding: .reminder)
-    let bench = Bench(store: store, calendarId: calendarId, listId: listId)
+    let fixture = ProbeFixture(store: store, calendarId: calendarId, listId: listId)
     return try store.save { _ in
       // A probe that was killed may have left something behind.
-      try store.readBack(bench.tidy)
+      try store.readBack(fixture.cleanUp)
       return try (queryExperiments() + seriesExperiments() + reminderExperiments()).map { experiment in
         let observed: String
         do {
-          observed = try experiment.observe(bench)
+          observed = try experiment.observe(fixture)
         } catch {
           observed = "error: \(Failure(wrapping: error).message)"
         }
-        try store.readBack(bench.tidy)
-        return Finding(name: experiment.name, observed: observed, assumed: experiment.assumed)
+        try store.readBack(fixture.cleanUp)
+        return ProbeObservation(name: experiment.name, observed: observed, assumed: experiment.assumed)
       }
     }
   }

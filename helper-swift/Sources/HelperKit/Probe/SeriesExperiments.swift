@@ -7,40 +7,40 @@ func seriesExperiments() -> [Experiment] {
 
 private func identifierExperiments() -> [Experiment] {
   [
-    Experiment("detached_identifier", assumed: "series_id_and_slot") { bench in
-      let id = try bench.addSeries()
-      try bench.detach(day: 2)
-      let mark = Occurrence.detachedMark + String(Int(bench.time(day: 2).timeIntervalSinceReferenceDate))
-      guard try bench.event(day: 2).eventIdentifier == id + mark else { return "another_shape" }
-      return try bench.lookUp(id + mark).isDetached ? "series_id_and_slot" : "gives_the_series"
+    Experiment("detached_identifier", assumed: "series_id_and_slot") { fixture in
+      let id = try fixture.addSeries()
+      try fixture.detach(day: 2)
+      let suffix = Occurrence.ridMarker + String(Int(fixture.time(day: 2).timeIntervalSinceReferenceDate))
+      guard try fixture.event(day: 2).eventIdentifier == id + suffix else { return "another_shape" }
+      return try fixture.lookUp(id + suffix).isDetached ? "series_id_and_slot" : "gives_the_series"
     },
-    Experiment("detached_external_id", assumed: "suffixed", "plain") { bench in
-      let externalId = try bench.lookUp(bench.addSeries()).calendarItemExternalIdentifier ?? ""
-      try bench.detach(day: 2)
-      let own = try bench.event(day: 2).calendarItemExternalIdentifier ?? ""
+    Experiment("detached_external_id", assumed: "suffixed", "plain") { fixture in
+      let externalId = try fixture.lookUp(fixture.addSeries()).calendarItemExternalIdentifier ?? ""
+      try fixture.detach(day: 2)
+      let own = try fixture.event(day: 2).calendarItemExternalIdentifier ?? ""
       return own == externalId ? "plain" : own.hasPrefix(externalId) ? "suffixed" : "unrelated"
     },
-    Experiment("occurrence_date", assumed: "current_start", "as_stored", "slot") { bench in
-      try bench.addSeries { $0.timeZone = nil }
-      try bench.detach(day: 2)
-      let moved = try bench.event(day: 2)
-      let slot = bench.time(day: 2).instant
+    Experiment("occurrence_date", assumed: "current_start", "as_stored", "slot") { fixture in
+      try fixture.addSeries { $0.timeZone = nil }
+      try fixture.detach(day: 2)
+      let moved = try fixture.event(day: 2)
+      let slot = fixture.time(day: 2).instant
       guard Occurrence(moved)?.slot(in: .floating).instant == slot else { return "slot_misread" }
-      let reported = try bench.present(moved.occurrenceDate).instant
+      let reported = try fixture.unwrap(moved.occurrenceDate).instant
       if reported == slot { return "slot" }
       return reported == localZone.wallTime(at: slot).seconds ? "as_stored" : "current_start"
     },
-    Experiment("detached_first", assumed: "series_itself") { bench in
-      let id = try bench.addSeries()
-      try bench.detach(day: 0)
-      let first = try bench.lookUp(id)
+    Experiment("detached_first", assumed: "series_itself") { fixture in
+      let id = try fixture.addSeries()
+      try fixture.detach(day: 0)
+      let first = try fixture.lookUp(id)
       if first.isDetached { return "detached_occurrence" }
-      return first.startDate == bench.time() ? "series_itself" : "later_occurrence"
+      return first.startDate == fixture.time() ? "series_itself" : "later_occurrence"
     },
-    Experiment("cancelled_first", assumed: "first_slot", "first_remaining") { bench in
-      let id = try bench.addSeries()
-      try bench.eventKit.remove(bench.event(day: 0), span: .thisEvent, commit: true)
-      return try bench.lookUp(id).startDate == bench.time() ? "first_slot" : "first_remaining"
+    Experiment("cancelled_first", assumed: "first_slot", "first_remaining") { fixture in
+      let id = try fixture.addSeries()
+      try fixture.eventKit.remove(fixture.event(day: 0), span: .thisEvent, commit: true)
+      return try fixture.lookUp(id).startDate == fixture.time() ? "first_slot" : "first_remaining"
     },
   ]
 }
@@ -48,75 +48,75 @@ private func identifierExperiments() -> [Experiment] {
 private func wholeSeriesExperiments() -> [Experiment] {
   [
     Experiment("series_exceptions", assumed: "shifted", "dropped", "dropped_if_retimed", "old_slots") {
-      bench in
-      let id = try bench.addSeries()
-      try bench.detach(day: 2)
-      try bench.edit(bench.lookUp(id), .futureEvents) { $0.notes = "changed" }
-      guard try bench.events().contains(where: { $0.isDetached }) else { return "dropped" }
-      try bench.edit(bench.lookUp(id), .futureEvents) {
-        ($0.startDate, $0.endDate) = (bench.time(hour: 1), bench.time(hour: 2))
+      fixture in
+      let id = try fixture.addSeries()
+      try fixture.detach(day: 2)
+      try fixture.edit(fixture.lookUp(id), .futureEvents) { $0.notes = "changed" }
+      guard try fixture.events().contains(where: { $0.isDetached }) else { return "dropped" }
+      try fixture.edit(fixture.lookUp(id), .futureEvents) {
+        ($0.startDate, $0.endDate) = (fixture.time(hour: 1), fixture.time(hour: 2))
       }
-      guard let moved = try bench.events().first(where: { $0.isDetached }) else {
+      guard let moved = try fixture.events().first(where: { $0.isDetached }) else {
         return "dropped_if_retimed"
       }
-      let slot = try bench.present(Occurrence(moved)).slot(in: .zoned)
-      return slot.instant == bench.time(day: 2).instant ? "old_slots" : "shifted"
+      let slot = try fixture.unwrap(Occurrence(moved)).slot(in: .zoned)
+      return slot.instant == fixture.time(day: 2).instant ? "old_slots" : "shifted"
     },
-    Experiment("detached_fields", assumed: "kept", "follow") { bench in
-      let id = try bench.addSeries()
-      try bench.detach(day: 2)
-      try bench.edit(bench.lookUp(id), .futureEvents) { $0.notes = "changed" }
-      let event = try bench.event(day: 2)
+    Experiment("detached_fields", assumed: "kept", "follow") { fixture in
+      let id = try fixture.addSeries()
+      try fixture.detach(day: 2)
+      try fixture.edit(fixture.lookUp(id), .futureEvents) { $0.notes = "changed" }
+      let event = try fixture.event(day: 2)
       return event.isDetached && event.notes == "changed" ? "follow" : "kept"
     },
-    Experiment("series_removal", assumed: "takes_detached") { bench in
-      let id = try bench.addSeries()
-      try bench.detach(day: 0)
-      try bench.detach(day: 2)
-      try bench.eventKit.remove(bench.lookUp(id), span: .futureEvents, commit: true)
-      return try bench.events().isEmpty ? "takes_detached" : "leaves_some"
+    Experiment("series_removal", assumed: "takes_detached") { fixture in
+      let id = try fixture.addSeries()
+      try fixture.detach(day: 0)
+      try fixture.detach(day: 2)
+      try fixture.eventKit.remove(fixture.lookUp(id), span: .futureEvents, commit: true)
+      return try fixture.events().isEmpty ? "takes_detached" : "leaves_some"
     },
   ]
 }
 
 private func splitExperiments() -> [Experiment] {
-  func split(_ bench: Bench) throws -> String {
-    try bench.edit(bench.event(day: 2), .futureEvents) { $0.notes = "later" }
+  func split(_ fixture: ProbeFixture) throws -> String {
+    try fixture.edit(fixture.event(day: 2), .futureEvents) { $0.notes = "later" }
   }
   return [
-    Experiment("split_identifier", assumed: "later_part_is_new") { bench in
-      let id = try bench.addSeries()
-      let later = try split(bench)
-      guard try bench.event(day: 0).eventIdentifier == id else { return "earlier_part_is_new" }
-      return try later != id && bench.event(day: 3).eventIdentifier == later
+    Experiment("split_identifier", assumed: "later_part_is_new") { fixture in
+      let id = try fixture.addSeries()
+      let later = try split(fixture)
+      guard try fixture.event(day: 0).eventIdentifier == id else { return "earlier_part_is_new" }
+      return try later != id && fixture.event(day: 3).eventIdentifier == later
         ? "later_part_is_new" : "not_told"
     },
-    Experiment("split_exceptions", assumed: "carried", "dropped", "left_behind") { bench in
-      let id = try bench.addSeries()
-      try bench.detach(day: 3)
-      _ = try split(bench)
-      guard let moved = try bench.events().first(where: { $0.isDetached }) else { return "dropped" }
+    Experiment("split_exceptions", assumed: "carried", "dropped", "left_behind") { fixture in
+      let id = try fixture.addSeries()
+      try fixture.detach(day: 3)
+      _ = try split(fixture)
+      guard let moved = try fixture.events().first(where: { $0.isDetached }) else { return "dropped" }
       return Occurrence(moved)?.id == id ? "left_behind" : "carried"
     },
-    Experiment("split_count", assumed: "divided", "restarted", "end_date") { bench in
-      try bench.addSeries()
-      let end = try bench.present(bench.lookUp(split(bench)).recurrenceRules?.first?.recurrenceEnd)
+    Experiment("split_count", assumed: "divided", "restarted", "end_date") { fixture in
+      try fixture.addSeries()
+      let end = try fixture.unwrap(fixture.lookUp(split(fixture)).recurrenceRules?.first?.recurrenceEnd)
       if end.endDate != nil { return "end_date" }
       return [3: "divided", 5: "restarted"][end.occurrenceCount] ?? "count of \(end.occurrenceCount)"
     },
-    Experiment("split_parts", assumed: "independent", "linked") { bench in
-      let id = try bench.addSeries()
-      _ = try split(bench)
-      bench.store.reset()
-      let isForeseen = try bench.store.series(id).laterPartStart != nil
-      try bench.eventKit.remove(bench.lookUp(id), span: .futureEvents, commit: true)
-      guard try bench.events().isEmpty else { return "independent" }
+    Experiment("split_parts", assumed: "independent", "linked") { fixture in
+      let id = try fixture.addSeries()
+      _ = try split(fixture)
+      fixture.store.reset()
+      let isForeseen = try fixture.store.series(id).laterPartStart != nil
+      try fixture.eventKit.remove(fixture.lookUp(id), span: .futureEvents, commit: true)
+      guard try fixture.events().isEmpty else { return "independent" }
       return isForeseen ? "linked" : "linked_unseen"
     },
-    Experiment("rule_cleared_midway", assumed: "collapses_series") { bench in
-      try bench.addSeries()
-      try bench.edit(bench.event(day: 2), .futureEvents) { $0.recurrenceRules = nil }
-      return try bench.events().count == 1 ? "collapses_series" : "keeps_earlier"
+    Experiment("rule_cleared_midway", assumed: "collapses_series") { fixture in
+      try fixture.addSeries()
+      try fixture.edit(fixture.event(day: 2), .futureEvents) { $0.recurrenceRules = nil }
+      return try fixture.events().count == 1 ? "collapses_series" : "keeps_earlier"
     },
   ]
 }
@@ -132,37 +132,38 @@ private func ruleExperiments() -> [Experiment] {
       daysOfTheYear: nil, setPositions: nil, end: EKRecurrenceEnd(occurrenceCount: 2))
   }
   return [
-    Experiment("unfit_start", assumed: "counted", "extra") { bench in
-      try bench.addEvent { $0.addRecurrenceRule(twice(.weekly, weekday: .wednesday)) }
-      let events = try bench.events()
-      guard events.first?.startDate == bench.time() else { return "skipped" }
+    Experiment("unfit_start", assumed: "counted", "extra") { fixture in
+      try fixture.addEvent { $0.addRecurrenceRule(twice(.weekly, weekday: .wednesday)) }
+      let events = try fixture.events()
+      guard events.first?.startDate == fixture.time() else { return "skipped" }
       return events.count == 2 ? "counted" : "extra"
     },
-    Experiment("yearly_month_days", assumed: "honoured", "ignored") { bench in
-      try bench.addEvent { $0.addRecurrenceRule(twice(.yearly, monthDays: [4, 6])) }
-      return try bench.events().last?.startDate == bench.time(day: 2) ? "honoured" : "ignored"
+    Experiment("yearly_month_days", assumed: "honoured", "ignored") { fixture in
+      try fixture.addEvent { $0.addRecurrenceRule(twice(.yearly, monthDays: [4, 6])) }
+      return try fixture.events().last?.startDate == fixture.time(day: 2) ? "honoured" : "ignored"
     },
-    Experiment("all_day_until", assumed: "as_written") { bench in
-      let until = Slot(form: .allDay, instant: bench.localMidnight(day: 2).instant).text
-      let rule = try Rule(frequency: "DAILY", until: until).makeRule()
-      let id = try bench.addEvent {
+    Experiment("all_day_until", assumed: "as_written") { fixture in
+      let until = Slot(form: .allDay, instant: fixture.localMidnight(day: 2).instant).text
+      let rule = try Recurrence(frequency: "DAILY", until: until).makeRule()
+      let id = try fixture.addEvent {
         $0.timeZone = nil
         $0.isAllDay = true
-        $0.startDate = bench.localMidnight(day: 0)
-        $0.endDate = bench.localMidnight(day: 1).addingTimeInterval(-1)
+        $0.startDate = fixture.localMidnight(day: 0)
+        $0.endDate = fixture.localMidnight(day: 1).addingTimeInterval(-1)
         $0.addRecurrenceRule(rule)
       }
-      let days = try bench.events().count
-      let read = try Rule(bench.present(bench.lookUp(id).recurrenceRules?.first), form: .allDay).until
+      let days = try fixture.events().count
+      let read = try Recurrence(fixture.unwrap(fixture.lookUp(id).recurrenceRules?.first), form: .allDay)
+        .until
       return days == 3 && read == until ? "as_written" : "\(days) days, until \(read ?? "never")"
     },
-    Experiment("rule_end_changed_in_place", assumed: "saved") { bench in
-      try bench.edit(bench.lookUp(bench.addSeries()), .futureEvents) { event in
+    Experiment("rule_end_changed_in_place", assumed: "saved") { fixture in
+      try fixture.edit(fixture.lookUp(fixture.addSeries()), .futureEvents) { event in
         let rules = event.recurrenceRules
         rules?.first?.recurrenceEnd = EKRecurrenceEnd(occurrenceCount: 3)
         event.recurrenceRules = rules
       }
-      return try bench.events().count == 3 ? "saved" : "lost"
+      return try fixture.events().count == 3 ? "saved" : "lost"
     },
   ]
 }

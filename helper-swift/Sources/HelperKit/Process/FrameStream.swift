@@ -1,20 +1,21 @@
 import Foundation
 
-/// Frames on a pair of descriptors: a 4-byte big-endian length, then that many bytes.
+/// Reads and writes frames on two file descriptors. A frame is a 4-byte big-endian length, then that many
+/// bytes.
 struct FrameStream {
   static let maximumSize = 256 * 1024 * 1024
 
   enum Incoming {
     case frame(Data)
-    /// Not a frame's length, so nothing after it can be trusted.
-    case garbage
+    /// The length exceeds `maximumSize`, so the rest of the input cannot be trusted.
+    case invalidLength
     case end
   }
 
   let input: Int32
   let output: Int32
 
-  /// Keeps the real stdout for frames, and sends whatever a framework prints to stderr.
+  /// Reserves the real stdout for frames, and redirects anything that a framework prints to stderr.
   static func takeOverStandardStreams() -> FrameStream {
     let output = fcntl(STDOUT_FILENO, F_DUPFD, STDERR_FILENO + 1)
     if dup2(STDERR_FILENO, STDOUT_FILENO) < 0 {
@@ -26,12 +27,12 @@ struct FrameStream {
   func receive() -> Incoming {
     guard let header = receive(exactly: 4) else { return .end }
     let size = header.reduce(0) { $0 << 8 | Int($1) }
-    guard size <= Self.maximumSize else { return .garbage }
+    guard size <= Self.maximumSize else { return .invalidLength }
     guard let body = receive(exactly: size) else { return .end }
     return .frame(body)
   }
 
-  /// False if nobody is listening any more.
+  /// Writes one frame. Returns false if the other end has closed.
   func send(_ body: Data) -> Bool {
     var frame = withUnsafeBytes(of: UInt32(body.count).bigEndian) { Data($0) }
     frame.append(body)

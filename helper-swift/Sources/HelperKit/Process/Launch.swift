@@ -2,7 +2,7 @@ import Foundation
 
 let helperVersion = "0.1.0"
 
-/// The whole program.
+/// Runs the helper until its standard input closes.
 @MainActor
 public func runHelper() -> Never {
   switch Array(CommandLine.arguments.dropFirst()) {
@@ -19,8 +19,8 @@ public func runHelper() -> Never {
   signal(SIGPIPE, SIG_IGN)
   Server(stream: FrameStream.takeOverStandardStreams()).start()
 
-  // EventKit announces outside changes only while the main run loop turns, and a loop with nothing
-  // to wait for would spin.
+  // EventKit posts change notifications only while the main run loop runs. The timer gives the loop something
+  // to wait for, without which it would spin.
   let year: TimeInterval = 365 * 86_400
   RunLoop.main.add(Timer(timeInterval: year, repeats: true) { _ in }, forMode: .default)
   while true {

@@ -1,4 +1,4 @@
-// Every line that differs between macOS and Linux. Only a Mac compiles the first half.
+// Holds all the code that differs between macOS and Linux. Only a Mac compiles the first half.
 
 import EventKit
 import Foundation
@@ -10,23 +10,25 @@ import Foundation
     try autoreleasepool(invoking: body)
   }
 
-  /// `url` is declared non-optional, yet is nil for a malformed Exchange address, which traps.
+  /// Returns the participant's URL. The `url` property is declared non-optional, but is nil for a malformed
+  /// Exchange address, and reading it then crashes.
   func address(of participant: EKParticipant) -> URL? {
     participant.value(forKey: "URL") as? URL
   }
 
-  /// iCloud gives most guests a principal's path for a URL, and their address only here.
-  func unlistedEmail(of participant: EKParticipant) -> String? {
+  /// Returns the participant's email address from an undocumented property. iCloud gives most guests a CalDAV
+  /// principal path as their URL, so the address is available only here.
+  func undocumentedEmail(of participant: EKParticipant) -> String? {
     undocumented("emailAddress", of: participant) as? String
   }
 
-  /// A detached occurrence's slot as it is stored. Unlike the one in its identifier, this follows
-  /// a series that is retimed.
+  /// Returns a detached occurrence's slot as EventKit stores it. Unlike the slot in its identifier, this one
+  /// is updated when the series moves to another time.
   func storedSlot(of event: EKEvent) -> Date? {
     undocumented("originalStartDate", of: event) as? Date
   }
 
-  /// The other parts of a series that has been split.
+  /// Returns the other parts of a series that a "this and future events" edit has split.
   func splitParts(of event: EKEvent, in store: EKEventStore) -> [EKEvent] {
     let selector = NSSelectorFromString("eventsWithSameRecurrenceSetAsEvent:")
     guard store.responds(to: selector), let parts = store.perform(selector, with: event) else {
@@ -35,21 +37,23 @@ import Foundation
     return (parts.takeUnretainedValue() as? [EKEvent]) ?? []
   }
 
-  /// Asking for a key that is gone raises an exception.
+  /// Reads an undocumented property, or returns nil if this macOS lacks it. An unchecked `value(forKey:)`
+  /// would raise an exception.
   private func undocumented(_ key: String, of object: NSObject) -> Any? {
     guard object.responds(to: NSSelectorFromString(key)) else { return nil }
     return object.value(forKey: key)
   }
 
-  /// Replaces this process with itself, disclaimed, so that macOS holds the helper to the privacy
-  /// grants rather than whatever launched it. The pid and open descriptors carry over. It returns
-  /// in the new image, or in the old one if that could not be started.
+  /// Re-executes this process with responsibility disclaimed, so that macOS applies the helper's own privacy
+  /// grants and not those of the app that launched it. The pid and open descriptors carry over. Returns in
+  /// the re-executed process, or in the original one if re-executing failed.
   func becomeSelfResponsible() {
     typealias SetDisclaim =
       @convention(c) (UnsafeMutablePointer<posix_spawnattr_t?>, Int32) ->
       Int32
 
-    // The guard holds the pid because a plain flag could be inherited from another process.
+    // This variable stops a second re-execution. It holds the pid because a plain flag could be inherited
+    // from another process.
     let guardName = "RCC_HELPER_DISCLAIMED"
     let ownPid = String(getpid())
     defer { unsetenv(guardName) }
@@ -87,7 +91,7 @@ import Foundation
 
   func address(of participant: EKParticipant) -> URL? { participant.url }
 
-  func unlistedEmail(of participant: EKParticipant) -> String? { nil }
+  func undocumentedEmail(of participant: EKParticipant) -> String? { nil }
 
   func storedSlot(of event: EKEvent) -> Date? { nil }
 

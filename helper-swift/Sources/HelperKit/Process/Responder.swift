@@ -1,6 +1,6 @@
 import Foundation
 
-/// Turns a request into the body of its response. Whatever goes wrong becomes an error reply.
+/// Turns a request into the body of its response. Any error that is thrown becomes an error reply.
 final class Responder {
   private let store = Store()
   private let encoder = JSONEncoder()
@@ -13,26 +13,26 @@ final class Responder {
     do {
       return try respond(to: request.call.get(), id: request.id)
     } catch {
-      return refuse(Failure(wrapping: error), id: request.id)
+      return errorResponse(Failure(wrapping: error), id: request.id)
     }
   }
 
-  func refuse(_ failure: Failure, id: Int = 0) -> Data {
+  func errorResponse(_ failure: Failure, id: Int = 0) -> Data {
     let response = Response<Done>(id: id, changes: store.changes.count, error: failure)
     // Integers and strings always encode.
     return (try? encoder.encode(response)) ?? Data()
   }
 
-  private func respond<Asked: Call>(to call: Asked, id: Int) throws -> Data {
-    let seen = store.beginRequest(writes: Asked.writes)
-    defer { store.endRequest(writes: Asked.writes) }
+  private func respond<C: Call>(to call: C, id: Int) throws -> Data {
+    let seen = store.beginRequest(writes: C.writes)
+    defer { store.endRequest(writes: C.writes) }
     let result = try call.answer(store)
-    // A read may have missed a change announced while it ran, so it must not vouch for that one.
-    let changes = Asked.writes ? store.changes.countAfterEcho() : seen
+    // A read reports the count from before it ran, because it may have missed a change made meanwhile.
+    let changes = C.writes ? store.changes.countAfterNotification() : seen
     let body = try encoder.encode(
       Response(id: id, changes: changes, result: result, warnings: store.warnings))
     guard body.count <= FrameStream.maximumSize else {
-      throw Failure(.internalError, "The answer is too large for a frame. Ask for less.")
+      throw Failure(.internalError, "The reply is too large to send. Ask for fewer items.")
     }
     return body
   }

@@ -3,14 +3,14 @@ import Foundation
 /// Reads requests on one thread and answers them in turn on another, so that the end of stdin is
 /// noticed even while EventKit hangs.
 final class Server: @unchecked Sendable {
-  /// After stdin closes, requests already sent may still start for this long.
-  private static let lastStart = 0.5
-  /// And the one in flight gets until then.
-  private static let lastMoment = 1.9
+  /// Seconds after stdin closes during which queued requests may still start.
+  private static let startDeadline = 0.5
+  /// Seconds after stdin closes at which the process exits, even in the middle of a request.
+  private static let exitDeadline = 1.9
 
   private let stream: FrameStream
   private let worker = DispatchQueue(label: "rcc-helper.requests", qos: .userInitiated)
-  /// Used on `worker` alone.
+  /// Must be used only on `worker`.
   private let responder = Responder()
   private let isClosing = Locked(false)
 
@@ -29,8 +29,8 @@ final class Server: @unchecked Sendable {
       switch stream.receive() {
       case .frame(let body):
         enqueue { $0.respond(to: Request(body: body)) }
-      case .garbage:
-        enqueue { $0.refuse(Failure(.invalidArgument, "The input is not frames.")) }
+      case .invalidLength:
+        enqueue { $0.errorResponse(Failure(.invalidArgument, "A frame's length is over the limit.")) }
         shutDown(status: 1)
       case .end:
         shutDown(status: 0)
@@ -49,10 +49,10 @@ final class Server: @unchecked Sendable {
 
   private func shutDown(status: Int32) -> Never {
     worker.async { exit(status) }
-    Thread.sleep(forTimeInterval: Self.lastStart)
+    Thread.sleep(forTimeInterval: Self.startDeadline)
     isClosing.update { $0 = true }
-    Thread.sleep(forTimeInterval: Self.lastMoment - Self.lastStart)
-    // Exit handlers could wait for whatever is hanging.
+    Thread.sleep(forTimeInterval: Self.exitDeadline - Self.startDeadline)
+    // Skip the exit handlers, which could block on whatever is hanging.
     _exit(status)
   }
 }

@@ -1,6 +1,6 @@
 import Foundation
 
-/// `Mutex` needs macOS 15.
+/// A value guarded by a lock. The standard `Mutex` would need macOS 15.
 final class Locked<Value>: @unchecked Sendable {
   private let lock = NSLock()
   private var stored: Value
@@ -11,26 +11,26 @@ final class Locked<Value>: @unchecked Sendable {
 
   var value: Value { update { $0 } }
 
-  func update<Outcome>(_ body: (inout Value) -> Outcome) -> Outcome {
+  func update<T>(_ body: (inout Value) -> T) -> T {
     lock.lock()
     defer { lock.unlock() }
     return body(&stored)
   }
 }
 
-/// Carries one value from a framework's callback to the thread that waits for it. The callback lets
-/// go of the value, so it need not be `Sendable`.
+/// Passes one value from a framework's callback to the thread that waits for it. The callback does not use
+/// the value afterwards, so it need not be `Sendable`.
 final class Handoff<Value>: Sendable {
-  private let slot = Locked<Value?>(nil)
+  private let box = Locked<Value?>(nil)
   private let arrived = DispatchSemaphore(value: 0)
 
   func give(_ value: Value) {
-    slot.update { $0 = .some(value) }
+    box.update { $0 = .some(value) }
     arrived.signal()
   }
 
-  /// Nil if it did not come in time.
+  /// Waits for the value. Returns nil if it does not arrive in time.
   func take(within seconds: Double) -> Value? {
-    arrived.wait(timeout: .now() + seconds) == .success ? slot.value : nil
+    arrived.wait(timeout: .now() + seconds) == .success ? box.value : nil
   }
 }

@@ -19,13 +19,13 @@ extension ListContacts {
 }
 
 extension Contact {
-  /// Nil for a card with no name of any kind.
+  /// Returns nil for a card with no name, nickname or organization.
   fileprivate init?(_ contact: CNContact) {
-    let fullName = [contact.givenName, contact.familyName].compactMap { $0.present }
+    let fullName = [contact.givenName, contact.familyName].compactMap { $0.nonEmpty }
     let names = [fullName.joined(separator: " "), contact.nickname, contact.organizationName]
-    guard let name = names.compactMap({ $0.present }).first else { return nil }
+    guard let name = names.compactMap({ $0.nonEmpty }).first else { return nil }
     self.init(
-      name: name, phones: contact.phoneNumbers.compactMap { $0.value.stringValue.present },
-      emails: contact.emailAddresses.compactMap { ($0.value as String).present })
+      name: name, phones: contact.phoneNumbers.compactMap { $0.value.stringValue.nonEmpty },
+      emails: contact.emailAddresses.compactMap { ($0.value as String).nonEmpty })
   }
 }

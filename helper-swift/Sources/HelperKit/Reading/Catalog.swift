@@ -35,6 +35,7 @@ extension ListCalendars {
   }
 }
 
+/// Returns the first element with each identity, in their original order.
 func distinct<Element, Identity: Hashable>(_ elements: [Element], by identity: (Element) -> Identity)
   -> [Element]
 {

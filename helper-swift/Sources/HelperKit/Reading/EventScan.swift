@@ -5,50 +5,51 @@ extension ScanEvents {
     try scan.validate()
     let range = try supportedRange(start: filter.start, end: filter.end)
     let calendars = try store.calendars(scan.calendarIds, holding: .event)
-    // An undated key comes after every event.
+    // A cursor with no time sorts after every event.
     let resumeAt = scan.after.map { $0.at ?? Int.max } ?? Int.min
     guard !calendars.isEmpty, resumeAt < range.upperBound else { return Page() }
 
     let start = max(range.lowerBound, resumeAt)
     var planner = WindowPlanner(
-      from: start, earlier: store.surveys.survey(of: scan.calendarIds),
+      from: start, earlier: store.histories.history(of: scan.calendarIds),
       utcOffset: localZone.wallTime(at: start).seconds - start)
-    var filler = PageFiller(self, rows: EventRows(store))
-    while planner.position < range.upperBound && !filler.page.hasMore {
+    var builder = PageBuilder(self, rows: EventRows(store))
+    while planner.position < range.upperBound && !builder.page.hasMore {
       withReleasePool {
-        let window = planner.nextWindow(needing: filler.occurrencesNeeded, before: range.upperBound)
+        let window = planner.nextWindow(needing: builder.occurrencesNeeded, before: range.upperBound)
         let found = store.occurrences(overlapping: window, in: calendars)
         let beginning = found.filter { $0.start >= window.lowerBound }
         planner.record(window, starts: beginning.map { $0.start })
-        // Only the first window keeps what began before it, so a long event appears once.
-        filler.add(window.lowerBound == start ? found : beginning)
+        // Only the first window keeps events that began before it, so that a long event appears once.
+        builder.add(window.lowerBound == start ? found : beginning)
       }
     }
-    store.surveys.remember(planner.seen, of: scan.calendarIds)
-    return filler.page
+    store.histories.remember(planner.seen, of: scan.calendarIds)
+    return builder.page
   }
 }
 
-/// Filters and orders one window after another into a page, the cheap tests first.
-private struct PageFiller {
-  /// A search that has matched nothing yet takes this many occurrences at a time.
+/// Builds a page from successive query windows. It applies cheap filters before costly ones.
+private struct PageBuilder {
+  /// The most occurrences to request at once, which a search with few matches reaches.
   private static let largestBatch = 2000
 
   private(set) var page = Page<Event>()
   private let scan: Scan
   private let rows: EventRows
-  private let words: Words
-  private let attendee: Words
+  private let words: SearchTerms
+  private let attendee: SearchTerms
   private var examined = 0
 
   init(_ call: ScanEvents, rows: EventRows) {
     scan = call.scan
     self.rows = rows
-    words = Words(call.scan.words)
-    attendee = Words([call.filter.attendee ?? ""])
+    words = SearchTerms(call.scan.words)
+    attendee = SearchTerms([call.filter.attendee ?? ""])
   }
 
-  /// To fill the page and see one more, at the rate at which they have matched so far.
+  /// Estimates how many more occurrences will fill the page and show whether another page follows, from the
+  /// share that has matched so far. Nil if the scan has no limit.
   var occurrencesNeeded: Int? {
     guard let limit = scan.limit else { return nil }
     let missing = min(limit - page.items.count, Self.largestBatch) + 1
@@ -58,17 +59,17 @@ private struct PageFiller {
   }
 
   mutating func add(_ occurrences: [Occurrence]) {
-    rows.learnForms(from: occurrences)
+    rows.cacheForms(from: occurrences)
     for occurrence in occurrences.sorted(by: isOrdered) where isAfterCursor(occurrence) {
       examined += 1
       let details = rows.details(of: occurrence)
       guard matches(occurrence, details) else { continue }
-      page.offer(rows.row(occurrence, scan.detail, from: details), limit: scan.limit)
+      page.appendIfRoom(rows.row(occurrence, scan.selection, from: details), limit: scan.limit)
       if page.hasMore { return }
     }
   }
 
-  /// A slot can cost a look-up, so it is worked out only to break a tie.
+  /// Compares by start, id and slot. Finding a slot can cost a lookup, so it is done only to break a tie.
   private func isOrdered(_ first: Occurrence, _ second: Occurrence) -> Bool {
     if first.start != second.start { return first.start < second.start }
     if first.id != second.id { return precedes(first.id, second.id) }
@@ -84,7 +85,8 @@ private struct PageFiller {
     ScanKey(at: occurrence.start, id: occurrence.id, slot: rows.slot(of: occurrence)?.text)
   }
 
-  /// A series' plain occurrences all read the same, so one of them answers for the rest.
+  /// Applies the text and attendee filters. The result is cached in `details`, which all the plain
+  /// occurrences of a series share.
   private func matches(_ occurrence: Occurrence, _ details: ItemDetails) -> Bool {
     if words.isEmpty && attendee.isEmpty { return true }
     if let known = details.matchesScan { return known }

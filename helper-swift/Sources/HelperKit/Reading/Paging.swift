@@ -1,4 +1,4 @@
-/// Ids and slots are ordered by their UTF-8 bytes, which `String`'s own order is not.
+/// Compares by UTF-8 bytes, as the protocol orders ids and slots. `String`'s own order is different.
 func precedes(_ first: String?, _ second: String?) -> Bool {
   (first ?? "").utf8.lexicographicallyPrecedes((second ?? "").utf8)
 }
@@ -15,7 +15,7 @@ extension ScanKey {
 }
 
 extension Scan {
-  var detail: Detail { Detail(parts: parts, notesLimit: notesLimit) }
+  var selection: PartSelection { PartSelection(parts: parts, notesLimit: notesLimit) }
 
   func validate() throws {
     try require(limit ?? 0 >= 0 && notesLimit ?? 0 >= 0, "A limit cannot be negative.")
@@ -23,8 +23,8 @@ extension Scan {
 }
 
 extension Page {
-  /// A row that does not fit only shows that there are more, so it is never built.
-  mutating func offer(_ row: @autoclosure () -> Row, limit: Int?) {
+  /// Appends the row, or sets `hasMore` without building the row if the page is full.
+  mutating func appendIfRoom(_ row: @autoclosure () -> Row, limit: Int?) {
     if items.count == limit { hasMore = true } else { items.append(row()) }
   }
 }

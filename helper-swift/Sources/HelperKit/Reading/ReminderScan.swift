@@ -13,18 +13,18 @@ extension ScanReminders {
       guard only?.contains(id) ?? true, !except.contains(id) else { continue }
       let due = Due(reminder.dueDateComponents)
       let key = ScanKey(at: due?.at, id: id)
-      guard filter.admits(due), scan.after.map({ $0 < key }) ?? true else { continue }
+      guard filter.matches(due), scan.after.map({ $0 < key }) ?? true else { continue }
       candidates.append((key, reminder))
     }
     candidates.sort { $0.key < $1.key }
 
-    let words = Words(scan.words)
+    let words = SearchTerms(scan.words)
     var page = Page<Reminder>()
     for (_, reminder) in candidates {
       let details = ItemDetails(reminder)
       let notes = { scan.searchNotes ? details.notes : nil }
       guard words.allAppear(in: [reminder.title], or: notes) else { continue }
-      page.offer(Reminder(reminder, scan.detail, from: details), limit: scan.limit)
+      page.appendIfRoom(Reminder(reminder, scan.selection, from: details), limit: scan.limit)
       if page.hasMore { break }
     }
     return page
@@ -32,7 +32,7 @@ extension ScanReminders {
 }
 
 extension ReminderFilter {
-  fileprivate func admits(_ due: Due?) -> Bool {
+  fileprivate func matches(_ due: Due?) -> Bool {
     if dueStart == nil && dueEnd == nil && overdueAt == nil { return true }
     guard let due else { return false }
     let last = due.lastInstant

@@ -1,31 +1,32 @@
-/// Sizes each query of a scan, so that it brings the occurrences still needed and few others.
+/// Chooses the time window of each EventKit query in a scan. A query has no row limit, so the window is sized
+/// to return the occurrences that the page still needs and few more.
 struct WindowPlanner {
-  /// A guess asks for one in this many to spare, since a further query costs more than they do.
-  private static let spareShare = 16
-  /// A window that may run into a usual calendar's first events brings under 1,000 of them.
-  private static let longestBlindWindow = 112 * secondsPerDay
-  /// Fewer occurrences than this say little of a calendar.
+  /// An estimate adds one spare occurrence per this many, because spares cost less than another query.
+  private static let spareRatio = 16
+  /// The longest window while the density is unknown. On a typical calendar it holds under 1,000 events.
+  private static let maxUnsampledWindow = 112 * secondsPerDay
+  /// A sample with fewer occurrences than this is too small to trust.
   private static let smallSample = 8
   private static let recentSample = 32
   private static let shortestWindow = 900
-  private static let fastestGrowth = 8
-  private static let boldest = 1 << 20
+  private static let maxGrowth = 8
+  private static let maxBackoff = 1 << 20
 
-  private(set) var seen: Survey
-  private let earlier: Survey?
+  private(set) var seen: ScanHistory
+  private let earlier: ScanHistory?
   private let hours: WorkingHours
-  /// Doubles with each empty window in a row.
-  private var boldness = 1
+  /// Multiplies the size of the next window. It doubles with each consecutive empty one.
+  private var backoff = 1
 
-  init(from start: Int, earlier: Survey?, utcOffset: Int) {
-    seen = Survey(from: start)
+  init(from start: Int, earlier: ScanHistory?, utcOffset: Int) {
+    seen = ScanHistory(from: start)
     self.earlier = earlier
     hours = WorkingHours(utcOffset: utcOffset)
   }
 
   var position: Int { seen.range.upperBound }
 
-  /// `count` is nil when every occurrence is needed.
+  /// Returns the window to query next. `count` is nil when every occurrence is needed.
   func nextWindow(needing count: Int?, before end: Int) -> Range<Int> {
     let length = count.map(length(needing:)) ?? longestWindow
     return position..<min(end, position + length.clamped(to: 1...longestWindow))
@@ -33,37 +34,38 @@ struct WindowPlanner {
 
   mutating func record(_ window: Range<Int>, starts: [Int]) {
     seen.extend(to: window.upperBound, starts: starts)
-    boldness = starts.isEmpty ? min(2 * boldness, Self.boldest) : 1
+    backoff = starts.isEmpty ? min(2 * backoff, Self.maxBackoff) : 1
   }
 
   private func length(needing count: Int) -> Int {
-    let ample = count + (count + seen.starts.count) / Self.spareShare
-    guard seen.range.isEmpty else { return lengthFromThisScan(needing: ample) }
-    guard let earlier, let like = earlier.moment(like: position) else {
-      return estimate(ample, after: position, from: earlier ?? seen)
+    let padded = count + (count + seen.starts.count) / Self.spareRatio
+    guard seen.range.isEmpty else { return lengthFromThisScan(needing: padded) }
+    guard let earlier, let anchor = earlier.equivalent(of: position) else {
+      return estimate(padded, after: position, from: earlier ?? seen)
     }
-    let (ahead, wanted) = (earlier.starts.drop { $0 < like }, like == position ? count : ample)
-    if let last = ahead.dropFirst(wanted - 1).first { return last + 1 - like }
-    let known = earlier.range.upperBound - like
-    return known + estimate(ample - ahead.count, after: position + known, from: earlier)
+    let (ahead, wanted) = (earlier.starts.drop { $0 < anchor }, anchor == position ? count : padded)
+    if let last = ahead.dropFirst(wanted - 1).first { return last + 1 - anchor }
+    let known = earlier.range.upperBound - anchor
+    return known + estimate(padded - ahead.count, after: position + known, from: earlier)
   }
 
   private func lengthFromThisScan(needing count: Int) -> Int {
     let usual = estimate(count, after: position, from: seen)
-    let bold = min(estimate(count * boldness, after: position, from: seen), blindLimit(after: seen))
-    return max(min(max(usual, bold), seen.range.count * Self.fastestGrowth), Self.shortestWindow)
+    let widened = min(estimate(count * backoff, after: position, from: seen), unsampledLimit(after: seen))
+    return max(min(max(usual, widened), seen.range.count * Self.maxGrowth), Self.shortestWindow)
   }
 
-  private func estimate(_ count: Int, after start: Int, from survey: Survey) -> Int {
-    let length = Pace(of: survey, hours).seconds(toFind: count, from: start)
-    if survey.starts.count < Self.smallSample { return min(length, blindLimit(after: survey)) }
-    // Quiet years may have just given way to busy ones, which only the latest rows show.
-    let latest = survey.suffix(min(survey.starts.count - 1, Self.recentSample))
-    return min(length, Pace(of: latest, hours).seconds(toFind: 2 * count, from: start))
+  private func estimate(_ count: Int, after start: Int, from history: ScanHistory) -> Int {
+    let length = EventDensity(of: history, hours).seconds(toFind: count, from: start)
+    if history.starts.count < Self.smallSample { return min(length, unsampledLimit(after: history)) }
+    // A quiet calendar may have just become busy, which only the latest starts show.
+    let latest = history.suffix(min(history.starts.count - 1, Self.recentSample))
+    return min(length, EventDensity(of: latest, hours).seconds(toFind: 2 * count, from: start))
   }
 
-  /// It rises with the time already crossed, so that empty centuries still take few queries.
-  private func blindLimit(after survey: Survey) -> Int {
-    max(Self.longestBlindWindow, survey.range.count / 16)
+  /// Returns the longest window to use while the density is unknown. It grows with the range already scanned,
+  /// so that empty centuries take few queries.
+  private func unsampledLimit(after history: ScanHistory) -> Int {
+    max(Self.maxUnsampledWindow, history.range.count / 16)
   }
 }

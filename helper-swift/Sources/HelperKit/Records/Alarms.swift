@@ -5,7 +5,7 @@ import Foundation
 extension Alarm {
   private static let longestOffset = Int(Int32.max)
 
-  /// Nil for a place alarm.
+  /// Returns nil for a location alarm, which becomes a `Place` instead.
   init?(_ alarm: EKAlarm) {
     if Place(alarm) != nil { return nil }
     if let date = alarm.absoluteDate {
@@ -15,7 +15,7 @@ extension Alarm {
     }
   }
 
-  /// In a fixed order, which EventKit does not keep.
+  /// Returns the time alarms, sorted, because EventKit's order varies.
   static func all(in alarms: [EKAlarm]) -> [Alarm] {
     alarms.compactMap { Alarm($0) }.sorted { $0.rank < $1.rank }
   }
@@ -25,9 +25,9 @@ extension Alarm {
   func makeAlarm() throws -> EKAlarm {
     if let at, offset == nil { return EKAlarm(absoluteDate: try Date(checking: at)) }
     guard let offset, at == nil else {
-      throw Failure(.invalidArgument, "An alarm has either an offset or an instant.")
+      throw Failure(.invalidArgument, "An alarm needs exactly one of an offset and a time.")
     }
-    try require(offset.magnitude <= Self.longestOffset, "An alarm is too far from its item.")
+    try require(offset.magnitude <= Self.longestOffset, "An alarm's offset is too large.")
     return EKAlarm(relativeOffset: TimeInterval(offset))
   }
 }
@@ -41,7 +41,7 @@ extension Place {
       proximity: alarm.proximity == .enter ? .arrive : .leave, geo: Geo(location))
   }
 
-  /// The protocol has room for one, so of several it is always the same one.
+  /// Returns the location alarm that sorts first. The protocol carries only one, and EventKit's order varies.
   static func first(in alarms: [EKAlarm]) -> Place? {
     alarms.compactMap { Place($0) }.min {
       ($0.title, $0.proximity.rawValue) < ($1.title, $1.proximity.rawValue)

@@ -2,7 +2,7 @@ import EventKit
 import Foundation
 
 extension Timing {
-  /// What a plain occurrence would be at another of its series' slots.
+  /// Creates the timing that a plain occurrence would have at another slot of its series.
   init(_ occurrence: Occurrence, startingAt slot: Slot) {
     guard slot.form == .allDay else {
       self.init(occurrence)
@@ -35,14 +35,14 @@ extension Timing {
     var (first, last) = (start, end)
     if let firstDay {
       first = localZone.start(of: try Day(parsing: firstDay))
-      // Writing the next midnight may add a day.
+      // End at 23:59:59, because EventKit may add a day if it is given the next midnight.
       last = localZone.start(of: try Day(parsing: lastDay ?? firstDay).next) - 1
     }
     try require(first <= last, "The event ends before it starts.")
     let (startDate, endDate) = (try Date(checking: first), try Date(checking: last))
     let timeZone = isAllDay ? nil : try zone.map { try TimeZone.named($0) }
 
-    // A zone turns an all-day event into a timed one, and either setter may shift the dates.
+    // The order matters: setting a zone makes an all-day event timed, and either setter may shift dates.
     if event.isAllDay && !isAllDay { event.isAllDay = false }
     if event.timeZone?.wireName != timeZone?.wireName { event.timeZone = timeZone }
     if event.isAllDay != isAllDay { event.isAllDay = isAllDay }
@@ -52,7 +52,7 @@ extension Timing {
 }
 
 extension Due {
-  /// Reads the date and time alone: stored components can carry week numbers that contradict them.
+  /// Reads only the date and time, because stored components can carry week numbers that contradict them.
   init?(_ components: DateComponents?) {
     guard let components, let year = components.year, let month = components.month,
       let day = components.day.flatMap({ Day(year: year, month: month, day: $0) })
@@ -71,11 +71,11 @@ extension Due {
 
   var form: Slot.Form { day != nil ? .allDay : zone == nil ? .floating : .zoned }
 
-  /// The last second of a day-only date; otherwise the instant itself.
+  /// The last second of the day if there is no time, and otherwise the due instant.
   var lastInstant: Int { Slot(form: form, instant: at).lastInstant }
 
   func makeComponents() throws -> DateComponents {
-    // EventKit raises an exception for any other calendar, and the user's may be another.
+    // EventKit raises an exception for a non-Gregorian calendar, which the user's own may be.
     var components = DateComponents(calendar: Calendar(identifier: .gregorian))
     let date: Day
     if let day {

@@ -1,9 +1,9 @@
 import EventKit
 
-/// Makes rows of occurrences, for one request, looking at each series once.
+/// Converts occurrences to wire records for one request, loading each series' details only once.
 final class EventRows {
   private let store: Store
-  private var detailsBySeries: [Found: ItemDetails] = [:]
+  private var detailsBySeries: [ItemRef: ItemDetails] = [:]
   private var formBySeries: [String: Slot.Form] = [:]
 
   init(_ store: Store) {
@@ -12,15 +12,15 @@ final class EventRows {
 
   func details(of occurrence: Occurrence) -> ItemDetails {
     if occurrence.isDetached || !occurrence.isInSeries { return ItemDetails(occurrence.event) }
-    let series = occurrence.found
+    let series = occurrence.ref
     if let details = detailsBySeries[series] { return details }
     let details = ItemDetails(occurrence.event)
     detailsBySeries[series] = details
     return details
   }
 
-  /// Saves looking up the series of a detached occurrence when a plain one is at hand.
-  func learnForms(from occurrences: [Occurrence]) {
+  /// Caches each series' slot form from its plain occurrences, which saves a lookup for its detached ones.
+  func cacheForms(from occurrences: [Occurrence]) {
     let wanted = Set(occurrences.lazy.filter { $0.isDetached }.map { $0.id })
     if wanted.isEmpty { return }
     for occurrence in occurrences where !occurrence.isDetached && wanted.contains(occurrence.id) {
@@ -38,37 +38,37 @@ final class EventRows {
     return occurrence.slot(in: form)
   }
 
-  func row(_ occurrence: Occurrence, _ detail: Detail, from details: ItemDetails) -> Event {
-    Event(occurrence, slot: slot(of: occurrence), detail, from: details)
+  func row(_ occurrence: Occurrence, _ selection: PartSelection, from details: ItemDetails) -> Event {
+    Event(occurrence, slot: slot(of: occurrence), selection, from: details)
   }
 }
 
 extension Event {
-  init(_ occurrence: Occurrence, slot: Slot?, _ detail: Detail, from details: ItemDetails) {
+  init(_ occurrence: Occurrence, slot: Slot?, _ selection: PartSelection, from details: ItemDetails) {
     let event = occurrence.event
     var item = Item(event, id: occurrence.id, externalId: occurrence.externalId)
-    item.location = event.location?.present
-    item.add(detail, from: details, form: occurrence.form)
+    item.location = event.location?.nonEmpty
+    item.add(selection, from: details, form: occurrence.form)
     if occurrence.isDetached { item.rule = nil }
 
     var own = EventProperties(
       timing: Timing(occurrence), slot: slot?.text, detached: occurrence.isDetached,
       status: EventStatus(event.status), availability: Availability(event.availability))
-    if detail.parts.contains(.notes) { own.geo = details.geo }
-    if detail.parts.contains(.answer) || detail.parts.contains(.attendees) {
+    if selection.parts.contains(.notes) { own.geo = details.geo }
+    if selection.parts.contains(.answer) || selection.parts.contains(.attendees) {
       own.myStatus = details.attendees.first { $0.isMe }?.status
       own.attendeeCount = details.attendees.filter { !$0.isMe }.count
     }
-    if detail.parts.contains(.attendees) {
+    if selection.parts.contains(.attendees) {
       own.attendees = details.attendees
       own.organizer = details.organizer
     }
     self.init(base: item, own: own)
   }
 
-  /// With every part and its fingerprint.
-  static func whole(_ occurrence: Occurrence, slot: Slot?, timing: Timing? = nil) throws -> Event {
-    var event = Event(occurrence, slot: slot, .whole, from: ItemDetails(occurrence.event))
+  /// Returns the record with every part and its fingerprint.
+  static func full(_ occurrence: Occurrence, slot: Slot?, timing: Timing? = nil) throws -> Event {
+    var event = Event(occurrence, slot: slot, .all, from: ItemDetails(occurrence.event))
     if let timing { event.own.timing = timing }
     event.base.fingerprint = try fingerprint(of: event)
     return event

@@ -1,36 +1,36 @@
 import Foundation
 
-// A fingerprint digests an item's content. It leaves out ids and stamps, which a sync changes, and
-// takes floating times by the wall clock, so that it holds when the Mac changes zone.
+// A fingerprint is a hash of an item's content. It omits ids and timestamps, which a sync changes. Floating
+// times are hashed as wall times, so that it stays the same when the Mac changes zone.
 
 func fingerprint(of event: Event) throws -> String {
   var own = event.own
-  own.timing.start = portable(own.timing.start, zone: own.timing.zone)
-  own.timing.end = portable(own.timing.end, zone: own.timing.zone)
+  own.timing.start = zoneNeutral(own.timing.start, zone: own.timing.zone)
+  own.timing.end = zoneNeutral(own.timing.end, zone: own.timing.zone)
   return try digest(event.base, own)
 }
 
 func fingerprint(of reminder: Reminder) throws -> String {
-  func portableDue(_ due: Due?) -> Due? {
-    due.map { Due(at: portable($0.at, zone: $0.zone), zone: $0.zone, day: $0.day) }
+  func zoneNeutralDue(_ due: Due?) -> Due? {
+    due.map { Due(at: zoneNeutral($0.at, zone: $0.zone), zone: $0.zone, day: $0.day) }
   }
   var own = reminder.own
-  (own.due, own.start) = (portableDue(own.due), portableDue(own.start))
+  (own.due, own.start) = (zoneNeutralDue(own.due), zoneNeutralDue(own.start))
   return try digest(reminder.base, own)
 }
 
-/// `conflict` unless the item is as the caller last saw it.
+/// Throws `conflict` if `expect` is given and is not the item's current fingerprint.
 func requireUnchanged(_ current: @autoclosure () throws -> Item, expect: String?) throws {
   if let expect, try current().fingerprint != expect {
     throw Failure(.conflict, "The item has changed since it was read.")
   }
 }
 
-private func portable(_ instant: Int, zone: String?) -> Int {
+private func zoneNeutral(_ instant: Int, zone: String?) -> Int {
   zone == nil ? localZone.wallTime(at: instant).seconds : instant
 }
 
-/// 64-bit FNV-1a. It guards against accidents, not against an adversary.
+/// Hashes with 64-bit FNV-1a, which detects accidental changes but is not cryptographic.
 private func digest(_ item: Item, _ own: some Codable) throws -> String {
   var content = item
   (content.id, content.calendarId, content.externalId) = ("", "", nil)

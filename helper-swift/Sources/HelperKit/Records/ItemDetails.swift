@@ -1,7 +1,7 @@
 import EventKit
 
-/// The parts of an item that EventKit loads with a round trip each. None is loaded twice, or before
-/// it is needed. A series' plain occurrences share one.
+/// Lazily loads the properties that each cost EventKit a round trip to its daemon. The plain occurrences of a
+/// series share one instance.
 final class ItemDetails {
   private let item: EKCalendarItem
 
@@ -9,11 +9,11 @@ final class ItemDetails {
     self.item = item
   }
 
-  /// Whether the item passes the filters of the scan in hand, once that is known.
+  /// Whether the item passes the current scan's filters. Nil until they have been applied.
   var matchesScan: Bool?
 
-  lazy var notes: String? = item.notes?.present
-  lazy var url: String? = item.url?.absoluteString.present
+  lazy var notes: String? = item.notes?.nonEmpty
+  lazy var url: String? = item.url?.absoluteString.nonEmpty
   lazy var storedAlarms: [EKAlarm] = item.alarms ?? []
   lazy var storedRule: EKRecurrenceRule? =
     item.hasRecurrenceRules ? item.recurrenceRules?.first : nil
@@ -22,20 +22,20 @@ final class ItemDetails {
   lazy var geo: Geo? = Geo((item as? EKEvent)?.structuredLocation)
 }
 
-/// What a request wants of each item beyond its cheap fields.
-struct Detail {
-  static let whole = Detail(parts: Part.allCases)
+/// The costly parts of each item that a request asks for.
+struct PartSelection {
+  static let all = PartSelection(parts: Part.allCases)
 
   var parts: [Part]
   var notesLimit: Int?
 }
 
 extension Item {
-  /// The cheap fields that both kinds have.
+  /// Copies the fields that events and reminders share and that are cheap to read.
   init(_ item: EKCalendarItem, id: String, externalId: String?) {
     self.init(
       id: id.wellFormed, calendarId: item.calendar?.calendarIdentifier ?? "",
-      externalId: externalId?.present, title: item.title?.wellFormed ?? "",
+      externalId: externalId?.nonEmpty, title: item.title?.wellFormed ?? "",
       created: Self.stamp(item.creationDate?.timeIntervalSince1970),
       modified: Self.stamp(item.lastModifiedDate?.timeIntervalSince1970))
   }
@@ -44,17 +44,17 @@ extension Item {
     seconds.flatMap { $0.isFinite ? $0 : nil }
   }
 
-  mutating func add(_ detail: Detail, from details: ItemDetails, form: Slot.Form) {
-    if detail.parts.contains(.notes) {
+  mutating func add(_ selection: PartSelection, from details: ItemDetails, form: Slot.Form) {
+    if selection.parts.contains(.notes) {
       notes = details.notes
       url = details.url
-      if let whole = notes, let limit = detail.notesLimit, whole.utf8.count > limit {
+      if let whole = notes, let limit = selection.notesLimit, whole.utf8.count > limit {
         let kept = whole.prefix(scalars: limit)
         notes = kept
         notesCut = kept.utf8.count < whole.utf8.count
       }
     }
-    if detail.parts.contains(.alarms) { alarms = Alarm.all(in: details.storedAlarms) }
-    if detail.parts.contains(.rule) { rule = details.storedRule.map { Rule($0, form: form) } }
+    if selection.parts.contains(.alarms) { alarms = Alarm.all(in: details.storedAlarms) }
+    if selection.parts.contains(.rule) { rule = details.storedRule.map { Recurrence($0, form: form) } }
   }
 }

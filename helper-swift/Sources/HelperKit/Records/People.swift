@@ -5,8 +5,8 @@ extension Person {
   init(_ participant: EKParticipant) {
     let type = participant.participantType
     self.init(
-      name: participant.name?.present,
-      email: Self.email(in: address(of: participant)) ?? unlistedEmail(of: participant)?.present,
+      name: participant.name?.nonEmpty,
+      email: Self.email(in: address(of: participant)) ?? undocumentedEmail(of: participant)?.nonEmpty,
       status: Self.answer(participant.participantStatus),
       isOptional: participant.participantRole == .optional,
       isResource: type == .room || type == .resource, isMe: participant.isCurrentUser)
@@ -16,7 +16,7 @@ extension Person {
     let scheme = "mailto:"
     guard let text = url?.absoluteString, text.lowercased().hasPrefix(scheme) else { return nil }
     let encoded = String(text.dropFirst(scheme.count).prefix { $0 != "?" })
-    return (encoded.removingPercentEncoding ?? encoded).present
+    return (encoded.removingPercentEncoding ?? encoded).nonEmpty
   }
 
   private static func answer(_ status: EKParticipantStatus) -> Answer {
@@ -30,7 +30,7 @@ extension Person {
     }
   }
 
-  /// In a fixed order, which EventKit does not keep.
+  /// Returns the participants, sorted, because EventKit's order varies.
   static func all(in participants: [EKParticipant]) -> [Person] {
     participants.map { Person($0) }.sorted { $0.rank < $1.rank }
   }

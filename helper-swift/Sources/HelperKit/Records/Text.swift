@@ -1,15 +1,15 @@
 import Foundation
 
 extension String {
-  /// An `NSString` can hold half a surrogate pair. Its UTF-8 view replaces that with U+FFFD.
+  /// The string with any unpaired surrogate, which an `NSString` can hold, replaced by U+FFFD.
   var wellFormed: String {
     var text = self
     text.makeContiguousUTF8()
     return text
   }
 
-  /// Well formed, and nil if empty.
-  var present: String? { isEmpty ? nil : wellFormed }
+  /// The well-formed string, or nil if it is empty.
+  var nonEmpty: String? { isEmpty ? nil : wellFormed }
 
   func prefix(scalars count: Int) -> String {
     String(String.UnicodeScalarView(unicodeScalars.prefix(count)))

@@ -8,7 +8,7 @@ extension Kind {
 }
 
 extension Access {
-  /// Never prompts.
+  /// Reads the current authorization status, without prompting.
   init(to grant: Grant) {
     if grant == .contact {
       switch CNContactStore.authorizationStatus(for: .contacts) {
@@ -44,26 +44,26 @@ extension Access {
 }
 
 extension RequestAccess {
-  /// For all the prompts together. One that cannot be shown may never call back.
-  private static let patience = 120.0
+  /// Seconds to wait for all the prompts together. A prompt that cannot be shown may never call back.
+  private static let timeout = 120.0
 
   func answer(_ store: Store) -> Grants {
-    let deadline = Date(timeIntervalSinceNow: Self.patience)
+    let deadline = Date(timeIntervalSinceNow: Self.timeout)
     for grant in grants where [.notDetermined, .writeOnly].contains(store.currentAccess(to: grant)) {
       guard deadline.timeIntervalSinceNow > 0 else { break }
       Self.comeToForeground()
       let before = Access(to: grant)
       if Self.prompt(for: grant, waiting: deadline.timeIntervalSinceNow) {
-        store.noteGrant(grant, statusBefore: before)
+        store.recordGrant(grant, statusBefore: before)
       }
     }
-    store.noteAccess()
+    store.refreshAccess()
     return Grants(
       event: store.access(to: .event), reminder: store.access(to: .reminder),
       contact: store.currentAccess(to: .contact))
   }
 
-  /// macOS shows no prompt for a process that is not an application.
+  /// Makes this process an active application, since macOS shows no prompt for any other process.
   private static func comeToForeground() {
     DispatchQueue.main.sync {
       MainActor.assumeIsolated {
@@ -74,8 +74,8 @@ extension RequestAccess {
     }
   }
 
-  /// Asks from the main thread, whose run loop goes on turning while this one waits. True if
-  /// access was granted.
+  /// Shows one prompt and returns whether access was granted in time. The request is made on the main thread,
+  /// whose run loop keeps running while this thread waits.
   private static func prompt(for grant: Grant, waiting seconds: Double) -> Bool {
     let answered = Handoff<Bool>()
     let asker = Locked<AnyObject?>(nil)
@@ -86,7 +86,7 @@ extension RequestAccess {
     return withExtendedLifetime(asker) { answered.take(within: seconds) ?? false }
   }
 
-  /// Gives the store that asked, which must live until the answer comes.
+  /// Requests access. Returns the store that made the request, which must stay alive until the answer.
   private static func ask(
     for grant: Grant, completion: @escaping @Sendable (Bool, (any Error)?) -> Void
   ) -> AnyObject {

@@ -3,7 +3,8 @@ import EventKit
 extension Store {
   var grantedKinds: [Kind] { Kind.allCases.filter { access(to: $0) == .full } }
 
-  /// `calendar(withIdentifier:)` logs an error on a miss, and finds either kind.
+  /// Returns the calendars with these ids, or throws `not_found`. It avoids `calendar(withIdentifier:)`,
+  /// which logs an error on a miss and does not check the kind.
   func calendars(_ ids: [String], holding kind: Kind) throws -> [EKCalendar] {
     try requireAccess(to: kind)
     var byId: [String: EKCalendar] = [:]
@@ -26,7 +27,7 @@ extension Store {
     for kind in grantedKinds {
       if let calendar = try? calendars([id], holding: kind).first { return calendar }
     }
-    // It may be among those that cannot be seen.
+    // The calendar may be of a kind that is not granted, so report missing access first.
     for kind in Kind.allCases { try requireAccess(to: kind) }
     throw Failure.noCalendar(id)
   }
@@ -50,7 +51,7 @@ extension EKCalendar {
 
 extension EKCalendarItem {
   func owningCalendar() throws -> EKCalendar {
-    guard let calendar else { throw Failure(.notFound, "The item is in no calendar.") }
+    guard let calendar else { throw Failure(.notFound, "The item does not belong to any calendar.") }
     return calendar
   }
 }

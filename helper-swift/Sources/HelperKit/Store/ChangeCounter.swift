@@ -1,17 +1,17 @@
 import EventKit
 import Foundation
 
-/// Counts the helper's own writes and every change that EventKit announces.
+/// Counts the helper's own writes and every change notification from EventKit.
 ///
-/// A notification does not say whose change it is, so none can safely be ignored. Instead a write
-/// waits a moment for its own, and its reply then already counts it.
+/// A notification does not say who made the change, so none can safely be ignored. Instead, a write waits
+/// briefly for its own notification, so that the count in its reply already includes it.
 final class ChangeCounter {
   private static let longestWait = 0.1
 
   private let total: Locked<Int>
   private let announced: DispatchSemaphore
   private let observer: any NSObjectProtocol
-  private var isEchoDue = false
+  private var isNotificationDue = false
   private var wait = ChangeCounter.longestWait
 
   init() {
@@ -33,22 +33,23 @@ final class ChangeCounter {
 
   var count: Int { total.value }
 
-  func noteChange() {
+  func recordChange() {
     total.update { $0 += 1 }
   }
 
-  func countingWrite<Outcome>(_ write: () throws -> Outcome) rethrows -> Outcome {
+  func countingWrite<T>(_ write: () throws -> T) rethrows -> T {
     while announced.wait(timeout: .now()) == .success {}
     let outcome = try write()
-    noteChange()
-    isEchoDue = true
+    recordChange()
+    isNotificationDue = true
     return outcome
   }
 
-  func countAfterEcho() -> Int {
-    if isEchoDue {
-      isEchoDue = false
-      // Where the echo is always late, a batch soon stops paying for the wait.
+  /// Returns the count, after waiting briefly for the last write's notification if that is still due.
+  func countAfterNotification() -> Int {
+    if isNotificationDue {
+      isNotificationDue = false
+      // The wait halves after each timeout, so that a batch stays fast where notifications are always late.
       let heard = announced.wait(timeout: .now() + wait) == .success
       wait = heard ? Self.longestWait : max(wait / 2, Self.longestWait / 16)
     }

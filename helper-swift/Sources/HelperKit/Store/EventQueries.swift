@@ -1,16 +1,16 @@
 import EventKit
 import Foundation
 
-/// EventKit silently cuts a query to its first four years.
+/// The longest range to query at once, in seconds. EventKit silently cuts a query to four years.
 let longestWindow = 1400 * secondsPerDay
 
 extension Store {
-  /// The occurrences that overlap a window no longer than `longestWindow`, in no order.
+  /// Returns the occurrences that overlap `window`, unsorted. It must not exceed `longestWindow`.
   func occurrences(overlapping window: Range<Int>, in calendars: [EKCalendar]) -> [Occurrence] {
-    // EventKit may read no calendars as all of them.
+    // EventKit may treat an empty list of calendars as all calendars.
     if calendars.isEmpty || window.isEmpty { return [] }
-    // Whether an event of no length on the edge matches is undocumented. A whole second earlier
-    // would fetch all of yesterday's all-day events too.
+    // Start half a second early, because EventKit may omit a zero-length event on the boundary. A whole
+    // second would also fetch all of the previous day's all-day events.
     let predicate = eventKit.predicateForEvents(
       withStart: Date(instant: window.lowerBound).addingTimeInterval(-0.5),
       end: Date(instant: window.upperBound), calendars: calendars)
@@ -38,7 +38,7 @@ extension Store {
     }
   }
 
-  /// For a series' identifier, one of its earliest occurrences.
+  /// Looks up an event by its identifier. For a series, EventKit returns one of its earliest occurrences.
   func occurrence(identifiedBy identifier: String) -> Occurrence? {
     let event =
       eventKit.event(withIdentifier: identifier)

@@ -1,13 +1,13 @@
 import EventKit
 
-/// What an id and a slot name.
+/// The event, series or occurrence that a request's id and slot refer to.
 enum EventTarget {
-  /// A single event, or a series itself.
+  /// A single event, or a whole series.
   case whole(Series)
-  /// The series is nil for a guest who was invited to this occurrence alone.
+  /// One occurrence. The series is nil if the user was invited to this occurrence only.
   case one(Occurrence, Slot, Series?)
 
-  /// The object that a save or a removal starts from.
+  /// The occurrence whose `EKEvent` is passed to `save` or `remove`.
   var occurrence: Occurrence {
     switch self {
     case .whole(let series): series.first
@@ -15,8 +15,8 @@ enum EventTarget {
     }
   }
 
-  /// Where the next part of a series that was split begins. EventKit keeps the parts linked, and a
-  /// save or a removal of the future reaches them all.
+  /// The day on which the next part of a split series begins, if there is one. EventKit keeps the parts
+  /// linked, so saving or removing with `.futureEvents` can affect them all.
   var dayOfLaterPart: Day? {
     switch self {
     case .whole(let series), .one(_, _, let series?): series.laterPartStart.map { localZone.day(at: $0) }
@@ -27,7 +27,7 @@ enum EventTarget {
   func record() throws -> Event {
     switch self {
     case .whole(let series): try series.record()
-    case .one(let occurrence, let slot, _): try Event.whole(occurrence, slot: slot)
+    case .one(let occurrence, let slot, _): try Event.full(occurrence, slot: slot)
     }
   }
 }

@@ -1,17 +1,19 @@
 import EventKit
 import Foundation
 
-/// An event as EventKit handed it out, with the cheap facts that identify and order it.
+/// An `EKEvent` with the values that identify and order it, all of which are cheap to read.
+///
+/// An occurrence of a series is *detached* if it was edited on its own, and *plain* otherwise.
 struct Occurrence {
-  /// What a detached occurrence adds to its series' identifiers, before a number.
-  static let detachedMark = "/RID="
-  /// That number counts seconds from here.
-  static let markEpoch = Int(Date.timeIntervalBetween1970AndReferenceDate)
+  /// A detached occurrence's identifiers are those of its series, followed by this and a number.
+  static let ridMarker = "/RID="
+  /// That number is the occurrence's slot, in seconds since this instant (1 January 2001).
+  static let ridEpoch = Int(Date.timeIntervalBetween1970AndReferenceDate)
 
-  /// Where the series put an occurrence, before it is known what form the series' slots take.
-  enum Origin {
+  /// An occurrence's original start. It becomes a `Slot` once the form of the series is known.
+  enum OriginalStart {
     case instant(Int)
-    /// With no zone, EventKit stores the wall time as if it were UTC.
+    /// EventKit's raw value. For an event with no zone, it is the wall time read as UTC.
     case stored(Int)
 
     func slot(in form: Slot.Form) -> Slot {
@@ -25,18 +27,18 @@ struct Occurrence {
   }
 
   let event: EKEvent
-  /// The series' own, even if this one is detached.
+  /// The event's identifier. For a detached occurrence it is the series' identifier, without the suffix.
   let id: String
   let isDetached: Bool
   let start: Int
-  /// Exclusive.
+  /// The end is exclusive.
   let end: Int
 
   init?(_ event: EKEvent) {
     guard let startDate = event.startDate else { return nil }
     let identifier = (event.eventIdentifier ?? event.calendarItemIdentifier).wellFormed
     self.event = event
-    id = Self.withoutDetachedMark(identifier)
+    id = Self.withoutRidSuffix(identifier)
     isDetached = event.isDetached || id.utf8.count != identifier.utf8.count
     let first = startDate.instant
     let last = max(first, event.endDate?.instant ?? first)
@@ -51,46 +53,48 @@ struct Occurrence {
 
   var isInSeries: Bool { isDetached || event.hasRecurrenceRules }
   var calendarId: String { event.calendar?.calendarIdentifier ?? "" }
-  var found: Found { Found(id: id, calendarId: calendarId) }
-  var externalId: String? { event.calendarItemExternalIdentifier.map(Self.withoutDetachedMark) }
+  var ref: ItemRef { ItemRef(id: id, calendarId: calendarId) }
+  var externalId: String? { event.calendarItemExternalIdentifier.map(Self.withoutRidSuffix) }
 
-  /// A detached occurrence's own form may differ from its series'.
+  /// Whether this occurrence is all-day, floating or zoned. A detached one may differ from its series.
   var form: Slot.Form { event.isAllDay ? .allDay : event.timeZone == nil ? .floating : .zoned }
 
-  /// `occurrenceDate` is documented to be this, but comes last: before the 26 SDKs it is only the
-  /// current start, and since then it is not converted to the local zone.
-  var origin: Origin {
+  /// Where the series originally put this occurrence. `occurrenceDate` is documented to be that, but is the
+  /// last resort: before the macOS 26 SDK it is just the current start, and from that SDK on it is not
+  /// converted to the local zone.
+  var originalStart: OriginalStart {
     guard isDetached else { return .instant(start) }
-    if let stored = storedSlot(of: event)?.instant ?? markedSlot { return .stored(stored) }
+    if let stored = storedSlot(of: event)?.instant ?? ridSlot { return .stored(stored) }
     return .instant(event.occurrenceDate?.instant ?? start)
   }
 
-  func slot(in seriesForm: Slot.Form) -> Slot { origin.slot(in: seriesForm) }
+  func slot(in seriesForm: Slot.Form) -> Slot { originalStart.slot(in: seriesForm) }
 
-  private var markedSlot: Int? {
-    event.eventIdentifier.flatMap { Self.slot(markedIn: $0) }
+  private var ridSlot: Int? {
+    event.eventIdentifier.flatMap { Self.slot(inRidSuffixOf: $0) }
   }
 
-  /// One of no length matches where it starts.
+  /// Returns whether it overlaps `range`. A zero-length event does so if it starts within the range.
   func overlaps(_ range: Range<Int>) -> Bool {
     start < range.upperBound && (end > range.lowerBound || start >= range.lowerBound)
   }
 
-  static func slot(markedIn identifier: String) -> Int? {
-    let skipped = withoutDetachedMark(identifier).utf8.count + detachedMark.utf8.count
+  /// Returns the slot in an identifier's `/RID=` suffix as seconds since 1970, or nil if there is none.
+  static func slot(inRidSuffixOf identifier: String) -> Int? {
+    let skipped = withoutRidSuffix(identifier).utf8.count + ridMarker.utf8.count
     let number = String(decoding: identifier.utf8.dropFirst(skipped), as: UTF8.self)
     // A slot before 2001 may be printed as an unsigned number.
     guard let seconds = Int(number) ?? UInt(number).map({ Int(bitPattern: $0) }) else { return nil }
-    let (slot, overflow) = seconds.addingReportingOverflow(markEpoch)
+    let (slot, overflow) = seconds.addingReportingOverflow(ridEpoch)
     return !overflow && supportedInstants.contains(slot) ? slot : nil
   }
 
-  static func withoutDetachedMark(_ identifier: String) -> String {
+  static func withoutRidSuffix(_ identifier: String) -> String {
     let bytes = identifier.utf8
     let number = bytes.reversed().prefix { $0 == UInt8(ascii: "-") || (48...57).contains($0) }
     let stem = bytes.dropLast(number.count)
-    let mark = detachedMark.utf8
-    guard !number.isEmpty, stem.suffix(mark.count).elementsEqual(mark) else { return identifier }
-    return String(decoding: stem.dropLast(mark.count), as: UTF8.self)
+    let marker = ridMarker.utf8
+    guard !number.isEmpty, stem.suffix(marker.count).elementsEqual(marker) else { return identifier }
+    return String(decoding: stem.dropLast(marker.count), as: UTF8.self)
   }
 }

@@ -1,19 +1,19 @@
 import EventKit
 
-/// A stored event under its own id: a series, or a single event.
+/// A stored event with its own id: either a recurring series or a single event.
 struct Series {
   let store: Store
   let calendar: EKCalendar
-  /// What a look-up by the id gives. A save that is meant for the whole series starts from it.
+  /// The occurrence that a lookup by id returns. An edit of the whole series is saved through it.
   let first: Occurrence
-  /// An occurrence that shows the series' own fields and rule. Nearly always `first`.
+  /// An occurrence that has the series' own fields and rule. It is `first` unless that is detached.
   private(set) var plain: Occurrence
 
   init?(_ id: String, in store: Store) {
     guard let first = store.occurrence(identifiedBy: id), let calendar = first.event.calendar else {
       return nil
     }
-    // A detached occurrence's full identifier must not pass for the start of its series.
+    // Reject a detached occurrence's full identifier, which would be mistaken for the series' start.
     guard first.id == id || !first.isInSeries else { return nil }
     (self.store, self.calendar, self.first, plain) = (store, calendar, first, first)
     if first.isDetached, let later = laterPlainOccurrence() { plain = later }
@@ -22,6 +22,7 @@ struct Series {
   var form: Slot.Form { plain.form }
   var firstSlot: Slot? { first.isInSeries ? first.slot(in: form) : nil }
 
+  /// The start of the next part of this series, if it was split.
   var laterPartStart: Int? {
     let parts = splitParts(of: plain.event, in: store.eventKit).compactMap { Occurrence($0) }
     return parts.filter { !owns($0) && !$0.isDetached && $0.start > first.start }.map { $0.start }.min()
@@ -29,11 +30,11 @@ struct Series {
 
   func owns(_ occurrence: Occurrence) -> Bool { occurrence.id == first.id }
 
-  /// The series itself, at its first slot.
+  /// Returns the wire record of the series as a whole, timed at its first slot.
   func record() throws -> Event {
     let isFromLater = first.isDetached && !plain.isDetached
     let timing = isFromLater ? firstSlot.map { Timing(plain, startingAt: $0) } : nil
-    return try Event.whole(plain, slot: firstSlot, timing: timing)
+    return try Event.full(plain, slot: firstSlot, timing: timing)
   }
 
   private func laterPlainOccurrence() -> Occurrence? {

@@ -1,35 +1,38 @@
 import EventKit
 import Foundation
 
-// EventKit cannot fetch an occurrence by its slot. So try the slot's own time, then the identifiers
-// that a detached occurrence is known to get, and only then scan outwards.
+// Finds an occurrence by its slot, which EventKit cannot do directly. The search queries the slot's own time,
+// then tries the identifiers that a detached occurrence is known to get, and only then scans outwards from
+// the slot.
 
-/// What spares a scan for an occurrence that is simply cancelled.
-struct LookUpMemory {
-  struct Habit: Hashable {
+/// Remembers enough to tell that an occurrence is cancelled without scanning for it.
+struct LookupCache {
+  /// An account and a slot form, which together decide what identifiers detached occurrences get.
+  struct LookupKey: Hashable {
     let sourceId: String?
     let form: Slot.Form
   }
 
-  /// Where a detached occurrence has been found by its slot alone, so that a miss means none.
-  var dependable = Set<Habit>()
-  /// Holds until the store next changes.
+  /// The keys for which a lookup by identifier has found a detached occurrence. For these, a failed lookup
+  /// means that there is none.
+  var reliable = Set<LookupKey>()
+  /// The occurrence that this helper cancelled last. It is valid until the change count moves on.
   var lastCancelled: (id: String, slot: Slot, changes: Int)?
 }
 
 extension Series {
   private static let longestReach = 100 * 366 * secondsPerDay
-  /// About half a second's worth. A series with no end would otherwise fill the whole reach.
-  private static let mostOccurrences = 5000
+  /// Ends a scan after about half a second. An endless series would otherwise be read for 100 years.
+  private static let maxOccurrences = 5000
 
-  /// `hint` is where it was last seen to start.
+  /// Returns the occurrence with this slot, or nil. `hint` is its last known start, which is tried first.
   func occurrence(at slot: Slot, hint: Int? = nil) -> Occurrence? {
     guard first.isInSeries, slot.form == form else { return nil }
     if let hint, let found = occurrence(at: slot, startingAt: hint) { return found }
     return find([slot], alreadyScanned: slot.instant..<slot.instant).first
   }
 
-  /// The occurrences at those of `slots` that have one, wherever they are now.
+  /// Returns the occurrences with these slots, wherever they have moved. Cancelled slots are left out.
   func find(_ slots: Set<Slot>, alreadyScanned scanned: Range<Int>) -> [Occurrence] {
     var found: [Occurrence] = []
     var missing = Set<Slot>()
@@ -44,7 +47,7 @@ extension Series {
     return found + scanOutwards(from: scanned, for: missing)
   }
 
-  /// Those that share the series' external id, which in some accounts none does.
+  /// Returns the detached occurrences that share the series' external id. In some accounts none does.
   func listedDetached() -> [Occurrence] {
     detached(withExternalId: first.externalId)
   }
@@ -55,13 +58,13 @@ extension Series {
   }
 
   private func lookUpDetached(at slot: Slot) -> Occurrence? {
-    func isIt(_ occurrence: Occurrence) -> Bool { occurrence.slot(in: form) == slot }
-    if first.isDetached && isIt(first) { return first }
-    let byMark = slot.detachedMarks.lazy.flatMap { detached(withExternalId: first.externalId?.appending($0)) }
+    func hasSlot(_ occurrence: Occurrence) -> Bool { occurrence.slot(in: form) == slot }
+    if first.isDetached && hasSlot(first) { return first }
+    let bySuffix = slot.ridSuffixes.lazy.flatMap { detached(withExternalId: first.externalId?.appending($0)) }
     let found =
-      store.detachedOccurrence(of: first.id, at: slot) ?? listedDetached().first(where: isIt)
-      ?? byMark.first(where: isIt)
-    if found != nil { store.lookUps.dependable.insert(habit) }
+      store.detachedOccurrence(of: first.id, at: slot) ?? listedDetached().first(where: hasSlot)
+      ?? bySuffix.first(where: hasSlot)
+    if found != nil { store.lookupCache.reliable.insert(lookupKey) }
     return found
   }
 
@@ -70,28 +73,28 @@ extension Series {
     return store.occurrences(withExternalId: externalId).filter { owns($0) && $0.isDetached }
   }
 
-  private var habit: LookUpMemory.Habit {
-    LookUpMemory.Habit(sourceId: calendar.source?.sourceIdentifier, form: form)
+  private var lookupKey: LookupCache.LookupKey {
+    LookupCache.LookupKey(sourceId: calendar.source?.sourceIdentifier, form: form)
   }
 
   private func wasJustCancelled(_ slot: Slot) -> Bool {
-    guard let last = store.lookUps.lastCancelled else { return false }
+    guard let last = store.lookupCache.lastCancelled else { return false }
     return last == (first.id, slot, store.changes.count)
   }
 
   private func scanOutwards(from scanned: Range<Int>, for slots: Set<Slot>) -> [Occurrence] {
     var missing = slots
     var found: [Occurrence] = []
-    var (reach, step, handedOut) = (0, 7 * secondsPerDay, 0)
-    while !missing.isEmpty && !store.lookUps.dependable.contains(habit)
-      && reach < Self.longestReach && handedOut < Self.mostOccurrences
+    var (reach, step, fetched) = (0, 7 * secondsPerDay, 0)
+    while !missing.isEmpty && !store.lookupCache.reliable.contains(lookupKey)
+      && reach < Self.longestReach && fetched < Self.maxOccurrences
     {
       for start in [scanned.upperBound + reach, scanned.lowerBound - reach - step] {
         let occurrences = store.occurrences(overlapping: start..<start + step, in: [calendar])
-        handedOut += occurrences.count
+        fetched += occurrences.count
         let detached = occurrences.filter { $0.isDetached }
         found += detached.filter { owns($0) && missing.remove($0.slot(in: form)) != nil }
-        if let witness = detached.first(where: { $0.form == form }) { testLookUp(on: witness) }
+        if let sample = detached.first(where: { $0.form == form }) { testLookup(on: sample) }
       }
       reach += step
       step = min(2 * step, longestWindow)
@@ -99,17 +102,18 @@ extension Series {
     return found
   }
 
-  /// Any detached occurrence that the scan meets shows whether a look-up would have found ours.
-  private func testLookUp(on witness: Occurrence) {
-    guard let series = Series(witness.id, in: store), !series.first.isDetached else { return }
-    _ = series.lookUpDetached(at: witness.slot(in: series.form))
+  /// Tries a lookup by identifier on a detached occurrence that the scan came across. If that works, the key
+  /// is recorded as reliable and the scan can stop.
+  private func testLookup(on sample: Occurrence) {
+    guard let series = Series(sample.id, in: store), !series.first.isDetached else { return }
+    _ = series.lookUpDetached(at: sample.slot(in: series.form))
   }
 }
 
 extension Store {
   func detachedOccurrence(of id: String, at slot: Slot) -> Occurrence? {
-    for mark in slot.detachedMarks {
-      guard let found = eventKit.event(withIdentifier: id + mark).flatMap({ Occurrence($0) }) else {
+    for suffix in slot.ridSuffixes {
+      guard let found = eventKit.event(withIdentifier: id + suffix).flatMap({ Occurrence($0) }) else {
         continue
       }
       if found.id == id && found.isDetached && found.slot(in: slot.form) == slot { return found }
@@ -119,12 +123,12 @@ extension Store {
 }
 
 extension Slot {
-  /// Seconds since 2001. With no zone, that is usually of the wall time taken as UTC, which is an
-  /// hour earlier than it reads if a clock change skipped it.
-  fileprivate var detachedMarks: [String] {
+  /// The `/RID=` suffixes that a detached occurrence with this slot may have. With no zone, the number is
+  /// usually the wall time read as UTC. If DST skipped the original time, that is an hour earlier.
+  fileprivate var ridSuffixes: [String] {
     let wall = wallTime.seconds
     let skipped = form != .zoned && localZone.instant(of: WallTime(seconds: wall - 3600)) == instant
     let candidates: [Int] = [wall, instant] + (skipped ? [wall - 3600] : [])
-    return distinct(candidates, by: { $0 }).map { "\(Occurrence.detachedMark)\($0 - Occurrence.markEpoch)" }
+    return distinct(candidates, by: { $0 }).map { "\(Occurrence.ridMarker)\($0 - Occurrence.ridEpoch)" }
   }
 }

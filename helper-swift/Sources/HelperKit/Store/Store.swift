@@ -1,19 +1,19 @@
 import EventKit
 import Foundation
 
-/// The one event store, kept fresh, and what the helper remembers between requests.
+/// Owns the process's `EKEventStore`, resets it when it is stale, and holds the caches between requests.
 final class Store {
   let changes = ChangeCounter()
   private(set) var warnings: [Notice] = []
-  var surveys = SurveyMemory()
-  var lookUps = LookUpMemory()
+  var histories = ScanHistoryCache()
+  var lookupCache = LookupCache()
 
   private var opened: EKEventStore?
   private var knownAccess: [Kind: Access] = [:]
   private var statusBeforeGrant: [Grant: Access] = [:]
   private var countAtReset = 0
 
-  /// Opened on first need: a greeting must not wait for the calendar daemon.
+  /// The event store. It is opened on first use, so that `Hello` does not wait for the calendar daemon.
   var eventKit: EKEventStore {
     if let opened { return opened }
     let store = EKEventStore()
@@ -21,21 +21,21 @@ final class Store {
     return store
   }
 
-  /// Gives the change count that this request's view of the store is at least as new as.
+  /// Prepares the store for a request. Returns a change count that the request's data is at least as new as.
   func beginRequest(writes: Bool) -> Int {
     warnings = []
-    noteAccess()
-    // A write does not wait to be told of a change, since the notification may be on its way.
+    refreshAccess()
+    // A write always resets, because the notification of an outside change may not have arrived yet.
     if writes || changes.count != countAtReset { reset() }
     return countAtReset
   }
 
-  /// Drops whatever a failed or skipped write left unsaved on the store's objects.
+  /// Discards any unsaved edits that a failed or skipped write left on the store's objects.
   func endRequest(writes: Bool) {
     if writes { reset() }
   }
 
-  /// Makes every object fetched so far invalid.
+  /// Resets the event store, which invalidates every object fetched so far.
   func reset() {
     countAtReset = changes.count
     opened?.reset()
@@ -50,8 +50,8 @@ final class Store {
     knownAccess[kind] ?? .notDetermined
   }
 
-  /// macOS can go on reporting the status from before a prompt for minutes, so a grant stands
-  /// until that status changes.
+  /// Returns the current access. After a prompt is accepted, macOS can report the old status for minutes, so
+  /// access counts as full until the reported status changes.
   func currentAccess(to grant: Grant) -> Access {
     let reported = Access(to: grant)
     if statusBeforeGrant[grant] == reported { return .full }
@@ -59,15 +59,16 @@ final class Store {
     return reported
   }
 
-  func noteGrant(_ grant: Grant, statusBefore: Access) {
+  func recordGrant(_ grant: Grant, statusBefore: Access) {
     statusBeforeGrant[grant] = statusBefore
   }
 
-  /// A store opened before a grant goes on seeing no calendars, so a change of access replaces it.
-  func noteAccess() {
+  /// Rereads the access and drops the event store if it changed, because a store that was opened before a
+  /// grant never sees any calendars.
+  func refreshAccess() {
     let current = [Kind.event: currentAccess(to: .event), Kind.reminder: currentAccess(to: .reminder)]
     if current == knownAccess { return }
-    if !knownAccess.isEmpty { changes.noteChange() }
+    if !knownAccess.isEmpty { changes.recordChange() }
     knownAccess = current
     opened = nil
   }
@@ -76,19 +77,20 @@ final class Store {
     try access(to: kind).require(for: kind == .event ? "Calendar" : "Reminders")
   }
 
-  /// One save. Afterwards every object fetched so far is invalid.
-  func save<Outcome>(_ body: (EKEventStore) throws -> Outcome) throws -> Outcome {
+  /// Runs one write and counts it. Afterwards every object fetched so far is invalid.
+  func save<T>(_ body: (EKEventStore) throws -> T) throws -> T {
     defer { reset() }
     return try changes.countingWrite { try body(eventKit) }
   }
 
-  /// A failure after a save must not carry a code that says nothing was saved.
-  func readBack<Outcome>(_ body: () throws -> Outcome) throws -> Outcome {
+  /// Runs the work that follows a save. Any error becomes `internal`, because the other codes tell the caller
+  /// that nothing was saved.
+  func readBack<T>(_ body: () throws -> T) throws -> T {
     do {
       return try body()
     } catch {
       let reason = Failure(wrapping: error).message
-      throw Failure(.internalError, "The change was saved, but what followed failed: \(reason)")
+      throw Failure(.internalError, "The change was saved, but reading it back failed: \(reason)")
     }
   }
 }

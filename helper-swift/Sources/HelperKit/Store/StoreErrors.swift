@@ -2,7 +2,8 @@ import EventKit
 import Foundation
 
 extension Failure {
-  /// Only a code known to be a refusal may say that nothing was saved; the rest are `internal`.
+  /// Converts any error to a `Failure`. Only EventKit codes known to mean that nothing was saved get a
+  /// specific code. The rest become `internal`.
   init(wrapping error: any Error) {
     if let failure = error as? Failure {
       self = failure
@@ -15,13 +16,13 @@ extension Failure {
     number = cause.code
   }
 
-  /// Shared lists and other accounts turn a moved reminder away with one of these.
+  /// Whether this is an error with which a shared list or another account rejects a moved reminder.
   var isRefusedMove: Bool {
     (domain == "com.apple.reminderkit" && number == -3002)
       || (domain == EKErrorDomain && number == 33)
   }
 
-  /// By number, because the names of `EKError.Code` differ between SDKs.
+  /// Maps an `EKError` code by its number, because the names differ between SDKs.
   private static func code(forEventKit number: Int) -> Code {
     switch number {
     case 0, 6, 16, 28: .readOnly  // the event, calendar or alarm cannot be changed

@@ -1,6 +1,7 @@
 let secondsPerDay = 86_400
 
-/// A proleptic Gregorian day. Arithmetic is far cheaper than `Calendar`, and ignores the user's own.
+/// A day in the proleptic Gregorian calendar. Plain arithmetic is much faster than `Calendar`, and does not
+/// depend on the user's choice of calendar.
 struct Day: Equatable {
   let year: Int
   let month: Int
@@ -18,7 +19,7 @@ struct Day: Equatable {
     guard Day(number: number) == self else { return nil }
   }
 
-  /// The day that is `number` days after 1 January 1970.
+  /// Creates the day that is `number` days after 1 January 1970.
   init(number: Int) {
     let shifted = number + Self.eraStartToEpoch
     let era = shifted.flooredQuotient(Self.daysPerEra)
@@ -32,7 +33,7 @@ struct Day: Equatable {
     year = era * 400 + yearOfEra + (month <= 2 ? 1 : 0)
   }
 
-  /// From `2027-03-18`.
+  /// Parses a day such as `2027-03-18`.
   init(parsing text: String) throws {
     guard let day = Day(digits: text.filter { $0 != "-" }.utf8), day.text == text else {
       throw Failure(.invalidArgument, "\(quoted(text)) is not a day such as 2027-03-18.")
@@ -40,7 +41,7 @@ struct Day: Equatable {
     self = day
   }
 
-  /// From `20270318`.
+  /// Parses a day such as `20270318`.
   init?(digits: some Collection<UInt8>) {
     guard digits.count == 8, let value = Int(digits: digits) else { return nil }
     self.init(year: value / 10_000, month: value / 100 % 100, day: value % 100)
@@ -63,7 +64,7 @@ struct Day: Equatable {
 }
 
 extension Int {
-  /// From a few ASCII digits and nothing else.
+  /// Parses 1 to 18 ASCII digits. Returns nil for anything else.
   init?(digits: some Collection<UInt8>) {
     let zero = UInt8(ascii: "0")
     guard (1...18).contains(digits.count), digits.allSatisfy({ $0 &- zero < 10 }) else {

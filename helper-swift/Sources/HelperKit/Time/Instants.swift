@@ -1,9 +1,10 @@
 import Foundation
 
-/// Years 1 to 9999, less a margin for zone offsets. Arithmetic on these cannot overflow.
+/// The years 1 to 9999 in seconds since 1970, less a margin for zone offsets. Arithmetic on these cannot
+/// overflow.
 let supportedInstants = -62_135_424_000...253_402_041_600
 
-/// Rounds down. Nil for what is not a number, or is beyond any calendar.
+/// Rounds down. Returns nil for NaN, or for a value too large to be a date.
 func wholeNumber(_ value: Double) -> Int? {
   abs(value) < 1e12 ? Int(value.rounded(.down)) : nil
 }
@@ -13,7 +14,7 @@ extension Date {
     self.init(timeIntervalSince1970: Double(instant))
   }
 
-  /// For an instant that a caller sent.
+  /// Creates a date from an instant in a request. Throws if it is out of range.
   init(checking instant: Int) throws {
     try require(supportedInstants.contains(instant), "\(instant) is outside the years 1 to 9999.")
     self.init(instant: instant)
@@ -26,15 +27,15 @@ extension Date {
   }
 }
 
-/// A caller's range, cut to the instants that exist.
+/// Returns a request's range, clamped to `supportedInstants`. Throws if it ends before it starts.
 func supportedRange(start: Int, end: Int) throws -> Range<Int> {
   try require(start <= end, "The range ends before it starts.")
   return start.clamped(to: supportedInstants)..<end.clamped(to: supportedInstants)
 }
 
-/// What a clock on the wall shows.
+/// A local date and time, with no zone.
 struct WallTime {
-  /// As if the clock were in UTC.
+  /// Seconds since 1970, counted as if the time were UTC.
   let seconds: Int
 
   var day: Day { Day(number: seconds.flooredQuotient(secondsPerDay)) }

@@ -1,11 +1,11 @@
 import Foundation
 
-/// Where a series' rule put an occurrence.
+/// An occurrence's original start according to its series' rule: its RECURRENCE-ID in RFC 5545.
 struct Slot: Hashable {
   enum Form { case zoned, floating, allDay }
 
   let form: Form
-  /// For an all-day slot, its local midnight.
+  /// Seconds since 1970. For an all-day slot, this is local midnight.
   let instant: Int
 
   init(form: Form, instant: Int) {
@@ -13,9 +13,9 @@ struct Slot: Hashable {
     self.instant = form == .allDay ? localZone.start(of: localZone.day(at: instant)) : instant
   }
 
-  /// From `20270315T090000Z`, `20270315T100000` or `20270315`.
+  /// Parses `20270315T090000Z` (zoned), `20270315T100000` (floating) or `20270315` (all-day).
   init(parsing text: String) throws {
-    let malformed = Failure(.invalidArgument, "\(quoted(text)) is not like 20270315T090000Z.")
+    let malformed = Failure(.invalidArgument, "\(quoted(text)) is not a slot such as 20270315T090000Z.")
     let bytes = Array(text.utf8)
     guard let day = Day(digits: bytes.prefix(8)) else { throw malformed }
     if bytes.count == 8 {
@@ -44,7 +44,7 @@ struct Slot: Hashable {
     return "\(wall.day.digits)T\(time)\(form == .zoned ? "Z" : "")"
   }
 
-  /// The last second that an inclusive `until` covers.
+  /// The last second that this slot covers when it is a rule's inclusive `until`.
   var lastInstant: Int {
     form == .allDay ? localZone.start(of: wallTime.day.next) - 1 : instant
   }

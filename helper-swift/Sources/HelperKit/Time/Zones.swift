@@ -1,10 +1,11 @@
 import Foundation
 
-/// Fixed for the life of the process: the supervisor starts a new helper when the zone changes.
+/// The Mac's time zone, fixed for the life of the process. The Python side restarts the helper when the zone
+/// changes.
 let localZone = TimeZone.current
 
 extension TimeZone {
-  /// From an IANA name, or a bare offset such as `+05:30`.
+  /// Returns the zone with this IANA name, or with a fixed offset such as `+05:30`.
   static func named(_ name: String) throws -> TimeZone {
     guard let zone = fixedOffset(name) ?? TimeZone(identifier: name) else {
       throw Failure(.invalidArgument, "This Mac knows no time zone named \(quoted(name)).")
@@ -22,7 +23,7 @@ extension TimeZone {
     return TimeZone(secondsFromGMT: name.hasPrefix("-") ? -seconds : seconds)
   }
 
-  /// Foundation calls UTC `GMT`, and a bare offset `GMT+0530`.
+  /// The zone's name on the wire: `UTC` and `+05:30` where Foundation says `GMT` and `GMT+0530`.
   var wireName: String {
     let name = identifier
     guard name.hasPrefix("GMT") || name.hasPrefix("UTC") else { return name }
@@ -37,7 +38,8 @@ extension TimeZone {
     WallTime(seconds: instant + offset(at: instant))
   }
 
-  /// As RFC 5545 has it: the first of a repeated time, and a skipped one by the offset before it.
+  /// Converts a wall time as RFC 5545 does: a repeated time is the first of the two, and a skipped time uses
+  /// the offset from before the change.
   func instant(of wall: WallTime) -> Int {
     let before = offset(at: wall.seconds - secondsPerDay)
     if offset(at: wall.seconds - before) == before { return wall.seconds - before }

@@ -1,8 +1,9 @@
-// The twin of python/rcc/wire/calls.py, which says what each call must do.
+// Mirrors python/rcc/wire/calls.py, which specifies what each call must do.
 
 let protocolVersion = 1
 
-/// A request. Its `answer` is in the file of its subject.
+/// A request that the helper answers. Each `answer` is in an extension under Reading/, Writing/, Store/,
+/// Process/ or Probe/.
 protocol Call: Codable, Sendable {
   associatedtype Reply: Codable
   static var op: String { get }
@@ -13,7 +14,7 @@ protocol Call: Codable, Sendable {
 extension Call {
   static var writes: Bool { false }
 
-  /// The type's name in snake case.
+  /// The call's name on the wire: the type's name in snake case.
   static var op: String {
     let words = String(describing: self).map { $0.isUppercase ? "_\($0.lowercased())" : "\($0)" }
     return String(words.joined().dropFirst())
@@ -51,20 +52,19 @@ struct Greeting: Codable {
   var protocolVersion: Int
   var version: String
   var store: String
-  @Sparse var restoresOccurrences = false
+  @OmitEmpty var capabilities: [String] = []
   var selfResponsible: Bool?
 
   enum CodingKeys: String, CodingKey {
-    case version, store
+    case version, store, capabilities
     case protocolVersion = "protocol"
-    case restoresOccurrences = "restores_occurrences"
     case selfResponsible = "self_responsible"
   }
 }
 
 struct Hello: Call {
   var protocolVersion: Int
-  @Sparse var ownAddresses: [String] = []
+  @OmitEmpty var ownAddresses: [String] = []
 
   enum CodingKeys: String, CodingKey {
     case protocolVersion = "protocol"
@@ -79,10 +79,10 @@ struct Grants: Codable {
 }
 
 struct RequestAccess: Call {
-  @Sparse var grants: [Grant] = []
+  @OmitEmpty var grants: [Grant] = []
 }
 
-struct Finding: Codable {
+struct ProbeObservation: Codable {
   var name: String
   var observed: String
   var assumed: [String]
@@ -105,8 +105,8 @@ struct ListContacts: Call {}
 struct Catalog: Codable {
   var eventAccess: Access
   var reminderAccess: Access
-  @Sparse var sources: [Source] = []
-  @Sparse var calendars: [CalendarRecord] = []
+  @OmitEmpty var sources: [Source] = []
+  @OmitEmpty var calendars: [CalendarRecord] = []
 
   enum CodingKeys: String, CodingKey {
     case sources, calendars
@@ -116,7 +116,7 @@ struct Catalog: Codable {
 }
 
 struct ListCalendars: Call {
-  @Sparse var countOpen = false
+  @OmitEmpty var countOpen = false
 
   enum CodingKeys: String, CodingKey {
     case countOpen = "count_open"
@@ -137,8 +137,8 @@ struct CreateCalendar: WritingCall {
 
 struct UpdateCalendar: WritingCall {
   var id: String
-  var title: Change<String>
-  var color: Change<String?>
+  var title: FieldUpdate<String>
+  var color: FieldUpdate<String?>
 }
 
 struct DeleteCalendar: WritingCall {
@@ -161,9 +161,9 @@ struct ScanKey: Codable {
 
 struct Scan: Codable {
   var calendarIds: [String]
-  @Sparse var words: [String] = []
-  @Sparse var searchNotes = false
-  @Sparse var parts: [Part] = []
+  @OmitEmpty var words: [String] = []
+  @OmitEmpty var searchNotes = false
+  @OmitEmpty var parts: [Part] = []
   var notesLimit: Int?
   var after: ScanKey?
   var limit: Int?
@@ -177,8 +177,8 @@ struct Scan: Codable {
 }
 
 struct Page<Row: Codable>: Codable {
-  @Sparse var items: [Row] = []
-  @Sparse var hasMore = false
+  @OmitEmpty var items: [Row] = []
+  @OmitEmpty var hasMore = false
 
   enum CodingKeys: String, CodingKey {
     case items
@@ -186,7 +186,7 @@ struct Page<Row: Codable>: Codable {
   }
 }
 
-/// A scan, with the filter that belongs to its kind of item beside the shared fields.
+/// A scan whose JSON object holds both the shared `Scan` fields and an event or reminder filter.
 protocol ScanCall: Call {
   associatedtype Filter: Codable
   var scan: Scan { get }
@@ -221,7 +221,7 @@ struct ReminderFilter: Codable {
   var dueEnd: Int?
   var overdueAt: Int?
   var onlyIds: [String]?
-  @Sparse var exceptIds: [String] = []
+  @OmitEmpty var exceptIds: [String] = []
 
   enum CodingKeys: String, CodingKey {
     case completed
@@ -241,7 +241,7 @@ struct ScanReminders: ScanCall {
 struct GetEvent: Call {
   var id: String
   var slot: String?
-  @Sparse var withOriginal = false
+  @OmitEmpty var withOriginal = false
 
   enum CodingKeys: String, CodingKey {
     case id, slot
@@ -251,7 +251,7 @@ struct GetEvent: Call {
 
 struct GetReminder: Call {
   var id: String
-  @Sparse var withOriginal = false
+  @OmitEmpty var withOriginal = false
 
   enum CodingKeys: String, CodingKey {
     case id
@@ -259,10 +259,10 @@ struct GetReminder: Call {
   }
 }
 
-struct Exceptions: Codable {
-  @Sparse var cancelled: [String] = []
-  @Sparse var detached: [Event] = []
-  @Sparse var extra: [String] = []
+struct SeriesExceptions: Codable {
+  @OmitEmpty var cancelled: [String] = []
+  @OmitEmpty var detached: [Event] = []
+  @OmitEmpty var extra: [String] = []
 }
 
 struct FindExceptions: Call {
@@ -272,7 +272,7 @@ struct FindExceptions: Call {
   var slots: [String]
 }
 
-struct Found: Codable, Hashable {
+struct ItemRef: Codable, Hashable {
   var id: String
   var calendarId: String
 
@@ -295,13 +295,13 @@ struct FindByExternalId: Call {
 // MARK: Writing items
 
 struct Fields: Codable {
-  var calendarId: Change<String>
-  var title: Change<String>
-  var location: Change<String?>
-  var notes: Change<String?>
-  var url: Change<String?>
-  var alarms: Change<[Alarm]>
-  var rule: Change<Rule?>
+  var calendarId: FieldUpdate<String>
+  var title: FieldUpdate<String>
+  var location: FieldUpdate<String?>
+  var notes: FieldUpdate<String?>
+  var url: FieldUpdate<String?>
+  var alarms: FieldUpdate<[Alarm]>
+  var rule: FieldUpdate<Recurrence?>
 
   enum CodingKeys: String, CodingKey {
     case title, location, notes, url, alarms, rule
@@ -312,20 +312,20 @@ struct Fields: Codable {
 typealias EventFields = Extended<Fields, EventChanges>
 
 struct EventChanges: Codable {
-  var timing: Change<Timing>
-  var availability: Change<Availability>
-  var geo: Change<Geo?>
+  var timing: FieldUpdate<Timing>
+  var availability: FieldUpdate<Availability>
+  var geo: FieldUpdate<Geo?>
 }
 
 typealias ReminderFields = Extended<Fields, ReminderChanges>
 
 struct ReminderChanges: Codable {
-  var due: Change<Due?>
-  var start: Change<Due?>
-  var priority: Change<Int>
-  var completed: Change<Bool>
-  var completedAt: Change<Int>
-  var place: Change<Place?>
+  var due: FieldUpdate<Due?>
+  var start: FieldUpdate<Due?>
+  var priority: FieldUpdate<Int>
+  var completed: FieldUpdate<Bool>
+  var completedAt: FieldUpdate<Int>
+  var place: FieldUpdate<Place?>
 
   enum CodingKeys: String, CodingKey {
     case due, start, priority, completed, place

@@ -1,36 +1,36 @@
-// The protocol's three conventions that synthesized `Codable` lacks: defaults are left out, "leave
-// alone" differs from "clear", and one struct can extend another.
+// Adds three wire conventions that synthesized `Codable` lacks: empty values are omitted, an absent field
+// differs from a null one, and one struct can extend another.
 
-protocol HasBlank {
-  static var blank: Self { get }
-  var isBlank: Bool { get }
+protocol HasEmptyValue {
+  static var empty: Self { get }
+  var isEmptyValue: Bool { get }
 }
 
-extension HasBlank where Self: Equatable {
-  var isBlank: Bool { self == .blank }
+extension HasEmptyValue where Self: Equatable {
+  var isEmptyValue: Bool { self == .empty }
 }
 
-extension Bool: HasBlank { static var blank: Bool { false } }
-extension Int: HasBlank { static var blank: Int { 0 } }
-extension Double: HasBlank { static var blank: Double { 0 } }
-extension String: HasBlank { static var blank: String { "" } }
+extension Bool: HasEmptyValue { static var empty: Bool { false } }
+extension Int: HasEmptyValue { static var empty: Int { 0 } }
+extension Double: HasEmptyValue { static var empty: Double { 0 } }
+extension String: HasEmptyValue { static var empty: String { "" } }
 
-extension Array: HasBlank {
-  static var blank: [Element] { [] }
-  var isBlank: Bool { isEmpty }
+extension Array: HasEmptyValue {
+  static var empty: [Element] { [] }
+  var isEmptyValue: Bool { isEmpty }
 }
 
-/// A field that is left out of the JSON while it is blank.
+/// A field that is omitted from the JSON while it is false, zero or empty.
 @propertyWrapper
-struct Sparse<Value: Codable & HasBlank>: Codable {
+struct OmitEmpty<Value: Codable & HasEmptyValue>: Codable {
   var wrappedValue: Value
 }
 
-extension Sparse: Equatable where Value: Equatable {}
-extension Sparse: Sendable where Value: Sendable {}
+extension OmitEmpty: Equatable where Value: Equatable {}
+extension OmitEmpty: Sendable where Value: Sendable {}
 
-/// A field of a write. Absent from the JSON, it leaves the stored value alone.
-enum Change<Value: Codable>: Codable {
+/// One field of a write. It decodes as `keep` when its key is absent, and as `set` otherwise.
+enum FieldUpdate<Value: Codable>: Codable {
   case keep
   case set(Value)
 
@@ -39,24 +39,24 @@ enum Change<Value: Codable>: Codable {
   }
 }
 
-extension Change: Sendable where Value: Sendable {}
+extension FieldUpdate: Sendable where Value: Sendable {}
 
 extension KeyedDecodingContainer {
-  func decode<Value>(_: Sparse<Value>.Type, forKey key: Key) throws -> Sparse<Value> {
-    Sparse(wrappedValue: contains(key) ? try decode(Value.self, forKey: key) : Value.blank)
+  func decode<Value>(_: OmitEmpty<Value>.Type, forKey key: Key) throws -> OmitEmpty<Value> {
+    OmitEmpty(wrappedValue: contains(key) ? try decode(Value.self, forKey: key) : Value.empty)
   }
 
-  func decode<Value>(_: Change<Value>.Type, forKey key: Key) throws -> Change<Value> {
+  func decode<Value>(_: FieldUpdate<Value>.Type, forKey key: Key) throws -> FieldUpdate<Value> {
     contains(key) ? .set(try decode(Value.self, forKey: key)) : .keep
   }
 }
 
 extension KeyedEncodingContainer {
-  mutating func encode<Value>(_ field: Sparse<Value>, forKey key: Key) throws {
-    if !field.wrappedValue.isBlank { try encode(field.wrappedValue, forKey: key) }
+  mutating func encode<Value>(_ field: OmitEmpty<Value>, forKey key: Key) throws {
+    if !field.wrappedValue.isEmptyValue { try encode(field.wrappedValue, forKey: key) }
   }
 
-  mutating func encode<Value>(_ field: Change<Value>, forKey key: Key) throws {
+  mutating func encode<Value>(_ field: FieldUpdate<Value>, forKey key: Key) throws {
     if case .set(let value) = field { try encode(value, forKey: key) }
   }
 }

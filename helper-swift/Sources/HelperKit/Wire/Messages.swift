@@ -1,8 +1,8 @@
-// The twin of the envelopes in python/rcc/wire/frames.py.
+// Mirrors the request and response envelopes in python/rcc/wire/frames.py.
 
 import Foundation
 
-/// After a write, every code but `timeout` and `internal` promises that nothing was saved.
+/// An error reply. For a write, every code except `timeout` and `internal` means that nothing was saved.
 struct Failure: Error, Codable {
   enum Code: String, Codable {
     case conflict, unsupported, timeout
@@ -27,11 +27,12 @@ struct Failure: Error, Codable {
   }
 }
 
+/// Throws `invalid_argument` unless the condition holds.
 func require(_ condition: Bool, _ message: @autoclosure () -> String) throws {
   if !condition { throw Failure(.invalidArgument, message()) }
 }
 
-/// A caller's value, short enough to repeat in a message.
+/// Quotes a value for an error message, cutting it to 80 scalars.
 func quoted(_ text: String) -> String {
   text.prefix(scalars: 80).debugDescription
 }
@@ -46,10 +47,10 @@ struct Response<Reply: Codable>: Codable {
   var changes: Int
   var result: Reply?
   var error: Failure?
-  @Sparse var warnings: [Notice] = []
+  @OmitEmpty var warnings: [Notice] = []
 }
 
-/// A request's id is kept even if its call cannot be read, so that the error reaches its sender.
+/// A decoded request. It keeps its id even if the call is malformed, so that the error reaches the sender.
 struct Request {
   var id: Int
   var call: Result<any Call, Failure>

@@ -1,4 +1,4 @@
-// The twin of python/rcc/wire/records.py, which says what each field means.
+// Mirrors python/rcc/wire/records.py, which specifies what each field means.
 
 enum Kind: String, Codable, CaseIterable { case event, reminder }
 enum Availability: String, Codable, CaseIterable { case busy, free, tentative, unavailable }
@@ -12,10 +12,10 @@ enum Access: String, Codable {
   case writeOnly = "write_only"
 }
 
-enum Answer: String, Codable, HasBlank {
+enum Answer: String, Codable, HasEmptyValue {
   case unknown, pending, accepted, declined, tentative, delegated
 
-  static var blank: Answer { .unknown }
+  static var empty: Answer { .unknown }
 }
 
 struct Source: Codable {
@@ -29,10 +29,10 @@ struct CalendarRecord: Codable {
   var title: String
   var sourceId: String
   var holds: [Kind]
-  @Sparse var defaultFor: [Kind] = []
+  @OmitEmpty var defaultFor: [Kind] = []
   var color: String?
-  @Sparse var writable = false
-  @Sparse var immutable = false
+  @OmitEmpty var writable = false
+  @OmitEmpty var immutable = false
   var openCount: Int?
 
   enum CodingKeys: String, CodingKey {
@@ -65,25 +65,24 @@ struct Due: Codable, Equatable {
 
 struct Weekday: Codable, Equatable {
   var day: String
-  @Sparse var nth = 0
-
+  @OmitEmpty var nth = 0
 }
 
-struct Rule: Codable, Equatable {
+struct Recurrence: Codable, Equatable {
   var frequency: String
-  /// Nil is 1.
+  /// Nil means 1.
   var interval: Int?
   var count: Int?
   var until: String?
-  @Sparse var byDay: [Weekday] = []
-  @Sparse var byMonthDay: [Int] = []
-  @Sparse var byMonth: [Int] = []
-  @Sparse var byWeek: [Int] = []
-  @Sparse var byYearDay: [Int] = []
-  @Sparse var byPosition: [Int] = []
-  /// Nil is Monday.
+  @OmitEmpty var byDay: [Weekday] = []
+  @OmitEmpty var byMonthDay: [Int] = []
+  @OmitEmpty var byMonth: [Int] = []
+  @OmitEmpty var byWeek: [Int] = []
+  @OmitEmpty var byYearDay: [Int] = []
+  @OmitEmpty var byPosition: [Int] = []
+  /// Nil means Monday.
   var weekStart: String?
-  @Sparse var other = ""
+  @OmitEmpty var other = ""
 
   enum CodingKeys: String, CodingKey {
     case frequency, interval, count, until, other
@@ -105,7 +104,7 @@ struct Alarm: Codable, Equatable {
 struct Geo: Codable, Equatable {
   var latitude: Double
   var longitude: Double
-  @Sparse var radius = 0.0
+  @OmitEmpty var radius = 0.0
 }
 
 struct Place: Codable, Equatable {
@@ -117,10 +116,10 @@ struct Place: Codable, Equatable {
 struct Person: Codable {
   var name: String?
   var email: String?
-  @Sparse var status = Answer.unknown
-  @Sparse var isOptional = false
-  @Sparse var isResource = false
-  @Sparse var isMe = false
+  @OmitEmpty var status = Answer.unknown
+  @OmitEmpty var isOptional = false
+  @OmitEmpty var isResource = false
+  @OmitEmpty var isMe = false
 
   enum CodingKeys: String, CodingKey {
     case name, email, status
@@ -134,15 +133,15 @@ struct Item: Codable {
   var id: String
   var calendarId: String
   var externalId: String?
-  @Sparse var title = ""
+  @OmitEmpty var title = ""
   var location: String?
   var created: Double?
   var modified: Double?
   var notes: String?
-  @Sparse var notesCut = false
+  @OmitEmpty var notesCut = false
   var url: String?
-  @Sparse var alarms: [Alarm] = []
-  var rule: Rule?
+  @OmitEmpty var alarms: [Alarm] = []
+  var rule: Recurrence?
   var fingerprint: String?
   var original: String?
 
@@ -159,14 +158,14 @@ typealias Event = Extended<Item, EventProperties>
 struct EventProperties: Codable {
   var timing: Timing
   var slot: String?
-  @Sparse var detached = false
+  @OmitEmpty var detached = false
   var status: EventStatus?
   var availability: Availability?
   var geo: Geo?
-  @Sparse var attendees: [Person] = []
+  @OmitEmpty var attendees: [Person] = []
   var organizer: Person?
   var myStatus: Answer?
-  @Sparse var attendeeCount = 0
+  @OmitEmpty var attendeeCount = 0
 
   enum CodingKeys: String, CodingKey {
     case timing, slot, detached, status, availability, geo, attendees, organizer
@@ -180,10 +179,10 @@ typealias Reminder = Extended<Item, ReminderProperties>
 struct ReminderProperties: Codable {
   var due: Due?
   var start: Due?
-  @Sparse var priority = 0
-  @Sparse var completed = false
+  @OmitEmpty var priority = 0
+  @OmitEmpty var completed = false
   var completedAt: Int?
-  @Sparse var repeats = false
+  @OmitEmpty var repeats = false
   var place: Place?
 
   enum CodingKeys: String, CodingKey {
@@ -194,6 +193,6 @@ struct ReminderProperties: Codable {
 
 struct Contact: Codable {
   var name: String
-  @Sparse var phones: [String] = []
-  @Sparse var emails: [String] = []
+  @OmitEmpty var phones: [String] = []
+  @OmitEmpty var emails: [String] = []
 }

@@ -31,13 +31,13 @@ extension UpdateCalendar {
 }
 
 extension DeleteCalendar {
-  /// The years 1601 to 2400. EventKit cannot count a calendar's events, only scan for them.
+  /// The years 1601 to 2400. EventKit cannot count a calendar's events, so this range is scanned.
   private static let searched = -11_644_473_600..<13_601_088_000
 
   func answer(_ store: Store) throws -> Done {
     let calendar = try store.calendarToChange(id)
     for kind in calendar.kinds { try store.requireAccess(to: kind) }
-    let conflict = Failure(.conflict, "\(quoted(calendar.title)) holds other items than expected.")
+    let conflict = Failure(.conflict, "\(quoted(calendar.title)) has gained or lost items.")
 
     var ids = Set<String>()
     if calendar.kinds.contains(.reminder) {

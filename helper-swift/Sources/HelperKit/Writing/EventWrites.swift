@@ -32,7 +32,7 @@ extension UpdateEvent {
       try event.keepRuleIfMoved(fromDayOf: occurrence.start)
       if let day = target.dayOfLaterPart {
         store.warn(
-          "later_part", "This series goes on from \(day.text) under another id, which may change too.")
+          "later_part", "This series continues from \(day.text) under another id, which may change too.")
       }
     }
     let saved = try store.save(event, span: isOneEvent ? .thisEvent : .futureEvents)
@@ -41,24 +41,24 @@ extension UpdateEvent {
       if span == .this { return try store.target(id: saved.id, slot: slot, hint: saved.start).record() }
       let series = try store.series(saved.id)
       guard saved.id == id, series.first.isInSeries else { return try series.record() }
-      let newSlot = saved.origin.slot(in: series.form)
+      let newSlot = saved.originalStart.slot(in: series.form)
       return try store.target(id: id, slot: newSlot, hint: saved.start).record()
     }
   }
 
-  /// EventKit takes each of these, and then changes other occurrences than those that were named.
+  /// Throws for edits that EventKit would accept but apply to other occurrences than the requested ones.
   private func refuseUnsafeChanges(to target: EventTarget) throws {
     switch target {
     case .whole(let series):
       if series.first.isDetached {
-        throw Failure(.unsupported, "This series cannot be changed as a whole: its start was changed alone.")
+        throw Failure(.unsupported, "The whole series cannot be edited: its first occurrence is detached.")
       }
     case .one(let occurrence, _, _) where span == .this:
       if let id = fields.base.calendarId.newValue, id != occurrence.calendarId {
         throw Failure(.unsupported, "One occurrence cannot move to another calendar.")
       }
       if case .set(let rule) = fields.base.rule, rule != (try target.record().base.rule) {
-        throw Failure(.invalidArgument, "One occurrence cannot have a rule of its own.")
+        throw Failure(.invalidArgument, "One occurrence cannot have a repeat rule of its own.")
       }
     case .one(let occurrence, let slot, let series):
       if case .set(nil) = fields.base.rule, occurrence.isDetached || slot != series?.firstSlot {
@@ -76,14 +76,14 @@ extension DeleteEvent {
     if !isOneEvent, let day = target.dayOfLaterPart {
       throw Failure(
         .unsupported,
-        "This series goes on from \(day.text) under another id, and macOS would delete that part too. "
+        "This series continues from \(day.text) under another id, and macOS would delete that part too. "
           + "Delete that part first, or end this one by changing its recurrence.")
     }
     try store.save {
       try $0.remove(occurrence.event, span: isOneEvent ? .thisEvent : .futureEvents, commit: true)
     }
     if case .one(_, let slot, _) = target {
-      store.lookUps.lastCancelled = (id, slot, store.changes.countAfterEcho())
+      store.lookupCache.lastCancelled = (id, slot, store.changes.countAfterNotification())
     }
     return Done()
   }
@@ -91,15 +91,15 @@ extension DeleteEvent {
 
 extension RestoreOccurrence {
   func answer(_ store: Store) throws -> Event {
-    throw Failure(.unsupported, "EventKit cannot make a cancelled or detached occurrence plain again.")
+    throw Failure(.unsupported, "EventKit cannot restore a cancelled or edited occurrence to its series.")
   }
 }
 
-/// Where a save left an event. Its object is no use once the store is reset.
+/// The values needed to find an event again after a save, which invalidates its `EKEvent`.
 private struct SavedEvent {
   let id: String
   let start: Int
-  let origin: Occurrence.Origin
+  let originalStart: Occurrence.OriginalStart
 }
 
 extension Store {
@@ -113,7 +113,7 @@ extension Store {
     try target.occurrence.event.owningCalendar().requireWritable()
     try require(
       slot != nil || span == .future || !target.occurrence.isInSeries,
-      "One occurrence of a series is named by its slot.")
+      "To change one occurrence of a series, give its slot.")
     try requireUnchanged(target.record().base, expect: expect)
     return target
   }
@@ -124,20 +124,20 @@ extension Store {
       guard let saved = Occurrence(event) else {
         throw Failure(.internalError, "The event was saved, but has no start.")
       }
-      return SavedEvent(id: saved.id, start: saved.start, origin: saved.origin)
+      return SavedEvent(id: saved.id, start: saved.start, originalStart: saved.originalStart)
     }
   }
 }
 
 extension EKEvent {
-  /// When a series moves to another day, EventKit rewrites a rule that names days, or gives up and
-  /// moves one occurrence alone. It does neither to a rule that is new.
+  /// Replaces the rule with an equal new one if the series moved to another day. Otherwise EventKit rewrites
+  /// a rule that has BY parts, or moves only one occurrence.
   fileprivate func keepRuleIfMoved(fromDayOf oldStart: Int) throws {
     guard let moved = Occurrence(self), localZone.day(at: moved.start) != localZone.day(at: oldStart),
       let stored = recurrenceRules?.first
     else { return }
-    let rule = Rule(stored, form: moved.form)
-    if rule.namesDays { recurrenceRules = [try rule.makeRule()] }
+    let rule = Recurrence(stored, form: moved.form)
+    if rule.hasByParts { recurrenceRules = [try rule.makeRule()] }
   }
 
   fileprivate func apply(_ fields: EventFields, in store: Store) throws {

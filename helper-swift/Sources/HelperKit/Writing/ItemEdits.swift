@@ -2,7 +2,8 @@ import EventKit
 import Foundation
 
 extension Fields {
-  /// Sets only what differs, so that a write that changes nothing leaves `hasChanges` false.
+  /// Applies these fields to the item. It sets only values that differ, so that a write that changes nothing
+  /// leaves `hasChanges` false.
   func apply(to item: EKCalendarItem, kind: Kind, form: Slot.Form, in store: Store) throws {
     if let id = calendarId.newValue, id != item.calendar?.calendarIdentifier {
       item.calendar = try store.writableCalendar(id, holding: kind)
@@ -30,12 +31,12 @@ extension Fields {
 }
 
 extension String {
-  /// `==` takes "é" and "e" with an accent as the same, and an edit between them would be lost.
+  /// Compares bytes. `==` treats composed and decomposed "é" as equal, so such an edit would be lost.
   fileprivate func differs(from other: String) -> Bool { !utf8.elementsEqual(other.utf8) }
 }
 
 extension EKCalendarItem {
-  /// A stored alarm that is listed again stays as it is, with its sound or address.
+  /// Replaces the time alarms. A stored alarm that is still wanted is kept, with its sound or email address.
   fileprivate func setTimeAlarms(_ wanted: [Alarm]) throws {
     var missing = wanted
     var unwanted: [EKAlarm] = []
@@ -65,30 +66,31 @@ extension EKCalendarItem {
     if let added { addAlarm(added) }
   }
 
-  fileprivate func setRule(_ wanted: Rule?, form: Slot.Form) throws {
+  fileprivate func setRule(_ wanted: Recurrence?, form: Slot.Form) throws {
     let stored = hasRecurrenceRules ? recurrenceRules ?? [] : []
     guard let wanted else {
       for rule in stored { removeRecurrenceRule(rule) }
       return
     }
-    let current = stored.first.map { Rule($0, form: form) }
+    let current = stored.first.map { Recurrence($0, form: form) }
     let start = (self as? EKEvent)?.startDate.map { (timeZone ?? localZone).day(at: $0.instant) }
-    let spelt = start.map { wanted.spellingOut(start: $0) } ?? wanted
+    let explicit = start.map { wanted.withExplicitDays(start: $0) } ?? wanted
     if let current, current.count == wanted.count, current.until == wanted.until,
-      current.hasSamePattern(as: wanted) || current.hasSamePattern(as: spelt)
+      current.hasSamePattern(as: wanted) || current.hasSamePattern(as: explicit)
     {
       return
     }
-    guard let rule = stored.first, current?.hasSamePattern(as: spelt) == true else {
-      recurrenceRules = [try spelt.makeRule()]
+    guard let rule = stored.first, current?.hasSamePattern(as: explicit) == true else {
+      recurrenceRules = [try explicit.makeRule()]
       return
     }
-    // Only the stored rule itself can carry its week start on.
+    // Change the stored rule's end in place, because a new rule cannot be given a week start.
     rule.recurrenceEnd = try wanted.makeEnd()
     recurrenceRules = stored
   }
 }
 
+/// Throws if a create carries an item's original iCalendar text, which only the folder helper can restore.
 func refuseOriginal(_ original: String?) throws {
-  if original != nil { throw Failure(.unsupported, "EventKit cannot put an item back whole.") }
+  if original != nil { throw Failure(.unsupported, "EventKit cannot restore an item from iCalendar text.") }
 }

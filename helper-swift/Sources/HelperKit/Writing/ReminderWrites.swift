@@ -19,7 +19,7 @@ extension UpdateReminder {
     try reminder.apply(fields, in: store)
     guard reminder.hasChanges else {
       store.reset()
-      return try Reminder.whole(store.reminder(id))
+      return try Reminder.full(store.reminder(id))
     }
     let isMove = reminder.calendar?.calendarIdentifier != listId
     do {
@@ -44,7 +44,7 @@ extension Store {
   fileprivate func reminderToChange(_ id: String, expect: String?) throws -> EKReminder {
     let reminder = try reminder(id)
     try reminder.owningCalendar().requireWritable()
-    try requireUnchanged(Reminder.whole(reminder).base, expect: expect)
+    try requireUnchanged(Reminder.full(reminder).base, expect: expect)
     return reminder
   }
 
@@ -53,7 +53,7 @@ extension Store {
       try eventKit.save(reminder, commit: true)
       return reminder.calendarItemIdentifier
     }
-    return try readBack { try Reminder.whole(self.reminder(id)) }
+    return try readBack { try Reminder.full(self.reminder(id)) }
   }
 }
 
@@ -73,7 +73,7 @@ extension EKReminder {
       try require((0...9).contains(wanted), "A priority is from 0 to 9.")
       priority = wanted
     }
-    // These two set each other, and completing again would restamp the reminder.
+    // `isCompleted` and `completionDate` set each other, and completing again would change the date.
     if let completed = own.completed.newValue, completed != isCompleted { isCompleted = completed }
     if let instant = own.completedAt.newValue, own.completed.newValue != false,
       instant != completionDate?.instant

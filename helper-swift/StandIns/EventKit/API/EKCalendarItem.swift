@@ -1,7 +1,7 @@
 import Foundation
 
 open class EKCalendarItem: EKObject {
-  /// What costs a round trip to the daemon on a Mac, the first time it is read.
+  /// The properties whose first read costs a round trip to the daemon on a Mac.
   struct Relations: OptionSet {
     let rawValue: UInt8
 
@@ -147,7 +147,7 @@ open class EKCalendarItem: EKObject {
     if !isNew && loaded.insert(relation).inserted { ownership.store?.database.statistics.countLazyLoad() }
   }
 
-  /// Shows stored values, dropping any edits.
+  /// Loads the stored values, discarding any edits.
   func show(
     key: Int, externalId: String?, calendar: Int?, details: Details, rules: [StoredRule], zone: String?,
     view: StoreView

@@ -59,11 +59,11 @@ public struct EKError: CustomNSError, Hashable {
 /// Errors that EventKit passes on from other domains.
 enum ForeignError {
   static var moveRefused: NSError { NSError(domain: "com.apple.reminderkit", code: -3002) }
-  /// What Swift throws when an Objective-C method fails without an error object.
+  /// The error that Swift throws when an Objective-C method fails without an error object.
   static var nilError: NSError { NSError(domain: "Foundation._GenericObjCError", code: 0) }
 }
 
-/// Stands for an Objective-C exception, which Swift cannot catch.
+/// Aborts in place of an Objective-C exception, which Swift cannot catch.
 func raiseException(_ reason: String) -> Never {
   FileHandle.standardError.write(Data("NSInvalidArgumentException: \(reason)\n".utf8))
   abortProcess()

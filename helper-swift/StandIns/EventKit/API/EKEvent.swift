@@ -33,7 +33,7 @@ open class EKEvent: EKCalendarItem {
   }
 
   open override var calendarItemExternalIdentifier: String! {
-    externalId.map { view.readings.detachedExternalId == .suffixed ? $0 + detachedSuffix : $0 }
+    externalId.map { view.behaviours.detachedExternalId == .suffixed ? $0 + detachedSuffix : $0 }
   }
 
   open var startDate: Date! {
@@ -78,7 +78,7 @@ open class EKEvent: EKCalendarItem {
 
   open var occurrenceDate: Date! {
     guard let fetched, fetched.isDetached else { return startDate }
-    switch view.readings.occurrenceDate {
+    switch view.behaviours.occurrenceDate {
     case .currentStart: return startDate
     case .asStored: return Date(seconds: fetched.slot)
     case .slot: return Date(seconds: fetched.event.timing.frame.instant(fetched.slot, local: view.local))
@@ -111,7 +111,7 @@ open class EKEvent: EKCalendarItem {
       return false
     }
     let slot = event.rules.isEmpty ? event.timing.start : fetched.slot
-    let isPlain = !event.cancelled.contains(slot) && event.recurrence(view.readings).contains(slot)
+    let isPlain = !event.cancelled.contains(slot) && event.recurrence(view.behaviours).contains(slot)
     guard let current = event.detachedOccurrence(at: slot) ?? (isPlain ? Occurrence(event, at: slot) : nil)
     else {
       return false
@@ -125,7 +125,7 @@ open class EKEvent: EKCalendarItem {
     return Identifier.suffix(forSlot: fetched.slot)
   }
 
-  /// Nil if the times were left as they were.
+  /// The edited times, or nil if they are unchanged.
   func changedTiming() throws -> Timing? {
     guard let start = times.start?.seconds else { throw EKError(.noStartDate) }
     guard let end = times.end?.seconds else { throw EKError(.noEndDate) }
@@ -137,7 +137,7 @@ open class EKEvent: EKCalendarItem {
     )
     guard times.isAllDay else { return Timing(start: from, end: max(from, to), zone: times.zone) }
     let isExclusive =
-      view.readings.writtenMidnightEnd == .exclusive || view.readings.allDayEnd == .nextMidnight
+      view.behaviours.writtenMidnightEnd == .exclusive || view.behaviours.allDayEnd == .nextMidnight
     let lastDay = max(from, isExclusive ? view.local.wall(ofInstant: end - 1) : to).startOfDay
     return Timing(start: from.startOfDay, end: lastDay + secondsPerDay, allDay: true)
   }

@@ -30,7 +30,7 @@ extension EKEventStore {
     calendar.adopt(saved)
   }
 
-  /// Its items go with it, because an item is visible only through its calendar.
+  /// Removes the calendar. Its items disappear too, because an item is visible only through its calendar.
   public func removeCalendar(_ calendar: EKCalendar, commit: Bool) throws {
     try calendar.ownership.check(against: self)
     try write(commit: commit) { transaction in

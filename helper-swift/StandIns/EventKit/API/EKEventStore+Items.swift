@@ -10,7 +10,7 @@ extension EKEventStore {
     try checkOwnership(of: event)
     let view = view
     guard event.hasChanges else {
-      if view.readings.unchangedSave == .fails { throw ForeignError.nilError }
+      if view.behaviours.unchangedSave == .fails { throw ForeignError.nilError }
       return
     }
     let saved = try write(commit: commit) { transaction in
@@ -32,7 +32,7 @@ extension EKEventStore {
       var current = transaction.item(event.key)?.event ?? fetched.event
       let edit = EventEdit(
         fetched: fetched, details: details, timing: timing,
-        rules: changedRules(for: timing ?? fetched.timing), readings: view.readings, local: view.local)
+        rules: changedRules(for: timing ?? fetched.timing), behaviours: view.behaviours, local: view.local)
       // EventKit tries to refit such a rule to the new day, and failing that saves one occurrence.
       let isStuck = edit.changesDay && edit.rules == nil && !event.hasNewRule
       let span = isStuck && current.rules.contains(where: \.namesDays) ? .thisEvent : span
@@ -45,7 +45,7 @@ extension EKEventStore {
       var (saved, earlierPart) = try edit.apply(to: current, span: span)
       if isMove {
         transaction.remove(current.key)
-        current = saved.event.moved(to: calendar.key, view.readings)
+        current = saved.event.moved(to: calendar.key, view.behaviours)
         saved =
           saved.isDetached
           ? current.detachedOccurrence(at: saved.slot) ?? saved : Occurrence(current, at: saved.slot)
@@ -68,11 +68,11 @@ extension EKEventStore {
       guard let current = transaction.item(event.key)?.event else { return }
       _ = try writableCalendar(current.calendar, .event, settings)
       if span == .futureEvents {
-        for part in current.linkedParts(settings.readings, find: transaction.item) {
+        for part in current.linkedParts(settings.behaviours, find: transaction.item) {
           transaction.remove(part.key)
         }
       }
-      if let rest = current.removing(fetched.slot, span: span, settings.readings) {
+      if let rest = current.removing(fetched.slot, span: span, settings.behaviours) {
         transaction.put(rest)
       } else {
         transaction.remove(current.key)
@@ -103,14 +103,15 @@ extension EKEventStore {
       guard saved.rules.isEmpty || saved.due != nil else { throw EKError(.recurringReminderRequiresDueDate) }
       if !reminder.isNew && list.key != reminder.savedCalendar {
         try checkMove(
-          from: writableCalendar(current.calendar, .reminder, settings), to: list, settings.readings)
+          from: writableCalendar(current.calendar, .reminder, settings), to: list, settings.behaviours)
         saved.calendar = list.key
       }
-      if settings.readings.reminderLocation == .dropped && settings.account(list.account)?.title == "iCloud" {
+      if settings.behaviours.reminderLocation == .dropped && settings.account(list.account)?.title == "iCloud"
+      {
         saved.details.place = nil
       }
-      // The same reminder moves on, and a copy with new ids records the completion.
-      if saved.completed && !current.completed, let next = saved.advanced(settings.readings, local: local) {
+      // The reminder advances to its next due date, and a copy with new ids records the completion.
+      if saved.completed && !current.completed, let next = saved.advanced(settings.behaviours, local: local) {
         (saved.key, saved.externalId, saved.rules) = (Identifier.newKey(), UUID().uuidString, [])
         saved.details.created = saved.details.modified
         transaction.put(saved)
@@ -133,8 +134,8 @@ extension EKEventStore {
     reminder.showNothing()
   }
 
-  private func checkMove(from: StoredCalendar, to: StoredCalendar, _ readings: Readings) throws {
-    let crossesAccounts = from.account != to.account && readings.reminderAccountMove == .fails
+  private func checkMove(from: StoredCalendar, to: StoredCalendar, _ behaviours: Behaviours) throws {
+    let crossesAccounts = from.account != to.account && behaviours.reminderAccountMove == .fails
     if from.refusesMoves || to.refusesMoves || crossesAccounts { throw ForeignError.moveRefused }
   }
 
@@ -159,7 +160,7 @@ extension EKEventStore {
     return calendar
   }
 
-  /// The item's fields, with what the calendar silently adds and takes away.
+  /// Returns the item's fields after the calendar's silent changes, such as default alarms and an alarm cap.
   private func detailsToSave(_ item: EKCalendarItem, in calendar: StoredCalendar) -> Details {
     var details = item.editedDetails
     details.modified = Date().timeIntervalSince1970
@@ -178,11 +179,11 @@ extension EKEventStore {
 }
 
 extension StoredEvent {
-  fileprivate func moved(to newCalendar: Int, _ readings: Readings) -> StoredEvent {
+  fileprivate func moved(to newCalendar: Int, _ behaviours: Behaviours) -> StoredEvent {
     var event = self
     event.calendar = newCalendar
-    if readings.moveChanges != .nothing { event.key = Identifier.newKey() }
-    if readings.moveChanges == .externalIdToo { event.externalId = UUID().uuidString }
+    if behaviours.moveChanges != .nothing { event.key = Identifier.newKey() }
+    if behaviours.moveChanges == .externalIdToo { event.externalId = UUID().uuidString }
     return event
   }
 }

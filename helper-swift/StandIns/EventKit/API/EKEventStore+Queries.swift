@@ -30,10 +30,10 @@ private struct ReminderFilter {
     if completed == true {
       date = reminder.completedAt.map { Int($0) }
     } else if let due = reminder.due {
-      let isLate = due.dayOnly && view.readings.dayOnlyDue == .endOfDay
+      let isLate = due.dayOnly && view.behaviours.dayOnlyDue == .endOfDay
       date = due.instant(local: view.local) + (isLate ? secondsPerDay - 1 : 0)
     } else {
-      return view.readings.undatedInDueRange == .included
+      return view.behaviours.undatedInDueRange == .included
     }
     return date.map { earliest <= $0 && $0 <= (to ?? .distantFuture).seconds } ?? false
   }
@@ -68,20 +68,20 @@ extension EKEventStore {
       let (base, slot) = Identifier.splittingSuffix(externalIdentifier)
       return database.read { $0.items(externalId: base, at: revision) }
         .flatMap { item in
-          let detached = view.readings.detachedExternalId == .plain ? item.event?.detached ?? [] : []
+          let detached = view.behaviours.detachedExternalId == .plain ? item.event?.detached ?? [] : []
           return ([slot] + detached.map(\.slot)).compactMap { object(for: item, detachedAt: $0, view) }
         }
         .filter { $0.calendarItemExternalIdentifier == externalIdentifier }.shuffled()
     }
   }
 
-  /// Stands for the undocumented `eventsWithSameRecurrenceSetAsEvent:`, less the earlier parts.
+  /// Stands in for the undocumented `eventsWithSameRecurrenceSetAsEvent:`, but omits the earlier parts.
   public func events(withSameRecurrenceSetAs event: EKEvent) -> [EKEvent] {
     let (view, revision) = snapshot
     let parts = database.read { index in
-      event.fetched?.event.linkedParts(view.readings) { index.item($0, at: revision) } ?? []
+      event.fetched?.event.linkedParts(view.behaviours) { index.item($0, at: revision) } ?? []
     }
-    return parts.map { EKEvent($0.firstOccurrence(view.readings), view: view, store: self) }
+    return parts.map { EKEvent($0.firstOccurrence(view.behaviours), view: view, store: self) }
   }
 
   private func lookUp(_ identifier: Identifier) -> EKCalendarItem? {
@@ -99,7 +99,7 @@ extension EKEventStore {
     guard view.shows(item) else { return nil }
     switch item {
     case .event(let event):
-      let occurrence = slot.map(event.detachedOccurrence) ?? event.firstOccurrence(view.readings)
+      let occurrence = slot.map(event.detachedOccurrence) ?? event.firstOccurrence(view.behaviours)
       return occurrence.map { EKEvent($0, view: view, store: self) }
     case .reminder(let reminder):
       return slot == nil ? EKReminder(reminder, view: view, store: self) : nil
@@ -130,7 +130,7 @@ extension EKEventStore {
       let near = from.seconds - secondsPerDay...to.seconds + secondsPerDay
       return database.read { $0.events(near: near, at: revision) }
         .filter { calendars.contains($0.calendar) }
-        .flatMap { $0.occurrences(near: near, view.readings) }
+        .flatMap { $0.occurrences(near: near, view.behaviours) }
         .filter { Self.matches($0.timing, from: from, to: to, view) }
         .map { EKEvent($0, view: view, store: self) }.shuffled()
     }
@@ -145,9 +145,9 @@ extension EKEventStore {
     let instants = view.instants(of: timing)
     let (start, end) = (Date(seconds: instants.start), Date(seconds: instants.end))
     if start < end {
-      return view.readings.edges == .touching ? start <= to && end >= from : start < to && end > from
+      return view.behaviours.edges == .touching ? start <= to && end >= from : start < to && end > from
     }
-    switch view.readings.zeroLength {
+    switch view.behaviours.zeroLength {
     case .bothEdges: return from <= start && start <= to
     case .startEdge: return from <= start && start < to
     case .neitherEdge: return from < start && start < to
@@ -204,7 +204,7 @@ extension EKEventStore {
   // MARK: Calendars to search
 
   private func searchedCalendars(_ identifiers: [String]?, _ kind: Kind, _ view: StoreView) -> Set<Int> {
-    let wanted = identifiers == [] && view.readings.emptyCalendars == .all ? nil : identifiers
+    let wanted = identifiers == [] && view.behaviours.emptyCalendars == .all ? nil : identifiers
     return Set(
       view.calendars(holding: kind).filter { wanted?.contains($0.calendarIdentifier) ?? true }.map(
         \.stored.key))

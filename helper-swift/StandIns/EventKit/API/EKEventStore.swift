@@ -104,14 +104,14 @@ open class EKEventStore: NSObject {
     }
   }
 
-  /// There is no server to sync with.
+  /// Does nothing, since there is no server to sync with.
   open func refreshSourcesIfNecessary() {}
 
   var view: StoreView { snapshot.view }
 
   var snapshot: (view: StoreView, revision: Int) {
     lock.withLock {
-      if database.settings.readings.outsideEdits == .live { catchUp() }
+      if database.settings.behaviours.outsideEdits == .live { catchUp() }
       let view =
         cachedView
         ?? {

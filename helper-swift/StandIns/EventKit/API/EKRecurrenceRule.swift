@@ -32,7 +32,7 @@ open class EKRecurrenceDayOfWeek: NSObject {
 open class EKRecurrenceRule: EKObject {
   private static let frequencies = StoredRule.Frequency.allCases
 
-  /// Everything but the end, which depends on the item's zone.
+  /// The rule without its end, which depends on the item's zone.
   private let pattern: StoredRule
   /// A synced rule can have parts that one made here would lose.
   let isFromStore: Bool
@@ -104,7 +104,7 @@ open class EKRecurrenceRule: EKObject {
   }
 
   func stored(frame: TimeFrame, _ view: StoreView) -> StoredRule {
-    var rule = isFromStore ? pattern : pattern.withoutUnsuitedParts(view.readings)
+    var rule = isFromStore ? pattern : pattern.withoutUnsuitedParts(view.behaviours)
     rule.until = recurrenceEnd?.endDate.map { frame.stored(instant: $0.seconds, local: view.local) }
     rule.count = rule.until == nil ? recurrenceEnd?.occurrenceCount : nil
     return rule

@@ -18,12 +18,12 @@ open class EKReminder: EKCalendarItem {
   }
 
   open var dueDateComponents: DateComponents? {
-    get { due?.components(view.readings) }
+    get { due?.components(view.behaviours) }
     set { due = newValue.flatMap(StoredDue.init) }
   }
 
   open var startDateComponents: DateComponents? {
-    get { start?.components(view.readings) }
+    get { start?.components(view.behaviours) }
     set { start = newValue.flatMap(StoredDue.init) }
   }
 
@@ -107,7 +107,7 @@ extension StoredDue {
       zone: dayOnly ? nil : components.timeZone?.identifier, dayOnly: dayOnly)
   }
 
-  fileprivate func components(_ readings: Readings) -> DateComponents {
+  fileprivate func components(_ behaviours: Behaviours) -> DateComponents {
     let date = CivilDay(number: wall.floorDivided(by: secondsPerDay))
     var components = DateComponents(
       calendar: Self.gregorian, timeZone: TimeFrame(zone).zone, era: 1, year: date.year, month: date.month,
@@ -116,7 +116,7 @@ extension StoredDue {
       let time = wall.modulo(secondsPerDay)
       (components.hour, components.minute, components.second) = (time / 3600, time / 60 % 60, time % 60)
     }
-    if readings.dueComponents == .strayWeeks {
+    if behaviours.dueComponents == .strayWeeks {
       let day = wall.floorDivided(by: secondsPerDay)
       components.yearForWeekOfYear = date.year
       components.weekOfYear = (day - CivilDay.number(year: date.year)) / 7 + 3

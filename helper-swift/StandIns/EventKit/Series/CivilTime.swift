@@ -48,7 +48,7 @@ struct CivilDay {
 extension TimeZone {
   func wall(ofInstant instant: Int) -> Int { instant + offset(at: instant) }
 
-  /// As RFC 5545 has it: a repeated time is the first of the two, and a skipped one moves forward.
+  /// Converts as RFC 5545 does: a repeated time is the first of the two, and a skipped one moves forward.
   func instant(ofWall wall: Int) -> Int {
     let before = offset(at: wall - secondsPerDay)
     if offset(at: wall - before) == before { return wall - before }

@@ -8,7 +8,7 @@ struct EventEdit {
   /// Nil where unchanged.
   let timing: Timing?
   let rules: [StoredRule]?
-  let readings: Readings
+  let behaviours: Behaviours
   let local: TimeZone
 
   var changesDay: Bool {
@@ -27,13 +27,13 @@ struct EventEdit {
     }
     // Clearing the rules collapses the whole series, wherever in it that is done.
     if rules == [] { return (editSingle(event, timing: timing ?? fetched.timing), nil) }
-    if fetched.slot <= event.firstRemainingSlot(readings) ?? .max {
-      return (editSeries(event, exceptions: readings.seriesExceptions), nil)
+    if fetched.slot <= event.firstRemainingSlot(behaviours) ?? .max {
+      return (editSeries(event, exceptions: behaviours.seriesExceptions), nil)
     }
-    let later = event.laterPart(from: fetched.slot, readings)
+    let later = event.laterPart(from: fetched.slot, behaviours)
     return (
       editSeries(later, exceptions: .shifted),
-      event.earlierPart(before: fetched.slot, readings, isSplit: true)
+      event.earlierPart(before: fetched.slot, behaviours, isSplit: true)
     )
   }
 
@@ -53,7 +53,7 @@ struct EventEdit {
     return Occurrence(series, detached: detached)
   }
 
-  private func editSeries(_ old: StoredEvent, exceptions: Readings.SeriesExceptions) -> Occurrence {
+  private func editSeries(_ old: StoredEvent, exceptions: Behaviours.SeriesExceptions) -> Occurrence {
     let (oldFrame, newFrame) = (old.timing.frame, (timing ?? old.timing).frame)
     let shift = timing.map { newFrame.wall($0.start) - oldFrame.wall(fetched.slot) } ?? 0
     func shifted(_ slot: Int) -> Int {
@@ -74,7 +74,7 @@ struct EventEdit {
     let own = fetched.isDetached ? old.detachedOccurrence(at: fetched.slot) : nil
     series.detached.removeAll { $0.slot == own?.slot }
 
-    let recurrence = series.recurrence(readings)
+    let recurrence = series.recurrence(behaviours)
     switch exceptions {
     case .dropped:
       series.keepExceptions { _ in nil }
@@ -87,7 +87,7 @@ struct EventEdit {
         rules == nil || recurrence.firstSlot(from: reframed($0)) != nil ? reframed($0) : nil
       }
     }
-    if readings.detachedFields == .follow {
+    if behaviours.detachedFields == .follow {
       for index in series.detached.indices {
         series.detached[index].details.apply(changesFrom: fetched.details, to: details)
       }

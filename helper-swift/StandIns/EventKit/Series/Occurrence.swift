@@ -1,4 +1,4 @@
-/// What one `EKEvent` shows: a single event, or a series at one slot.
+/// The data behind one `EKEvent`: a single event, or a series at one slot.
 struct Occurrence {
   let event: StoredEvent
   let slot: Int
@@ -26,21 +26,21 @@ struct Occurrence {
 
 extension StoredEvent {
   var extent: (from: Int, to: Int) {
-    let lastSlot = rules.map { $0.until ?? Recurrence.endOfTime }.reduce(timing.start, max)
+    let lastSlot = rules.map { $0.until ?? RecurrenceSet.endOfTime }.reduce(timing.start, max)
     return (
       detached.map(\.timing.start).reduce(timing.start, min),
       detached.map(\.timing.end).reduce(timing.moved(to: lastSlot).end, max)
     )
   }
 
-  func recurrence(_ readings: Readings) -> Recurrence {
-    Recurrence(start: timing.start, frame: timing.frame, rules: rules, unfitStart: readings.unfitStart)
+  func recurrence(_ behaviours: Behaviours) -> RecurrenceSet {
+    RecurrenceSet(start: timing.start, frame: timing.frame, rules: rules, unfitStart: behaviours.unfitStart)
   }
 
-  func occurrences(near range: ClosedRange<Int>, _ readings: Readings) -> [Occurrence] {
+  func occurrences(near range: ClosedRange<Int>, _ behaviours: Behaviours) -> [Occurrence] {
     if rules.isEmpty { return [Occurrence(self, at: timing.start)] }
     let exceptions = Set(cancelled + detached.map(\.slot))
-    let slots = recurrence(readings)
+    let slots = recurrence(behaviours)
       .slots(from: range.lowerBound - (timing.end - timing.start), through: range.upperBound)
     return slots.filter { !exceptions.contains($0) }.map { Occurrence(self, at: $0) }
       + detached.filter { $0.timing.start <= range.upperBound && $0.timing.end >= range.lowerBound }
@@ -51,16 +51,16 @@ extension StoredEvent {
     detached.first { $0.slot == slot }.map { Occurrence(self, detached: $0) }
   }
 
-  /// Nil once every occurrence is cancelled.
-  func firstRemainingSlot(_ readings: Readings) -> Int? {
+  /// Returns nil if every occurrence is cancelled.
+  func firstRemainingSlot(_ behaviours: Behaviours) -> Int? {
     let cancelled = Set(cancelled)
-    let slot = recurrence(readings).firstSlot(from: timing.start) { !cancelled.contains($0) }
+    let slot = recurrence(behaviours).firstSlot(from: timing.start) { !cancelled.contains($0) }
     return (detached.map(\.slot) + [slot].compactMap { $0 }).min()
   }
 
-  /// What a look-up by the series' identifier gives.
-  func firstOccurrence(_ readings: Readings) -> Occurrence {
-    let skipsCancelled = readings.cancelledFirst == .firstRemaining && cancelled.contains(timing.start)
-    return Occurrence(self, at: (skipsCancelled ? firstRemainingSlot(readings) : nil) ?? timing.start)
+  /// Returns the occurrence that a lookup by the series' identifier finds.
+  func firstOccurrence(_ behaviours: Behaviours) -> Occurrence {
+    let skipsCancelled = behaviours.cancelledFirst == .firstRemaining && cancelled.contains(timing.start)
+    return Occurrence(self, at: (skipsCancelled ? firstRemainingSlot(behaviours) : nil) ?? timing.start)
   }
 }

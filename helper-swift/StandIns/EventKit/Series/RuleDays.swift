@@ -13,7 +13,7 @@ struct RuleDays {
     // Anything longer repeats only after the year 9999, and would overflow.
     self.rule.interval = min(rule.interval, 4_000_000)
 
-    // What the rule leaves open comes from the start.
+    // Parts that the rule omits default to those of the start date.
     guard rule.weekdays == nil && rule.monthDays == nil && rule.yearDays == nil else { return }
     if rule.frequency == .weekly || rule.weeks != nil {
       self.rule.weekdays = [.init(day: CivilDay.weekday(firstDay), nth: 0)]

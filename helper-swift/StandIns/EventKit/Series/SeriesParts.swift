@@ -9,78 +9,79 @@ extension StoredEvent {
     }
   }
 
-  func earlierPart(before slot: Int, _ readings: Readings, isSplit: Bool) -> StoredEvent {
+  func earlierPart(before slot: Int, _ behaviours: Behaviours, isSplit: Bool) -> StoredEvent {
     var part = self
-    let recurrence = recurrence(readings)
+    let recurrence = recurrence(behaviours)
     for (index, rule) in rules.enumerated() {
-      if rule.count != nil && readings.splitCount == .divided {
+      if rule.count != nil && behaviours.splitCount == .divided {
         part.rules[index].count = max(1, recurrence.countUsed(by: rule, before: slot))
       } else {
         (part.rules[index].count, part.rules[index].until) = (nil, min(slot - 1, rule.until ?? .max))
       }
     }
     part.keepExceptions { $0 < slot ? $0 : nil }
-    if isSplit && readings.splitExceptions == .leftBehind {
+    if isSplit && behaviours.splitExceptions == .leftBehind {
       part.detached += detached.filter { $0.slot > slot }
     }
     part.details.modified = Date().timeIntervalSince1970
     return part
   }
 
-  /// A new series, with new ids, for the occurrences from `slot` on.
-  func laterPart(from slot: Int, _ readings: Readings) -> StoredEvent {
+  /// Returns a new series, with new ids, for the occurrences from `slot` on.
+  func laterPart(from slot: Int, _ behaviours: Behaviours) -> StoredEvent {
     var part = self
     (part.key, part.externalId) = (Identifier.newKey(), UUID().uuidString)
     part.timing = timing.moved(to: slot)
     part.details.created = Date().timeIntervalSince1970
-    let recurrence = recurrence(readings)
+    let recurrence = recurrence(behaviours)
     for (index, rule) in rules.enumerated() {
       guard let count = rule.count else { continue }
-      switch readings.splitCount {
+      switch behaviours.splitCount {
       case .divided:
         part.rules[index].count = max(1, count - recurrence.countUsed(by: rule, before: slot))
       case .endDate:
         part.rules[index].count = nil
-        let last = recurrence.slots(from: slot, through: Recurrence.endOfTime).last ?? slot
+        let last = recurrence.slots(from: slot, through: RecurrenceSet.endOfTime).last ?? slot
         part.rules[index].until = timing.frame.stored(
           wall: timing.frame.wall(last).startOfDay + secondsPerDay - 1)
       case .restarted:
         break
       }
     }
-    part.keepExceptions { $0 == slot || ($0 > slot && readings.splitExceptions == .carried) ? $0 : nil }
+    part.keepExceptions { $0 == slot || ($0 > slot && behaviours.splitExceptions == .carried) ? $0 : nil }
     return part
   }
 
   /// The parts that were split from this series, or from one of those.
-  func linkedParts(_ readings: Readings, find: (Int) -> StoredItem?) -> [StoredEvent] {
-    guard readings.splitParts == .linked else { return [] }
+  func linkedParts(_ behaviours: Behaviours, find: (Int) -> StoredItem?) -> [StoredEvent] {
+    guard behaviours.splitParts == .linked else { return [] }
     return (laterParts ?? []).compactMap { find($0)?.event }
-      .flatMap { [$0] + $0.linkedParts(readings, find: find) }
+      .flatMap { [$0] + $0.linkedParts(behaviours, find: find) }
   }
 
-  /// What is left after a removal, if anything.
-  func removing(_ slot: Int, span: EKSpan, _ readings: Readings) -> StoredEvent? {
+  /// Returns what remains of the event after a removal, or nil if nothing does.
+  func removing(_ slot: Int, span: EKSpan, _ behaviours: Behaviours) -> StoredEvent? {
     if rules.isEmpty { return nil }
     if span == .futureEvents {
-      let isFirst = slot <= firstRemainingSlot(readings) ?? .max
-      return isFirst ? nil : earlierPart(before: slot, readings, isSplit: false)
+      let isFirst = slot <= firstRemainingSlot(behaviours) ?? .max
+      return isFirst ? nil : earlierPart(before: slot, behaviours, isSplit: false)
     }
     var rest = self
     rest.keepExceptions { $0 == slot ? nil : $0 }
     rest.cancelled.append(slot)
     rest.details.modified = Date().timeIntervalSince1970
-    return rest.firstRemainingSlot(readings) == nil ? nil : rest
+    return rest.firstRemainingSlot(behaviours) == nil ? nil : rest
   }
 }
 
 extension StoredReminder {
-  /// The reminder moved on to its next due date, or nil if this is its last.
-  func advanced(_ readings: Readings, local: TimeZone) -> StoredReminder? {
+  /// Returns the reminder advanced to its next due date, or nil if this is its last.
+  func advanced(_ behaviours: Behaviours, local: TimeZone) -> StoredReminder? {
     guard let due else { return nil }
     let frame = TimeFrame(due.zone)
     let first = frame.stored(wall: due.wall)
-    let recurrence = Recurrence(start: first, frame: frame, rules: rules, unfitStart: readings.unfitStart)
+    let recurrence = RecurrenceSet(
+      start: first, frame: frame, rules: rules, unfitStart: behaviours.unfitStart)
     guard let slot = recurrence.firstSlot(from: first + 1) else { return nil }
 
     var next = self

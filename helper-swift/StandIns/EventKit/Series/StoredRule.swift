@@ -39,12 +39,12 @@ struct StoredRule: Codable, Equatable {
     return rule
   }
 
-  /// What is left of a rule made through EventKit, which ignores parts that do not suit the frequency.
-  func withoutUnsuitedParts(_ readings: Readings) -> StoredRule {
+  /// The rule as EventKit stores a new one: without the parts that do not suit its frequency.
+  func withoutUnsuitedParts(_ behaviours: Behaviours) -> StoredRule {
     var rule = self
     if frequency == .daily { rule.weekdays = nil }
     if frequency != .yearly { (rule.months, rule.weeks, rule.yearDays) = (nil, nil, nil) }
-    if frequency != .monthly && (frequency != .yearly || readings.yearlyMonthDays == .ignored) {
+    if frequency != .monthly && (frequency != .yearly || behaviours.yearlyMonthDays == .ignored) {
       rule.monthDays = nil
     }
     if rule.weekdays == nil

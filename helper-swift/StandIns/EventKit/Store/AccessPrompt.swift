@@ -1,7 +1,7 @@
 import Foundation
 
-/// The process that was granted access goes on being told the status from before. On a Mac that can
-/// last for minutes; here, until access is taken away.
+/// Simulates the stale status that a process sees after it is granted access. On a Mac that can last for
+/// minutes. Here it lasts until access is withdrawn.
 final class LaggingStatus: @unchecked Sendable {
   private let lock = NSLock()
   private var beforeGrant: [Kind: Access] = [:]

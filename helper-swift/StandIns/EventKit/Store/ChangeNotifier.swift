@@ -13,7 +13,7 @@ final class ChangeNotifier: @unchecked Sendable {
     lock.withLock { listeners = listeners.filter { $0.store != nil } + [Listener(store: store)] }
   }
 
-  /// Call it on the main queue. Draining that queue without a run loop, as `dispatchMain` does, is not enough.
+  /// Must be called on the main queue. It also needs a run loop, so `dispatchMain` is not enough.
   func post() {
     guard RunLoop.main.currentMode != nil else { return }
     for store in lock.withLock({ listeners.compactMap(\.store) }) {

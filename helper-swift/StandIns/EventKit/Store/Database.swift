@@ -28,7 +28,7 @@ struct Transaction {
   }
 }
 
-/// What the calendar daemon is on a Mac: the one store behind every `EKEventStore` of a process.
+/// Stands in for the calendar daemon: the one database behind every `EKEventStore` in a process.
 final class Database: @unchecked Sendable {
   static let shared: Database = {
     let environment = ProcessInfo.processInfo.environment

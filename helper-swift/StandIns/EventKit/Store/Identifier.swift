@@ -1,6 +1,6 @@
 import Foundation
 
-/// A UUID-shaped identifier that leads back to its record with no table.
+/// A UUID-shaped identifier that encodes its record's key, so that no lookup table is needed.
 struct Identifier {
   /// Keeps slots before 1970 positive, and zero free to mean "no slot".
   private static let slotBias = 1 << 46
@@ -21,7 +21,7 @@ struct Identifier {
       .joined(separator: "-")
   }
 
-  /// `/RID=` and the slot in seconds since 2001.
+  /// The suffix of a detached occurrence: `/RID=` and the slot in seconds since 2001.
   static func suffix(forSlot slot: Int) -> String {
     "/RID=\(slot - Int(Date.timeIntervalBetween1970AndReferenceDate))"
   }

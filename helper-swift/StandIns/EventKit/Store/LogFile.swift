@@ -1,6 +1,6 @@
 import Foundation
 
-/// Bytes that only ever grow, so that readers need no lock.
+/// An append-only file, which readers can use without a lock.
 protocol AppendOnlyLog {
   var size: Int { get }
   func read(_ range: Range<Int>) -> Data

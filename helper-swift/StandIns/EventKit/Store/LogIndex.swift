@@ -21,7 +21,7 @@ final class LogIndex {
   private var shortEventsByStart: [Int: [Int]] = [:]
   private var longEvents: [Int] = []
   private var reminders: [Int] = []
-  /// Series and reminders, which most queries would otherwise decode again.
+  /// Caches decoded series and reminders, which most queries would otherwise decode again.
   private var decoded: [Int: StoredItem] = [:]
   private var decodedSettings: (position: Int, value: Settings)?
 

@@ -1,11 +1,12 @@
 import Foundation
 
-/// Reports growth of the log on the main queue, and lets a writer wait until other processes have.
+/// Reports appends to the log on the main queue, and lets a writer wait until other processes have reported
+/// its own.
 ///
-/// Each watcher keeps a locked receipt in `STORE.watchers/`, whose length is how much of the log it
-/// has reported. Without that wait, a request sent after an edit could overtake the notification.
+/// Each watcher keeps a locked receipt file in `STORE.watchers/`, whose length is how much of the log it has
+/// reported. Without the wait, a request sent after an edit could overtake the notification.
 final class LogWatcher: @unchecked Sendable {
-  /// A stopped process must not hold writers up for ever.
+  /// Limits a writer's wait, so that a stopped process cannot block it for ever.
   private static let patience: TimeInterval = 2
 
   private let path: String

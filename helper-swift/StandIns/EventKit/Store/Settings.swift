@@ -8,7 +8,7 @@ package enum Access: String, Codable, Sendable {
 
 /// Everything in a store but its items.
 struct Settings: Codable {
-  /// Part of every item and calendar identifier, so that raising it is a full sync.
+  /// Part of every item and calendar identifier. Raising it changes them all, as a full sync does.
   var generation = 0
   var permissions = Permissions()
   var accounts: [StoredAccount] = []
@@ -16,8 +16,13 @@ struct Settings: Codable {
   var defaultCalendar: Int?
   var defaultList: Int?
   var contacts: [StoredContact] = []
-  var readings = Readings()
+  var behaviours = Behaviours()
   var faults = Faults()
+
+  enum CodingKeys: String, CodingKey {
+    case generation, permissions, accounts, calendars, defaultCalendar, defaultList, contacts, faults
+    case behaviours = "readings"
+  }
 
   func calendar(_ key: Int?) -> StoredCalendar? { calendars.first { $0.key == key } }
   func account(_ id: String?) -> StoredAccount? { accounts.first { $0.id == id } }
@@ -94,6 +99,6 @@ struct Faults: Codable, Equatable {
   var saveSeconds = 0.0
   var secondsAfterSave = 0.0
   var crash: Moment?
-  /// How many saves of each process go well before the save faults begin.
+  /// How many saves in each process succeed before the save faults begin.
   var goodSaves = 0
 }

@@ -6,7 +6,7 @@ final class StoreView {
   let granted: Set<Kind>
   let local: TimeZone
   let sources: [EKSource]
-  /// Only those that the store has access to.
+  /// Holds only the calendars that the store has access to.
   let calendars: [Int: EKCalendar]
 
   init(_ settings: Settings, granted: Set<Kind>, local: TimeZone, store: EKEventStore) {
@@ -24,7 +24,7 @@ final class StoreView {
     }
   }
 
-  var readings: Readings { settings.readings }
+  var behaviours: Behaviours { settings.behaviours }
 
   func calendars(holding kind: Kind) -> [EKCalendar] {
     granted.contains(kind) ? calendars.values.filter { $0.stored.holds.contains(kind) } : []
@@ -38,7 +38,8 @@ final class StoreView {
   func instants(of timing: Timing) -> (start: Int, end: Int) {
     guard timing.zone == nil else { return (timing.start, timing.end) }
     let start = local.instant(ofWall: timing.start)
-    let end = local.instant(ofWall: timing.end) - (timing.allDay && readings.allDayEnd == .lastSecond ? 1 : 0)
+    let end =
+      local.instant(ofWall: timing.end) - (timing.allDay && behaviours.allDayEnd == .lastSecond ? 1 : 0)
     return (start, max(start, end))
   }
 }

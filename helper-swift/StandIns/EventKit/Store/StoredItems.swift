@@ -1,6 +1,6 @@
 import Foundation
 
-/// Seconds since 1970: instants with a zone, and otherwise wall times written as if they were UTC.
+/// Times are seconds since 1970: instants if there is a zone, and otherwise wall times read as UTC.
 struct Timing: Codable, Equatable {
   var start: Int
   /// Exclusive, for all-day events too.
@@ -40,7 +40,7 @@ struct StoredPerson: Codable, Equatable {
   var isMe: Bool
 }
 
-/// What a single event, a series, a detached occurrence and a reminder all have.
+/// The fields that single events, series, detached occurrences and reminders share.
 struct Details: Codable, Equatable {
   var title: String?
   var place: StoredPlace?

@@ -1,7 +1,7 @@
 extension FindExceptions {
-  func answer(_ store: Store) throws -> Exceptions {
+  func answer(_ store: Store) throws -> SeriesExceptions {
     let range = try supportedRange(start: start, end: end)
-    // Compared as instants: a wall time that a clock change skips is stored as a later one.
+    // Slots are compared as instants, because a wall time that DST skips is stored as a later one.
     let expected = try slots.map { (text: $0, slot: try Slot(parsing: $0)) }
     let series = try store.series(id)
 
@@ -23,11 +23,11 @@ extension FindExceptions {
     series.find(missing, alreadyScanned: range).forEach(note)
 
     let extra = plain.subtracting(expectedSlots).filter { range.contains($0.instant) }
-    return Exceptions(
+    return SeriesExceptions(
       cancelled: expected.filter { !plain.contains($0.slot) && detached[$0.slot] == nil }
         .map { $0.text },
       detached: try detached.sorted { $0.key.instant < $1.key.instant }
-        .map { try Event.whole($0.value, slot: $0.key) },
+        .map { try Event.full($0.value, slot: $0.key) },
       extra: extra.map { $0.text }.sorted())
   }
 }

@@ -19,7 +19,7 @@ private func weekdayNumber(_ name: String) throws -> Int {
   return index + 1
 }
 
-extension Rule {
+extension Recurrence {
   init(_ rule: EKRecurrenceRule, form: Slot.Form) {
     func integers(_ numbers: [NSNumber]?) -> [Int] { (numbers ?? []).map { $0.intValue } }
     self.init(frequency: frequencies.first { $0.value == rule.frequency }?.key ?? "DAILY")
@@ -40,23 +40,24 @@ extension Rule {
     if let name = weekdayName(rule.firstDayOfTheWeek), name != "MO" { weekStart = name }
   }
 
-  var namesDays: Bool {
+  /// Whether the rule has any BY part, such as BYDAY or BYMONTH.
+  var hasByParts: Bool {
     !byDay.isEmpty || [byMonthDay, byMonth, byWeek, byYearDay, byPosition].contains { !$0.isEmpty }
   }
 
-  /// The same dates, spelt out. EventKit adds the last day of each short month to a rule that leaves
-  /// the 29th, 30th or 31st to its start.
-  func spellingOut(start: Day) -> Rule {
-    guard !namesDays, start.day > 28 else { return self }
+  /// Returns an equivalent rule that states the day or month it would take from a start on the 29th to 31st.
+  /// Without that, EventKit adds an occurrence on the last day of each shorter month.
+  func withExplicitDays(start: Day) -> Recurrence {
+    guard !hasByParts, start.day > 28 else { return self }
     var rule = self
     if frequency == "MONTHLY" { rule.byMonthDay = [start.day] }
     if frequency == "YEARLY" && start.month == 2 { rule.byMonth = [2] }
     return rule
   }
 
-  /// Equal but for their ends, and for the week start, which cannot be written.
-  func hasSamePattern(as other: Rule) -> Bool {
-    func pattern(of rule: Rule) -> Rule {
+  /// Compares two rules, ignoring their ends and the week start, which EventKit cannot set.
+  func hasSamePattern(as other: Recurrence) -> Bool {
+    func pattern(of rule: Recurrence) -> Recurrence {
       var pattern = rule
       (pattern.count, pattern.until, pattern.weekStart) = (nil, nil, nil)
       pattern.interval = rule.interval ?? 1
@@ -66,7 +67,7 @@ extension Rule {
   }
 
   func makeEnd() throws -> EKRecurrenceEnd? {
-    try require(count == nil || until == nil, "A rule ends by a count or by a date, not both.")
+    try require(count == nil || until == nil, "A rule cannot have both a count and an end date.")
     if let count {
       try Self.check([count], "count", upTo: Self.largestNumber)
       return EKRecurrenceEnd(occurrenceCount: count)
@@ -75,11 +76,12 @@ extension Rule {
     return EKRecurrenceEnd(end: Date(instant: try Slot(parsing: until).lastInstant))
   }
 
-  /// EventKit raises an exception, which Swift cannot catch, for a part that is out of range.
+  /// Builds the EventKit rule. It validates every part first, because EventKit raises an exception that Swift
+  /// cannot catch for one that is out of range.
   func makeRule() throws -> EKRecurrenceRule {
     guard let unit = frequencies[frequency] else { throw Self.unsupported(quoted(frequency)) }
     try checkRanges(unit)
-    try checkThatEventKitKeepsIt(unit)
+    try checkSupported(unit)
     let weekdays = try byDay.map { weekday in
       let day = EKWeekday(rawValue: try weekdayNumber(weekday.day)) ?? .sunday
       return EKRecurrenceDayOfWeek(day, weekNumber: weekday.nth)
@@ -119,8 +121,8 @@ extension Rule {
     }
   }
 
-  /// EventKit drops these without a word, and the series would then fall on other days.
-  private func checkThatEventKitKeepsIt(_ unit: EKRecurrenceFrequency) throws {
+  /// Throws `unsupported` for parts that EventKit silently drops, which would change the series' dates.
+  private func checkSupported(_ unit: EKRecurrenceFrequency) throws {
     let yearlyParts = byMonth + byWeek + byYearDay
     let dropped: [(isDropped: Bool, part: String)] = [
       (!other.isEmpty, quoted(other)),

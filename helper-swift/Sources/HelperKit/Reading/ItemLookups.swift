@@ -8,20 +8,20 @@ extension GetEvent {
 
 extension GetReminder {
   func answer(_ store: Store) throws -> Reminder {
-    try Reminder.whole(store.reminder(id))
+    try Reminder.full(store.reminder(id))
   }
 }
 
 extension FindByExternalId {
-  func answer(_ store: Store) throws -> [Found] {
+  func answer(_ store: Store) throws -> [ItemRef] {
     try store.requireAccess(to: kind)
-    let found: [Found]
+    let found: [ItemRef]
     if kind == .event {
-      found = store.occurrences(withExternalId: externalId).map { $0.found }
+      found = store.occurrences(withExternalId: externalId).map { $0.ref }
     } else {
       found = store.eventKit.calendarItems(withExternalIdentifier: externalId).compactMap { item in
         guard item is EKReminder, let list = item.calendar else { return nil }
-        return Found(id: item.calendarItemIdentifier, calendarId: list.calendarIdentifier)
+        return ItemRef(id: item.calendarItemIdentifier, calendarId: list.calendarIdentifier)
       }
     }
     return Set(found).sorted { ($0.id, $0.calendarId) < ($1.id, $1.calendarId) }

@@ -1,5 +1,6 @@
-/// One choice for each EventKit behaviour that is unconfirmed. The first case is the default.
-struct Readings: Codable {
+/// Selects how the stand-in acts wherever EventKit's behaviour is unconfirmed. In each enum, the first case
+/// is the default.
+struct Behaviours: Codable {
   /// Whether a query returns events that only touch its start or end.
   enum Edges: String, Codable {
     case touching

@@ -1,11 +1,11 @@
 import EventKit
 import Foundation
 
-/// Makes, finds and removes the probe's items. It writes with EventKit directly, since the helper's
-/// own writes are built to hide the very differences that the probe looks for.
-struct Bench {
+/// Creates, finds and removes the probe's temporary items. It calls EventKit directly, because the helper's
+/// own write path hides the differences that the probe looks for.
+struct ProbeFixture {
   static let title = "rcc probe (safe to delete)"
-  /// Monday 4 March 2041, 10:00 UTC: nothing rings, and no one's day is cluttered.
+  /// Monday 4 March 2041, 10:00 UTC. It is far enough ahead that no alarm rings and no one sees the items.
   private static let origin = 2_246_004_000
 
   let store: Store
@@ -22,29 +22,29 @@ struct Bench {
     Date(instant: localZone.start(of: localZone.day(at: time(day: day).instant)))
   }
 
-  func present<Value>(_ value: Value?) throws -> Value {
+  func unwrap<Value>(_ value: Value?) throws -> Value {
     guard let value else { throw Failure(.notFound, "an item that was just saved is missing") }
     return value
   }
 
   // MARK: Events
 
-  /// An hour at the origin, unless `change` says otherwise. Gives its identifier.
+  /// Saves a one-hour event at `origin`, after applying `change`. Returns its identifier.
   @discardableResult
   func addEvent(through other: EKEventStore? = nil, _ change: (EKEvent) -> Void = { _ in }) throws -> String {
     let eventKit = other ?? self.eventKit
     let event = EKEvent(eventStore: eventKit)
-    event.calendar = try present(eventKit.calendar(withIdentifier: calendarId))
+    event.calendar = try unwrap(eventKit.calendar(withIdentifier: calendarId))
     event.title = Self.title
     event.alarms = []
     event.timeZone = TimeZone(secondsFromGMT: 0)
     (event.startDate, event.endDate) = (time(), time(hour: 1))
     change(event)
     try eventKit.save(event, span: event.hasRecurrenceRules ? .futureEvents : .thisEvent, commit: true)
-    return try present(event.eventIdentifier)
+    return try unwrap(event.eventIdentifier)
   }
 
-  /// Five days running.
+  /// Saves a daily series of five occurrences. Returns its identifier.
   @discardableResult
   func addSeries(_ change: (EKEvent) -> Void = { _ in }) throws -> String {
     let end = EKRecurrenceEnd(occurrenceCount: 5)
@@ -54,7 +54,7 @@ struct Bench {
     }
   }
 
-  /// Freshly fetched, by start.
+  /// Fetches the probe's events afresh, sorted by start.
   func events(from start: Date? = nil, to end: Date? = nil) throws -> [EKEvent] {
     store.reset()
     let predicate = eventKit.predicateForEvents(
@@ -65,20 +65,20 @@ struct Bench {
   }
 
   func event(day: Int) throws -> EKEvent {
-    try present(events(from: time(day: day, hour: -1), to: time(day: day, hour: 12)).first)
+    try unwrap(events(from: time(day: day, hour: -1), to: time(day: day, hour: 12)).first)
   }
 
   func lookUp(_ identifier: String) throws -> EKEvent {
     store.reset()
-    return try present(eventKit.event(withIdentifier: identifier))
+    return try unwrap(eventKit.event(withIdentifier: identifier))
   }
 
-  /// Gives the identifier that the saved object has.
+  /// Applies `change` and saves. Returns the event's identifier after the save.
   @discardableResult
   func edit(_ event: EKEvent, _ span: EKSpan, _ change: (EKEvent) -> Void) throws -> String {
     change(event)
     try eventKit.save(event, span: span, commit: true)
-    return try present(event.eventIdentifier)
+    return try unwrap(event.eventIdentifier)
   }
 
   /// Moves that day's occurrence three hours later.
@@ -91,7 +91,7 @@ struct Bench {
 
   // MARK: Reminders
 
-  /// Gives its identifier.
+  /// Saves a reminder, after applying `change`. Returns its identifier.
   @discardableResult
   func addReminder(dueDay: Int?, _ change: (EKReminder) -> Void = { _ in }) throws -> String {
     let reminder = EKReminder(eventStore: eventKit)
@@ -122,11 +122,11 @@ struct Bench {
     try store.calendars([listId], holding: .reminder)
   }
 
-  // MARK: Tidying
+  // MARK: Cleanup
 
-  func tidy() throws {
+  func cleanUp() throws {
     for reminder in try reminders() { try eventKit.remove(reminder, commit: true) }
-    // No experiment makes more occurrences than this, even if each has to go alone.
+    // No experiment makes more than 20 occurrences, so this is enough even to remove them one by one.
     for _ in 0..<20 {
       guard let event = try events().first else { return }
       try eventKit.remove(event, span: .futureEvents, commit: true)

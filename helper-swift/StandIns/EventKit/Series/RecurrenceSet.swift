@@ -1,12 +1,12 @@
-/// The slots of a series: its start, then whatever its rules give.
-struct Recurrence {
+/// Generates the slots of a series: its start, then those that its rules produce.
+struct RecurrenceSet {
   /// The last second of the year 9999.
   static let endOfTime = 253_402_300_799
 
   let start: Int
   let frame: TimeFrame
   let rules: [StoredRule]
-  let unfitStart: Readings.UnfitStart
+  let unfitStart: Behaviours.UnfitStart
 
   func slots(from: Int, through: Int) -> [Int] {
     var slots = from <= start && start <= through ? [start] : []
@@ -33,7 +33,7 @@ struct Recurrence {
 
   func contains(_ slot: Int) -> Bool { !slots(from: slot, through: slot).isEmpty }
 
-  /// How much of a rule's count is used up by the slots before `slot`.
+  /// Returns how much of a rule's count the slots before `slot` use up.
   func countUsed(by rule: StoredRule, before slot: Int) -> Int {
     var used = countUsedByStart(rule)
     walk(rule, from: start, through: slot - 1) { _ in
