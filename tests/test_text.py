@@ -60,4 +60,4 @@ def test_a_long_run_of_marks_is_never_sorted_whole(monkeypatch, key, marks):
 
     monkeypatch.setattr(unicodedata, "normalize", measuring)
     assert key("x" + marks * 1000).startswith("x")
-    assert max(lengths) <= 60
+    assert max(lengths, default=0) <= 60

@@ -205,7 +205,7 @@ def test_a_timed_due_is_stored_with_its_zone_and_a_day_with_none(world):
     world.add_defaults()
     world.set_zone("America/Toronto")
     if world.on_eventkit:
-        world.store.set_readings(due_components="stray_weeks")
+        world.store.set_behaviours(due_components="stray_weeks")
     rcc = world.connect()
     rcc.reply(
         "create_reminders",

@@ -10,7 +10,7 @@ from rcc.health.trials import TITLE
 from rcc.setup.dev import TITLES
 from rcc.store.context import Context
 from rcc.wire.calls import Probe
-from tests.support.standin import READINGS
+from tests.support.standin import BEHAVIOURS
 
 pytestmark = pytest.mark.usefixtures("without_claude_code")
 
@@ -105,8 +105,8 @@ def test_a_store_that_loses_something_fails_it(world, dev):
 
 
 @pytest.mark.helpers("swift")
-def test_it_passes_under_the_other_readings_of_eventkit_and_sees_them(world, dev):
-    world.store.set_readings(**{name: values[-1] for name, values in READINGS.items()})
+def test_it_passes_under_the_other_behaviours_of_eventkit_and_sees_them(world, dev):
+    world.store.set_behaviours(**{name: values[-1] for name, values in BEHAVIOURS.items()})
     report = world.connect().data("run_platform_selftest")
     assert faults(report) == {}
     assert report["observed"]["all_day_end"] == "next_midnight"

@@ -14,7 +14,7 @@ from tests.support import standin_records as records
 from tests.support.standin_log import Json, Log, new_key
 
 # The first value of each is the default.
-READINGS: dict[str, tuple[str, ...]] = {
+BEHAVIOURS: dict[str, tuple[str, ...]] = {
     "edges": ("touching", "overlapping"),
     "zero_length": ("both_edges", "start_edge", "neither_edge"),
     "empty_calendars": ("all", "none"),
@@ -73,7 +73,7 @@ class StandInStore:
                     "accounts": [],
                     "calendars": [],
                     "contacts": [],
-                    "readings": {_camel_case(name): values[0] for name, values in READINGS.items()},
+                    "readings": {_camel_case(name): values[0] for name, values in BEHAVIOURS.items()},
                     "faults": {},
                 }
             )
@@ -159,7 +159,7 @@ class StandInStore:
                 _stamp(part["details"], part["details"])
             transaction.put(item)
 
-    # What only the stand-in can do
+    # Settings that the folder store has no equivalent of
 
     def set_access(
         self,
@@ -173,11 +173,11 @@ class StandInStore:
         with self._settings() as settings:
             settings["permissions"].update({name: value for name, value in given.items() if value})
 
-    def set_readings(self, **readings: str) -> None:
+    def set_behaviours(self, **behaviours: str) -> None:
         with self._settings() as settings:
-            for name, value in readings.items():
-                if value not in READINGS[name]:
-                    raise ValueError(f"{name} is one of {READINGS[name]}, not {value!r}")
+            for name, value in behaviours.items():
+                if value not in BEHAVIOURS[name]:
+                    raise ValueError(f"{name} is one of {BEHAVIOURS[name]}, not {value!r}")
                 settings["readings"][_camel_case(name)] = value
 
     def resync(self) -> None:
@@ -245,7 +245,7 @@ class StandInStore:
             settings["contacts"] = [msgspec.structs.asdict(contact) for contact in contacts]
 
     def stats(self) -> dict[str, Any]:
-        """What the last helper to exit counted."""
+        """Return the counts of EventKit work that the last helper wrote as it exited."""
         return msgspec.json.decode(self._stats.read_bytes(), type=dict[str, Any])
 
     @contextmanager
@@ -283,7 +283,7 @@ def _calendar(settings: Json, id: str) -> Json:
 
 
 def _source(settings: Json, account: str, holds: tuple[Kind, ...]) -> Json:
-    """The account's source for those items, made on first use. iCloud has one for each kind."""
+    """Return the account's source for these kinds, adding it if needed. iCloud has one for each kind."""
     if all(source["title"] != account for source in settings["accounts"]):
         settings["accounts"] += [
             {

@@ -32,7 +32,7 @@ def availability_mask(availabilities: Iterable[Availability]) -> int:
 
 
 def stored_item(item: Event | Reminder, local: str) -> Json:
-    """The record without its key, calendar and stamps."""
+    """Return the stored fields, without the key, calendar and timestamps."""
     details = _present(
         title=item.title,
         place=_place(item.location, item.geo if isinstance(item, Event) else None),
@@ -65,7 +65,7 @@ def stored_item(item: Event | Reminder, local: str) -> Json:
 
 
 def stored_time(slot: str, zone: str | None, local: str) -> int:
-    """A slot in any of its forms: an instant for an item with a zone, and otherwise a wall time."""
+    """Parse a slot to an instant if the item has a zone, and otherwise to a wall time."""
     moment = datetime.fromisoformat(slot)
     if zone:
         return int(moment.replace(tzinfo=moment.tzinfo or _tzinfo(zone)).timestamp())

@@ -93,7 +93,7 @@ def fresh(executable, tmp_path, monkeypatch):
         )
         if world.on_eventkit:
             world.store.refuse_moves(family)
-            world.store.set_readings(series_exceptions="dropped", split_exceptions="left_behind")
+            world.store.set_behaviours(series_exceptions="dropped", split_exceptions="left_behind")
         runtime = world.runtime("cli")
         world.call = lambda tool, arguments: run_tool(runtime, tool, arguments).envelope
         reader = Reader(runtime)

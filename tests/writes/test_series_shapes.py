@@ -12,7 +12,7 @@ from rcc.tools.dispatch import run_tool
 from rcc.wire.records import Alarm
 from tests.support.client import codes
 from tests.support.data import SAMPLE_DATA
-from tests.support.standin import READINGS
+from tests.support.standin import BEHAVIOURS
 
 EXPORTS = SAMPLE_DATA / "ics"
 SEEDS = int(os.environ.get("TEST_SEEDS", "3"))
@@ -142,10 +142,10 @@ def test_random_edits(world, shape, seed):
         series = replace(series, timing=replace(series.timing, zone=None))
     world.store.put(series)
     if world.on_eventkit and seed:
-        readings = {name: chance.choice(values) for name, values in READINGS.items()}
-        if readings["series_exceptions"] == "old_slots":  # or a stray could pass for the series' start
-            readings["cancelled_first"] = "first_slot"
-        world.store.set_readings(**readings)
+        behaviours = {name: chance.choice(values) for name, values in BEHAVIOURS.items()}
+        if behaviours["series_exceptions"] == "old_slots":  # or a stray could pass for the series' start
+            behaviours["cancelled_first"] = "first_slot"
+        world.store.set_behaviours(**behaviours)
     editor = Editor(world, watched)
     for edit in ("delete", "later", "title"):
         reply = editor.edit(chance.choice(editor.rows()[:4]), "this_occurrence", edit)
@@ -178,6 +178,6 @@ def test_real_exports(world, path, seed):
 def test_a_series_ends_at_the_cut_though_the_store_does_not_count_its_start(world, edit):
     start, rule, watched = SHAPES["an unfit start"]
     world.store.put(world.event(world.work, "S", start, rule=rule))
-    world.store.set_readings(unfit_start="extra")
+    world.store.set_behaviours(unfit_start="extra")
     editor = Editor(world, watched)
     editor.check(editor.rows()[1], "this_and_future", edit)

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from rcc.wire.records import Alarm, Geo
 from tests.support.client import codes
 from tests.support.samples import GUESTS, ME, march, on, seen, starts, weekly_sync
-from tests.support.standin import READINGS
+from tests.support.standin import BEHAVIOURS
 
 DAY = 86_400
 SERIES_EDITS = {
@@ -48,7 +48,7 @@ EXPECTED = {
     "delete later": ["03-01 10:00"],
     "delete all": [],
 }
-SERIES_READINGS = [
+SERIES_BEHAVIOURS = [
     (name, value)
     for name in (
         "series_exceptions",
@@ -58,7 +58,7 @@ SERIES_READINGS = [
         "move_changes",
         "detached_external_id",
     )
-    for value in READINGS[name][1:]
+    for value in BEHAVIOURS[name][1:]
 ]
 
 
@@ -100,11 +100,11 @@ def test_a_series_edit_is_undone_with_its_exceptions(world, rcc, name):
 
 
 @pytest.mark.helpers("swift")
-@pytest.mark.parametrize(("reading", "value"), SERIES_READINGS)
+@pytest.mark.parametrize(("behaviour", "value"), SERIES_BEHAVIOURS)
 @pytest.mark.parametrize("name", SERIES_EDITS)
-def test_under_every_reading_of_eventkit(world, rcc, reading, value, name):
+def test_under_every_behaviour_of_eventkit(world, rcc, behaviour, value, name):
     series_with_exceptions(world)
-    world.store.set_readings(**{reading: value})
+    world.store.set_behaviours(**{behaviour: value})
     edit_and_undo(world, rcc, name, strays_are_left=value in ("old_slots", "left_behind"))
 
 
@@ -112,7 +112,7 @@ def test_under_every_reading_of_eventkit(world, rcc, reading, value, name):
 @pytest.mark.parametrize("name", ["retitle all", "retime later", "delete later", "delete all"])
 def test_where_a_series_reads_as_starting_at_its_first_remaining_occurrence(world, rcc, name):
     series_with_exceptions(world)
-    world.store.set_readings(cancelled_first="first_remaining")
+    world.store.set_behaviours(cancelled_first="first_remaining")
     world.store.cancel("sync", "20270301T090000Z")
     tool, day, scope, fields = SERIES_EDITS[name]
     before = starts(rcc)
@@ -408,7 +408,7 @@ def test_a_cancelled_start_that_the_store_does_not_show_stays_cancelled(world, r
         world.event(world.work, "S", "2027-03-01T10:00", rule="FREQ=WEEKLY;UNTIL=20270316", id="s")
     )
     world.store.cancel("s", "20270301T090000Z")
-    world.store.set_readings(cancelled_first="first_remaining", series_exceptions="dropped")
+    world.store.set_behaviours(cancelled_first="first_remaining", series_exceptions="dropped")
     assert codes(rcc.reply("update_event", locator=on(rcc, 8), recurrence_scope="all", title="T")) == []
     assert starts(rcc) == ["03-08 10:00", "03-15 10:00"]
 
@@ -417,7 +417,7 @@ def test_a_cancelled_start_that_the_store_does_not_show_stays_cancelled(world, r
 def test_ending_a_series_keeps_the_past_though_its_count_has_an_unseen_start(world, rcc):
     weekly_sync(world)
     world.store.cancel("sync", "20270301T090000Z")
-    world.store.set_readings(cancelled_first="first_remaining")
+    world.store.set_behaviours(cancelled_first="first_remaining")
     assert codes(rcc.reply("delete_event", locator=on(rcc, 22), recurrence_scope="this_and_future")) == []
     assert starts(rcc) == ["03-08 10:00", "03-15 10:00"]
 
@@ -425,7 +425,7 @@ def test_ending_a_series_keeps_the_past_though_its_count_has_an_unseen_start(wor
 @pytest.mark.helpers("swift")
 def test_occurrences_are_not_removed_from_a_series_that_reads_back_on_other_slots(world, rcc):
     weekly_sync(world)
-    world.store.set_readings(cancelled_first="first_remaining", series_exceptions="old_slots")
+    world.store.set_behaviours(cancelled_first="first_remaining", series_exceptions="old_slots")
     for day, scope in ((1, "this_occurrence"), (8, "all")):
         rcc.reply("update_event", locator=on(rcc, day), recurrence_scope=scope, start=f"2027-03-0{day}T10:20")
     rcc.reply("undo")
@@ -437,7 +437,7 @@ def test_occurrences_are_not_removed_from_a_series_that_reads_back_on_other_slot
 @pytest.mark.parametrize("name", ["retime all", "retime later", "split at the moved", "stop repeating"])
 def test_a_series_edit_whose_later_save_fails_can_be_undone(world, rcc, name, good_saves):
     series_with_exceptions(world)
-    world.store.set_readings(series_exceptions="dropped", split_exceptions="dropped")
+    world.store.set_behaviours(series_exceptions="dropped", split_exceptions="dropped")
     (tool, day, scope, fields), before = SERIES_EDITS[name], starts(rcc)
     locator = on(rcc, day)
     world.store.set_faults(save_error=5, good_saves=good_saves)

@@ -46,7 +46,7 @@ final class StoreFileTests {
             Event(id="s", calendar_id=work, slot="20270315T090000Z", detached=True, title="Moved",
                   timing=Timing(start=0, end=0, first_day="2027-05-01", last_day="2027-05-02")),
             Event(id="s", calendar_id=work, timing=timing, attendees=(Person(is_me=True, status="declined"),),
-                  rule=Rule(frequency="WEEKLY", until="20270322T090000Z")),
+                  rule=Recurrence(frequency="WEEKLY", until="20270322T090000Z")),
             Event(id="gone", calendar_id=work, timing=timing),
             Reminder(id="é", calendar_id=errands, due=Due(at=1803891600, zone="+05:30")))
         store.cancel("s", "20270308T090000Z")
@@ -76,7 +76,7 @@ final class StoreFileTests {
         from tests.support.standin_log import Log
         def show():
             with Log(Path(sys.argv[1], "store.log")).transaction() as transaction:
-                print(json.dumps(transaction.settings["behaviours"], sort_keys=True, separators=(",", ":")))
+                print(json.dumps(transaction.settings["readings"], sort_keys=True, separators=(",", ":")))
         show()
         for index in range(1, max(map(len, BEHAVIOURS.values()))):
             store.set_behaviours(**{name: values[index % len(values)] for name, values in BEHAVIOURS.items()})

@@ -94,7 +94,7 @@ class RequestAccess(Call[Grants], frozen=True, kw_only=True):
 class Observation(Record, frozen=True, kw_only=True):
     name: str
     observed: str
-    assumed: tuple[str, ...]  # every reading that the stand-in can play
+    assumed: tuple[str, ...]  # the results that the stand-in can simulate
 
 
 class Probe(Call[list[Observation]], frozen=True, kw_only=True):

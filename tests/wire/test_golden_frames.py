@@ -1,6 +1,6 @@
 """The frames that pin the protocol. The Swift tests decode and encode the same files.
 
-Each file in golden/ holds frame bodies, one a line: a request, then its response.
+Each file in tests/golden/ holds frame bodies, one a line: a request, then its response.
 """
 
 import io
@@ -15,7 +15,7 @@ from msgspec import Raw, Struct
 from rcc.wire import calls, records
 from rcc.wire.frames import FailureCode, Request, Response, pack, read_frame
 
-GOLDEN = sorted((Path(__file__).parent / "golden").glob("*.jsonl"))
+GOLDEN = sorted((Path(__file__).parents[1] / "golden").glob("*.jsonl"))
 
 
 def exchanges(path: Path) -> Iterator[tuple[bytes, bytes]]:

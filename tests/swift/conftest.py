@@ -1,0 +1,46 @@
+"""Fixtures that run the compiled Swift helper on the stand-in EventKit."""
+
+from contextlib import contextmanager
+
+import pytest
+
+from tests.support.standin import BEHAVIOURS
+from tests.support.swift_helper import (
+    Helper,
+)
+
+OTHER_BEHAVIOURS = [{name: value} for name, values in BEHAVIOURS.items() for value in values[1:]]
+
+
+@pytest.fixture
+def start(world, executable):
+    def start(**options):
+        helper = Helper(executable, **options)
+        world.callback(helper.close)
+        return helper
+
+    return start
+
+
+@pytest.fixture
+def helper(start):
+    return start()
+
+
+@pytest.fixture
+def counted(world, start):
+    """A helper of its own; afterwards `world.store.stats()` says what it cost."""
+
+    @contextmanager
+    def counted():
+        helper = start()
+        yield helper
+        helper.close()
+
+    return counted
+
+
+@pytest.fixture(params=[{}, *OTHER_BEHAVIOURS], ids=lambda chosen: "=".join(*chosen.items() or [["default"]]))
+def behaviour(request, world):
+    world.store.set_behaviours(**request.param)
+    return {name: values[0] for name, values in BEHAVIOURS.items()} | request.param
