@@ -2,6 +2,7 @@
 clearly.
 """
 
+import re
 import types
 from functools import cache
 from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
@@ -10,7 +11,6 @@ import msgspec
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from rcc.errors import RccError, quoted
-from rcc.text import suggestion
 
 Name = Annotated[str, Field(max_length=1000)]
 Names = Annotated[list[Name], Field(max_length=200)]
@@ -47,10 +47,7 @@ class Arguments(BaseModel):
         meant = {}
         for name, value in given.items():
             if name not in shapes:
-                advice = (
-                    suggestion(str(name), shapes) or f" The arguments are: {', '.join(shapes) or 'none'}."
-                )
-                raise RccError("invalid_argument", f"There is no argument {quoted(name)}.{advice}")
+                raise _unknown_argument(str(name), list(shapes))
             value = _shaped(name, value, shapes[name])
             if not is_placeholder(value):
                 meant[name] = value
@@ -66,6 +63,25 @@ class Arguments(BaseModel):
         except ValidationError as error:
             problems = [_problem(each) for each in error.errors(include_url=False)[:5]]
             raise RccError("invalid_argument", " ".join(dict.fromkeys(problems))) from None
+
+
+def _unknown_argument(name: str, known: list[str]) -> RccError:
+    """Return the error for an unknown argument, with a suggestion only if it is a misspelling.
+
+    A name with a word more or less, such as `start_time_zone`, means something else, and a model would follow
+    the suggestion.
+    """
+    from difflib import get_close_matches
+
+    words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name[:100])
+    by_letters = {each.replace("_", ""): each for each in known}
+    letters = "".join(words).lower()
+    alike = [key for key, each in by_letters.items() if key == letters or each.count("_") == len(words) - 1]
+    if near := get_close_matches(letters, alike, 1, 0.8):
+        advice = f"Did you mean {by_letters[near[0]]!r}?"
+    else:
+        advice = f"The arguments are: {', '.join(known) or 'none'}."
+    return RccError("invalid_argument", f"There is no argument {quoted(name)}. {advice}")
 
 
 @cache

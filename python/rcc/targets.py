@@ -1,6 +1,6 @@
 """Finds the one item that a caller names by id, locator or title."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from itertools import islice, takewhile
 from typing import TypeVar
@@ -12,7 +12,7 @@ from rcc.errors import RccError, quoted
 from rcc.replies.rows import RowBuilder, full_row
 from rcc.store.context import Context
 from rcc.store.lookup import fetch_event, fetch_reminder, follow_splits
-from rcc.text import exact_key
+from rcc.text import matching
 from rcc.times.expansion import occurrences
 from rcc.times.parse import parse_moment
 from rcc.times.ranges import Range
@@ -62,21 +62,35 @@ def find_event(ctx: Context, target: EventTarget, *, original: bool = False) -> 
     return event, bool(slot)
 
 
-def find_reminder(ctx: Context, name: str, *, completed: bool = False, original: bool = False) -> Reminder:
-    """Return the reminder with this id, or with this title among the open (or the `completed`) ones."""
+def find_reminder(
+    ctx: Context,
+    name: str,
+    *,
+    completed: bool = False,
+    original: bool = False,
+    redirect: Callable[[Reminder], Reminder | None] = lambda _: None,
+) -> Reminder:
+    """Return the reminder with this id, or with this title among the open (or the `completed`) ones.
+
+    `redirect` may return another reminder that one stands for. The two then count as one match.
+    """
     short_id = name.strip()
     if ctx.ids.identity(short_id) is None:
         scan = ScanReminders(
             calendar_ids=ctx.calendars.select("reminder", None), completed=completed, words=title_words(name)
         )
+        found = ctx.call_helper(scan).items
+        replaced = {other.id for each in found if (other := redirect(each))}
         among = "completed reminders" if completed else "open reminders"
-        short_id = ctx.ids.short_id(_single_match(ctx, name, ctx.call_helper(scan).items, among))
+        short_id = ctx.ids.short_id(
+            _single_match(ctx, name, [each for each in found if each.id not in replaced], among)
+        )
     reminder = fetch_reminder(ctx, short_id, original=original)
     if reminder is None:
         raise RccError(
             "not_found", f"No reminder has the id {quoted(name)} now. List or search reminders to find it."
         )
-    return reminder
+    return redirect(reminder) or reminder
 
 
 def _is_slot(text: str) -> bool:
@@ -103,13 +117,13 @@ def _single_match(ctx: Context, title: str, items: Sequence[T], among: str) -> T
     """Return the one item that has this title. Raises if there is none, or with the candidates if there are
     several.
     """
-    found = [item for item in items if exact_key(item.title) == exact_key(title)]
+    found = matching(title, items, lambda item: [item.title])
     if len(found) == 1:
         return found[0]
     if not found:
         raise RccError(
             "not_found",
-            f"{quoted(title)} is neither an id nor the exact title of one of the {among}. Search for it.",
+            f"{quoted(title)} is neither an id nor the whole title of one of the {among}. Search for it.",
         )
     rows = RowBuilder(ctx, found[:20])
     raise RccError(

@@ -89,7 +89,7 @@ def test_a_timed_reminder_rings_once_and_its_alarm_follows(world, rcc):
     kept = rcc.data("update_reminder", id="S", due="2027-03-30", keep_time=True)
     assert (kept["due"], kept["alarms"]) == ("2027-03-30T08:00:00+02:00", [0])
     rcc.error("invalid_datetime", "update_reminder", id="S", due="2027-03-28T02:30")
-    day_only = rcc.data("update_reminder", id="S", due="2027-03-31")
+    day_only = rcc.data("update_reminder", id="S", due="2027-03-31", keep_time=False)
     assert (day_only["due"], "alarms" in day_only) == ("2027-03-31", False)
     assert rcc.data("update_reminder", id="S", due="2027-03-31T09:00")["alarms"] == [0]
     assert not {"due", "alarms"} & set(rcc.data("update_reminder", id="S", clear=["due"]))
@@ -103,7 +103,7 @@ def test_another_apps_alarm_at_the_due_time_follows_too(world, rcc):
     alarms = (Alarm(at=world.at("2027-03-10T16:00")), Alarm(at=world.at("2027-03-09T09:00")))
     world.store.put(world.reminder(world.tasks, "R", "2027-03-10T16:00", alarms=alarms))
     moved = rcc.data("update_reminder", id="R", due="2027-03-12T17:00")
-    assert moved["alarms"] == ["2027-03-09T09:00:00+01:00", "2027-03-12T17:00:00+01:00"]
+    assert moved["alarms"] == ["2027-03-11T10:00:00+01:00", "2027-03-12T17:00:00+01:00"]
 
 
 def test_time_and_place_alarms_never_erase_each_other(world, rcc):
@@ -132,6 +132,8 @@ def test_each_field_can_be_changed_and_cleared(world, rcc):
         assert codes(rcc.reply("update_reminder", id=row["id"], **{name: value})) == []
         after = rcc.data("get_reminder", id=row["id"])
         assert after[name] == value
+        if name == "url" and world.on_eventkit:
+            before["notes"] += f"\n{value}"
         assert without(after, name, "is_recurring", *STAMPS) == without(before, name, "is_recurring", *STAMPS)
     rcc.error("invalid_argument", "update_reminder", id="S", clear=["due"])
     emptied = rcc.data(
@@ -298,15 +300,3 @@ def test_a_start_date_of_its_own_outlives_changes_of_the_due(world):
         fetch_reminder(ctx, rcc.data("update_reminder", id="R", due="2027-03-02")["id"]).start.day
         == "2027-03-02"
     )
-
-
-def test_an_alarm_that_stays_behind_is_pointed_out(world, rcc):
-    alarms = (Alarm(at=world.at("2027-03-10T09:00")),)
-    world.store.put(
-        world.reminder(world.tasks, "R", "2027-03-10", alarms=alarms),
-        world.event(world.work, "E", "2027-03-10T10:00", alarms=alarms),
-    )
-    assert codes(rcc.reply("update_reminder", id="R", due="2027-03-12")) == ["alarms_kept"]
-    assert codes(rcc.reply("update_event", id="E", on="2027-03-10", start="2027-03-12T10:00")) == [
-        "alarms_kept"
-    ]

@@ -197,7 +197,7 @@ def test_a_later_part_can_be_given_the_count_that_the_whole_had(rcc, sync):
 def test_the_start_of_a_moved_occurrence_is_no_start_for_its_series(rcc, with_exceptions):
     edit = {"locator": on(rcc, 22), "recurrence_scope": "all", "start": "2027-03-22T14:00"}
     assert "moved on its own" in rcc.error("invalid_argument", "update_event", **edit)["message"]
-    update(rcc, 8, "this_occurrence", start="2027-03-08")
+    update(rcc, 8, "this_occurrence", start="2027-03-08", keep_time=False)
     rcc.error(
         "invalid_argument", "update_event", locator=on(rcc, 8), recurrence_scope="all", end="2027-03-09"
     )
@@ -243,9 +243,12 @@ def test_an_invitation_to_one_occurrence_protects_it_from_edits_of_the_series(wo
 
 @pytest.mark.parametrize(
     ("start", "rule", "second"),
-    [("2027-03-31", "FREQ=MONTHLY", "2027-05-31"), ("2028-02-29", "FREQ=YEARLY", "2032-02-29")],
+    [
+        ("2027-03-31", "FREQ=MONTHLY;BYMONTHDAY=31", "2027-05-31"),
+        ("2028-02-29", "FREQ=YEARLY;BYMONTH=2;BYMONTHDAY=29", "2032-02-29"),
+    ],
 )
-def test_a_month_without_the_day_is_skipped(world, rcc, start, rule, second):
+def test_a_rule_that_names_its_day_skips_a_month_without_it(world, rcc, start, rule, second):
     world.add_defaults()
     made = rcc.reply("create_event", title="E", start=start, recurrence=rule)
     assert (made["data"]["next_occurrences"][:2], codes(made)) == ([start, second], [])

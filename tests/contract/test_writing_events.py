@@ -93,11 +93,11 @@ def test_each_field_can_be_changed_and_cleared(world, rcc):
 
 def test_all_day_and_timed_convert_both_ways(world, rcc):
     world.store.put(world.event(world.work, "E", "2027-03-02T10:00"))
-    reply = rcc.reply("update_event", id="E", on="2027-03-02", start="2027-03-03")
+    reply = rcc.reply("update_event", id="E", on="2027-03-02", start="2027-03-03", keep_time=False)
     assert (reply["data"]["start_date"], reply["data"]["end_date"], codes(reply)) == (
         "2027-03-03",
         "2027-03-03",
-        ["now_all_day"],
+        [],
     )
     timed = rcc.data("update_event", id=reply["data"]["id"], start="2027-03-03T09:00")
     assert (timed["end_local"], timed["time_zone"]) == ("2027-03-03T10:00:00+01:00", "Europe/Berlin")

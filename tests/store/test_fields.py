@@ -27,4 +27,6 @@ def test_the_table_and_the_wire_agree_on_what_is_writable(kind, saved):
 def test_every_argument_sets_a_field_in_the_table(kind, model):
     arguments = {field.alias or name for name, field in model.model_fields.items()}
     by_script = {"flagged"}
-    assert {each for field in FIELDS[kind] for each in field.arguments} == arguments - by_script
+    assert {each for field in FIELDS[kind] for each in field.arguments} == arguments - by_script | {
+        "append_notes"
+    }

@@ -112,7 +112,7 @@ class World(ExitStack):
         """A client of a new server: in this process, or over real stdio."""
         from mcp import StdioServerParameters
 
-        from rcc.server.app import Calls, build_server
+        from rcc.server.app import ToolRunner, build_server
         from tests.support.client import connected
 
         if process:
@@ -121,7 +121,7 @@ class World(ExitStack):
             )
         else:
             runtime = self.runtime("server")
-            calls = Calls(runtime)
+            calls = ToolRunner(runtime)
             self.callback(calls.finish, 5)
             server = build_server(runtime, calls)
         return self.enter_context(connected(server, mode))

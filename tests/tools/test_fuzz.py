@@ -20,7 +20,7 @@ from rcc.ics.series import FIRST_INSTANT, IcsSeries
 from rcc.settings import Settings, parse_config
 from rcc.times.expansion import occurrences
 from rcc.times.parse import YEARS, parse_moment
-from rcc.times.rules import format_rule, parse_rule, storable
+from rcc.times.rules import for_eventkit, format_rule, normalize_until, parse_rule, require_writable_rule
 from rcc.times.slots import SeriesClock
 from rcc.times.zones import Zone
 from rcc.tools.catalog import offered_tools
@@ -125,11 +125,12 @@ RULES = [
 def test_rules(text, form):
     grid = SeriesClock(datetime(2027, 3, 1), BERLIN, form)
     try:
-        rule = storable(parse_rule(text), grid)
+        require_writable_rule(parse_rule(text))
+        rule = for_eventkit(normalize_until(parse_rule(text), grid), grid)
     except RccError as error:
         assert error.code in ("invalid_argument", "unsupported")
     else:
-        assert storable(parse_rule(format_rule(rule)), grid) == rule
+        assert for_eventkit(parse_rule(format_rule(rule)), grid) == rule
         walls = list(islice(occurrences(rule, grid), 3))
         assert walls == sorted(set(walls))
 

@@ -97,7 +97,7 @@ class Editor:
         self.check_reach(before, after, row, scope, edit, case)
         undone = self.call("undo")
         assert "error" not in undone, (case, undone)
-        vague = [each for each in undone["warnings"] if "something other" in each["message"]]
+        vague = [each for each in undone["warnings"] if "the calendar changed" in each["message"]]
         assert not vague or "status" in row, (case, vague)
         assert contents(self.rows()) == contents(before), (case, undone["warnings"])
         if undone["warnings"]:
@@ -126,6 +126,11 @@ class Editor:
         )
 
         def others(rows):
+            if "start" in free:  # an alarm at a fixed time moves too
+                rows = [
+                    each | {"alarms": [isinstance(alarm, str) or alarm for alarm in each.get("alarms", ())]}
+                    for each in rows
+                ]
             return sorted(sorted(str(part) for part in each.items() if part[0] not in free) for each in rows)
 
         assert others(rest) == ([] if edit == "delete" else others(contents(named))), case

@@ -315,6 +315,7 @@ def test_prior_states_are_erased_after_seven_days_and_the_trail_stays(world, rcc
 
 def test_a_batch_that_touches_one_item_twice_is_undone_and_redone_in_order(world, rcc):
     world.store.put(world.reminder(world.tasks, "R", notes="a"))
+    rcc.data("get_reminder", id="R")
     reply = rcc.reply("update_reminders", items=[{"id": "R", "notes": notes} for notes in "bc"])
     for notes in "aca":
         reply = rcc.reply("undo", operation_id=reply["operation_id"])

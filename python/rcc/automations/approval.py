@@ -54,7 +54,7 @@ def check_staged(ctx: Context, staged: StagedReminder) -> CheckedReminder:
 
 def review(ctx: Context, action_id: str) -> tuple[PendingAction, list[CheckedReminder]]:
     """Return the action and the current state of its visible reminders, to be shown to the user."""
-    ctx.require_writable()
+    ctx.require_writes_enabled()
     actions = ActionStore(ctx)
     action = actions.require_open(action_id)
     _recover_outcomes(ctx, action)

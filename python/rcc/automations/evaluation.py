@@ -55,7 +55,7 @@ def evaluate(ctx: Context, automation: Automation, id: str | None, *, by_hand: b
 def _compose_notification(
     ctx: Context, automation: Automation, id: str | None, matches: list[Match]
 ) -> Evaluation:
-    incomplete, new, keys = bool(ctx.read_faults()), matches, set[str]()
+    incomplete, new, keys = bool(ctx.unreadable_warnings()), matches, set[str]()
     announced = AutomationStore(ctx.database).announced(id) if id else set()
     if automation.is_frequent:
         keyed = [(match, match.keys()) for match in matches]
@@ -89,4 +89,4 @@ def _choose_deletions(
         ):
             new.append(match)
             to_stage.append(reminder)
-    return Evaluation(matches, new, bool(ctx.read_faults()), to_stage=to_stage)
+    return Evaluation(matches, new, bool(ctx.unreadable_warnings()), to_stage=to_stage)

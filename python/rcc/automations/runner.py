@@ -59,7 +59,7 @@ def run_now(ctx: Context, id_or_name: str, *, dry_run: bool = False) -> LogEntry
     if dry_run:
         return _try_evaluate(ctx, stored, _running(ctx, stored, None))[0]
     if stored.automation.action == "delete":
-        ctx.require_writable()
+        ctx.require_writes_enabled()
     with _run_lock(ctx, wait=CALL_SECONDS) as held:
         if not held:
             raise RccError("timeout", f"{_BUSY}. Try again.")

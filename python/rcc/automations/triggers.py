@@ -13,7 +13,7 @@ from msgspec.structs import asdict
 from rcc.automations.definition import Automation
 from rcc.automations.matches import Match, stable_id
 from rcc.planning.conflicts import find_conflicts
-from rcc.planning.gather import MAX_EVENTS, reach, too_many_events
+from rcc.planning.gather import MAX_EVENTS, scan_bounds, too_many_events
 from rcc.planning.meetings import Meeting, meetings_of
 from rcc.replies.meeting_links import meeting_link
 from rcc.replies.rows import is_overdue
@@ -39,7 +39,7 @@ class _Search:
         """Return the meetings ahead or under way, soonest first, except canceled and declined ones."""
         if "event" not in self.scope:
             return []
-        start, end = reach(self.ctx, self.ahead)
+        start, end = scan_bounds(self.ctx, self.ahead)
         scan = ScanEvents(
             calendar_ids=self.scope["event"], start=start, end=end, parts=("answer", *parts), limit=MAX_EVENTS
         )
@@ -49,7 +49,7 @@ class _Search:
         return [
             each
             for each in meetings_of(page.items, self.ahead.zone)
-            if not each.is_off and each.overlaps(self.ahead.start, self.ahead.end)
+            if not each.is_canceled_or_declined and each.overlaps(self.ahead.start, self.ahead.end)
         ]
 
     def reminders_due(self, *, overdue_only: bool) -> Iterator[Match]:
@@ -58,7 +58,7 @@ class _Search:
         if "reminder" not in self.scope:
             return
         scan = ScanReminders(
-            calendar_ids=self.scope["reminder"], completed=False, due_end=reach(ctx, ahead)[1]
+            calendar_ids=self.scope["reminder"], completed=False, due_end=scan_bounds(ctx, ahead)[1]
         )
         for reminder in ctx.call_helper(scan).items:
             due, late = reminder.due, is_overdue(reminder, ctx.now, ahead.zone)

@@ -18,7 +18,7 @@ from rcc.automations.staging import ActionStore, PendingAction
 from rcc.automations.store import StoredAutomation
 from rcc.automations.triggers import applicable_fields
 from rcc.errors import RccError
-from rcc.planning.gather import OUT_OF_REACH
+from rcc.planning.gather import STORE_FAILURES
 from rcc.replies.rows import Row, drop_empty
 from rcc.state.digests import digest_of
 from rcc.store.context import Context
@@ -40,7 +40,7 @@ def _automation_row(ctx: Context, stored: StoredAutomation, store_error: RccErro
     automation = stored.automation
     row = {"id": stored.id or None, **applicable_fields(automation)}
     problem = (store_error or _scope_error(ctx, automation)) if _names_calendars(automation) else None
-    unreachable = store_error or (problem and problem.code in OUT_OF_REACH)
+    unreachable = store_error or (problem and problem.code in STORE_FAILURES)
     for kind, field in SCOPE_FIELDS.items():
         if saved_ids := automation.calendar_ids(kind):
             available = [] if unreachable else available_calendars(ctx, automation, kind)

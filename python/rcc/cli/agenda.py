@@ -10,7 +10,7 @@ from rcc.store.context import Context, Runtime
 from rcc.tools.catalog import find_tool
 from rcc.tools.declaration import Reply
 from rcc.tools.dispatch import ToolResult, run
-from rcc.tools.planning import GetAgenda, agenda_reply, get_agenda
+from rcc.tools.planning import GetAgendaArgs, agenda_reply, get_agenda
 
 commands = typer.Typer()
 
@@ -20,7 +20,7 @@ def _whole_agenda(runtime: Runtime, arguments: dict[str, Any]) -> ToolResult:
 
     def read(ctx: Context) -> Reply:
         find_tool(get_agenda.name, ctx.config)
-        return agenda_reply(ctx, GetAgenda.parse(arguments), whole=True)
+        return agenda_reply(ctx, GetAgendaArgs.parse(arguments), whole=True)
 
     return run(runtime, read)
 

@@ -148,7 +148,7 @@ def add(
 
     def work(ctx: Context) -> Reply:
         create = find_tool("create_automation", ctx.config)
-        ctx.require_writable()
+        ctx.require_writes_enabled()
         return create.handler(ctx, create.arguments.parse(read_fields(file) | dry_run_mark(dry_run)))
 
     report(_run_as_tool(work), as_json, partial(views.show_edit, "Added"))

@@ -39,7 +39,7 @@ def show_undo(envelope: Row, colors: Colors) -> None:
     verb = "Would undo" if envelope.get("dry_run") else "Undid"
     lines = [[piece(f"{verb} {envelope['data']['undone']}", "bold")]] if done else []
     for heading, gone in (("Removed", True), ("Now", False)):
-        if items := [each for each in done if each.get("deleted", False) == gone]:
+        if items := [each for each in done if bool(each.keys() & {"deleted", "would_delete"}) == gone]:
             lines += [[piece(heading, "dim")], *_item_lines(items, envelope["as_of"], colors)]
     if done or len(envelope["data"]["items"]) > 1:  # a lone failure is the command's error
         failures = (each["error"] for each in envelope["data"]["items"] if "error" in each)

@@ -11,7 +11,7 @@ from rcc.planning.agenda_rows import AgendaRows, clock_span
 from rcc.planning.busy import why_not_busy
 from rcc.planning.conflicts import find_conflicts
 from rcc.planning.gaps import busy_intervals, future_part, gaps_in
-from rcc.planning.gather import OUT_OF_REACH, ItemReader, reach
+from rcc.planning.gather import STORE_FAILURES, ItemReader, scan_bounds
 from rcc.planning.hours import Hours
 from rcc.planning.meetings import Meeting, meetings_of
 from rcc.replies.rows import Row, is_overdue
@@ -62,7 +62,7 @@ def build_agenda(
     sources = _read(ctx, asked, calendars, lists, whole)
     days = _by_day(sources)
     late = [each for each in sources.reminders or () if is_overdue(each, ctx.now, ctx.zone)]
-    going = [each for each in sources.meetings or () if not each.is_off]
+    going = [each for each in sources.meetings or () if not each.is_canceled_or_declined]
     rows = AgendaRows(ctx, asked.zone, going, [each for day in days for each in day.reminders])
     data: Row = {"days": []}
     conflicts: list[Row] = []
@@ -84,7 +84,11 @@ def build_agenda(
         listed = {each.id for day in shown for each in day.reminders}
         data["overdue"] = _overdue(ctx, covered, [each for each in late if each.id not in listed])
     if sources.meetings is not None:
-        off = (each for each in sources.meetings if each.is_off and each.overlaps(covered.start, covered.end))
+        off = (
+            each
+            for each in sources.meetings
+            if each.is_canceled_or_declined and each.overlaps(covered.start, covered.end)
+        )
         data |= {"conflicts": conflicts, "omitted": dict(Counter(why_not_busy(each.event) for each in off))}
     if calendars and sources.busy is not None:
         data["free_counts_only"] = list(map(ctx.calendars.label, ctx.calendars.select("event", calendars)))
@@ -104,17 +108,19 @@ def _read(
     """Read the events and the reminders. Raises only if neither can be read."""
     sources = _Sources(asked if whole else _through(asked, asked.first_day + DAY * (_REPLY_DAYS - 1)))
     ctx.calendars  # noqa: B018 - if the calendars cannot be listed, fail once and at once
-    catalog_faults = ctx.read_faults()
+    catalog_faults = ctx.unreadable_warnings()
     if "calendar" in ctx.config.toolsets:
         with _source(sources, "events", ItemReader(ctx, catalog_faults.copy())) as reader:
             events = _events_that_fit(reader, sources, calendars, whole)
             sources.meetings = meetings_of(events, asked.zone)
-            hidden = reader.hidden_events(reach(ctx, sources.span)) if sources.span.end > ctx.now else ()
+            hidden = (
+                reader.hidden_events(scan_bounds(ctx, sources.span)) if sources.span.end > ctx.now else ()
+            )
             if not reader.faults:
                 sources.busy = busy_intervals([*events, *hidden], ctx.zone)
     if "reminders" in ctx.config.toolsets:
         with _source(sources, "reminders", ItemReader(ctx, catalog_faults.copy())) as reader:
-            sources.reminders = reader.open_reminders(lists, max(reach(ctx, sources.span)[1], ctx.now))
+            sources.reminders = reader.open_reminders(lists, max(scan_bounds(ctx, sources.span)[1], ctx.now))
     if sources.meetings is None and sources.reminders is None:
         raise sources.errors[0]
     return sources
@@ -128,7 +134,7 @@ def _source(sources: _Sources, name: str, reader: ItemReader) -> Iterator[ItemRe
         if reader.faults:
             sources.incomplete.append(name)
     except RccError as error:
-        if error.code not in OUT_OF_REACH:
+        if error.code not in STORE_FAILURES:
             raise
         sources.incomplete.append(name)
         sources.errors.append(error)
@@ -142,20 +148,20 @@ def _events_that_fit(
     """Read about as many events as a reply holds, and shorten `sources.span` to the days read in full."""
     ctx, span = reader.ctx, sources.span
     limit = None if whole or span.first_day == span.last_day else _REPLY_EVENTS
-    events, has_more = reader.events(calendars, reach(ctx, span), limit=limit)
+    events, has_more = reader.events(calendars, scan_bounds(ctx, span), limit=limit)
     if not has_more:
         return events
     stopped = events[-1].timing.start
     last = min(span.zone.day(stopped), ctx.zone.day(stopped)) - DAY
     sources.span = _through(span, max(last, span.first_day))
-    return events if last >= span.first_day else reader.events(calendars, reach(ctx, sources.span))[0]
+    return events if last >= span.first_day else reader.events(calendars, scan_bounds(ctx, sources.span))[0]
 
 
 def _by_day(sources: _Sources) -> list[_Day]:
     span, zone = sources.span, sources.span.zone
     days = {day: _Day(day) for day in span.days()}
     for meeting in sorted(sources.meetings or (), key=lambda each: not each.all_day):
-        if not meeting.is_off and meeting.overlaps(span.start, span.end):
+        if not meeting.is_canceled_or_declined and meeting.overlaps(span.start, span.end):
             part = Range(max(meeting.start, span.start), min(meeting.end, span.end), zone)
             for day in part.days():
                 days[day].meetings.append(meeting)

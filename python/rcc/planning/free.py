@@ -7,7 +7,7 @@ from rcc.errors import RccError
 from rcc.planning.agenda_rows import clock_span, meeting_times
 from rcc.planning.busy import why_not_busy
 from rcc.planning.gaps import busy_intervals, future_part, gaps_in, shared_hours
-from rcc.planning.gather import MAX_EVENTS, ItemReader, reach, too_many_events
+from rcc.planning.gather import MAX_EVENTS, ItemReader, scan_bounds, too_many_events
 from rcc.planning.hours import Hours
 from rcc.planning.meetings import Meeting, meetings_of
 from rcc.replies.rows import Row, drop_empty
@@ -56,7 +56,7 @@ def _search(
     ctx: Context, span: Range, wanted: FreeTimeQuery
 ) -> tuple[list[Interval], list[Interval], list[Event]]:
     """Read further ahead until there are enough gaps. Returns them, and the hours and events searched."""
-    reader = ItemReader(ctx, ctx.read_faults())
+    reader = ItemReader(ctx, ctx.unreadable_warnings())
     visible: dict[tuple[str, str | None], Event] = {}
     hidden: list[Event] = []
     gaps: list[Interval] = []
@@ -64,7 +64,7 @@ def _search(
     read_until, step, pad = span.start, _FIRST_LOOK, wanted.buffer_minutes * 60
     while read_until < span.end and len(gaps) <= wanted.limit:
         horizon = min(span.end, read_until + step)
-        bounds = reach(ctx, Range(read_until - pad, horizon + pad, span.zone))
+        bounds = scan_bounds(ctx, Range(read_until - pad, horizon + pad, span.zone))
         visible |= {(each.id, each.slot): each for each in reader.events(wanted.calendars, bounds)[0]}
         hidden += reader.hidden_events(bounds)
         if reader.faults:

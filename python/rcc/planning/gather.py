@@ -16,7 +16,7 @@ from rcc.wire.records import Event, Part, Reminder
 MAX_EVENTS = 100_000
 
 # The codes that mean that the store failed, and not that the caller made a mistake.
-OUT_OF_REACH: frozenset[Code] = frozenset(
+STORE_FAILURES: frozenset[Code] = frozenset(
     {
         "permission_denied",
         "permission_not_determined",
@@ -28,7 +28,7 @@ OUT_OF_REACH: frozenset[Code] = frozenset(
 )
 
 
-def reach(ctx: Context, span: Range) -> Interval:
+def scan_bounds(ctx: Context, span: Range) -> Interval:
     """Return the interval to scan so as to find every item in a range.
 
     It is wider than a range in another zone, because the store places all-day items by the local zone.
@@ -82,7 +82,7 @@ class ItemReader:
                 return self._scan(hidden, bounds, "answer", (), None)[0]
         except RccError as error:
             raise RccError(
-                error.code if error.code in OUT_OF_REACH else "helper_unavailable", UNNAMED_FAULT
+                error.code if error.code in STORE_FAILURES else "helper_unavailable", UNNAMED_FAULT
             ) from None
 
     def open_reminders(self, lists: Sequence[str] | None, due_before: int) -> Sequence[Reminder]:

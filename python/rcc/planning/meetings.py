@@ -41,7 +41,7 @@ class Meeting:
         return is_busy(self.event)
 
     @property
-    def is_off(self) -> bool:
+    def is_canceled_or_declined(self) -> bool:
         """Return whether it was canceled or declined, and so belongs on no agenda."""
         return _is_off(self.event)
 

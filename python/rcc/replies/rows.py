@@ -129,7 +129,7 @@ class RowBuilder:
 
     def _details(self, item: Item) -> Row:
         alarms = sorted(item.alarms, key=lambda alarm: (alarm.at or 0, alarm.offset or 0))
-        details: Row = {field.name: field.value(item) for field in fields_of(item) if field.verbatim}
+        details: Row = {field.name: getattr(item, field.name) for field in fields_of(item) if field.verbatim}
         for name, value in details.items():
             if isinstance(value, str) and name != "notes":  # notes are cut to fit the reply as a whole
                 details[name] = shorten(value)

@@ -9,12 +9,11 @@ from msgspec.structs import replace
 from rcc.errors import RccError
 from rcc.replies.paging import Page, Pager
 from rcc.replies.rows import Row, RowBuilder, slot_of
+from rcc.replies.sizes import LIST_NOTES
 from rcc.store.context import Context
 from rcc.times.zones import Zone
 from rcc.wire.calls import Call, EventPage, ReminderPage, ScanEvents, ScanKey, ScanReminders
 from rcc.wire.records import ALL_PARTS, Event, Item, Reminder
-
-LIST_NOTES = 10_000  # characters of each item's notes in a list
 
 
 class ScanPosition(NamedTuple):

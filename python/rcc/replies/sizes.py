@@ -9,6 +9,7 @@ import msgspec
 REPLY_BYTES = 60_000
 REPLY_LIMIT = f"{REPLY_BYTES // 1000} KB"  # as messages state it
 DATA_BYTES = REPLY_BYTES - 3_000  # the rest is for the envelope, warnings and a cursor
+LIST_NOTES = 10_000  # characters of each item's notes in a list
 MAX_LINE = 2_000  # characters of a title, location or URL in a row
 
 T = TypeVar("T")

@@ -40,7 +40,7 @@ if_match takes a row's version. dry_run previews. A call repeated with its idemp
 Empty and false fields are left out. If pagination.has_more, repeat the call with cursor."""
 
 
-class Calls:
+class ToolRunner:
     """Runs tools on worker threads, which no cancellation can interrupt in the middle of a write."""
 
     def __init__(self, runtime: Runtime) -> None:
@@ -79,7 +79,7 @@ class Calls:
         wait([call for call in self._running.copy() if call.running()], timeout=seconds)
 
 
-def build_server(runtime: Runtime, calls: Calls) -> Server[Any]:
+def build_server(runtime: Runtime, calls: ToolRunner) -> Server[Any]:
     def config() -> Config:
         with _as_mcp_error():
             return runtime.settings.config()

@@ -18,14 +18,14 @@ def serve() -> None:
     runtime = Runtime("server")
     runtime.settings.config()  # a broken file is reported before any client waits on us
     gc.disable()  # imports make many objects and no garbage
-    from rcc.server.app import Calls, build_server
+    from rcc.server.app import ToolRunner, build_server
     from rcc.server.stdio import Stdio
     from rcc.tools.catalog import offered_tools
 
     offered_tools(runtime.settings.config())
     gc.freeze()
     gc.enable()
-    calls, leaving = Calls(runtime), threading.Lock()
+    calls, leaving = ToolRunner(runtime), threading.Lock()
 
     def leave() -> None:
         with leaving:

@@ -139,7 +139,7 @@ class Calendars:
                 "read_only", f"{quoted(calendar.title)} is read-only, so nothing in it can be changed."
             )
 
-    def require_unhidden_name(self, title: str, source_id: str) -> None:
+    def refuse_hidden_title(self, title: str, source_id: str) -> None:
         """Refuse a title that a hidden calendar in the same account has, without saying why."""
         probe = Calendar(id="", title=title, source_id=source_id, holds=())
         hidden = [each for each in self._catalog.calendars if each.id in self.hidden]

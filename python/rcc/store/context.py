@@ -14,10 +14,10 @@ from rcc.state.database import Database
 from rcc.state.lock import WriteLock
 from rcc.store.calendars import Calendars
 from rcc.store.ids import Ids
-from rcc.store.last_seen import LastSeen
+from rcc.store.last_seen import LastSeen, NotesRead
 from rcc.times.zones import local_zone
 from rcc.wire.calls import Call, Capability, Greeting, ListCalendars, Scan
-from rcc.wire.records import Calendar
+from rcc.wire.records import Calendar, Item
 
 R = TypeVar("R")
 
@@ -44,6 +44,7 @@ class Runtime:
         self.helper = Helper(self.settings, self.write_lock)
         self.ids = Ids(self.database)
         self.last_seen = LastSeen()
+        self.notes_read = NotesRead()
         self.registered: frozenset[Calendar] = frozenset()  # the calendars when their ids were last recorded
 
     def start_helper(self) -> None:
@@ -83,6 +84,10 @@ class Context:
         self.progress = progress
         self.cancelled = cancelled
         self.warnings: list[Notice] = []
+        self.previewing = False  # a planner is running for a dry run
+        # What earlier items of a dry run would have saved, so that later ones are planned after it.
+        self.previewed_creations: list[Item] = []
+        self.previewed_states: dict[tuple[str, str | None], Item | None] = {}  # by short id and slot
         # In a batch: each series' modification stamp and revision from before the batch first wrote to it.
         self.stamps_before_batch: dict[str, tuple[float | None, int]] | None = None
         self.tool = ""  # the name of the tool being run, set by dispatch
@@ -92,7 +97,7 @@ class Context:
         if (notice := Notice(code, message)) not in self.warnings:
             self.warnings.append(notice)
 
-    def read_faults(self) -> list[Notice]:
+    def unreadable_warnings(self) -> list[Notice]:
         """Return the warnings so far that say that part of the store could not be read."""
         return [each for each in self.warnings if each.code == "unreadable"]
 
@@ -105,9 +110,9 @@ class Context:
         finally:
             self.warnings = outer
 
-    def require_writable(self) -> None:
-        """Raise if the `read_only` setting is on."""
-        if self.config.read_only:
+    def require_writes_enabled(self) -> None:
+        """Raise if the `read_only` setting is on, or has been switched on since the call began."""
+        if self.config.read_only or self.runtime.settings.config().read_only:
             path = self.runtime.settings.config_path
             raise RccError(
                 "read_only",
@@ -120,8 +125,8 @@ class Context:
 
         `seconds` replaces the usual deadline, for a request that waits for a person.
         """
-        if call.writes:
-            self.require_writable()
+        if call.writes and self.config.read_only:  # a write that has begun is not stopped half way
+            self.require_writes_enabled()
         deadline = time.monotonic() + seconds if seconds else self.deadline
         try:
             result, warnings = self.runtime.helper.call(
@@ -137,7 +142,9 @@ class Context:
         # Only a scan keeps to the calendars that it is given. Any other warning may name a hidden one.
         unnamed = self.config.hidden_calendars and not isinstance(call, Scan)
         for notice in warnings:
-            self.warn(notice.code, UNNAMED_FAULT if unnamed else notice.message)
+            self.warn(
+                notice.code, UNNAMED_FAULT if unnamed and notice.code == "unreadable" else notice.message
+            )
 
     def greeting(self) -> Greeting:
         """Return what the helper said of itself when it started."""

@@ -1,12 +1,15 @@
 """The one table of what an event's and a reminder's fields are.
 
 Versions, the stale-write guard, comparing, saving, undo and full rows all work from it. To add a writable
-field, add it to `wire/`, both helpers and `writes/arguments.py`, and give it a line here.
+field, add it to `wire/` (with a frame in `tests/golden/`), both helpers and `writes/arguments.py` (in
+`clear` too), give it a line here, and run `scripts/tool-reference`.
 """
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
+from urllib.parse import quote, urlsplit
 
 from rcc.wire.records import Due, Event, Item, Kind, Timing
 
@@ -18,8 +21,10 @@ class ItemField:
     label: str = ""  # what messages call it, if not by its first argument
     # `read_only`: only the store or another app sets it. `derived`: it follows from the other fields.
     access: Literal["writable", "read_only", "derived"] = "writable"
-    in_rows: bool = False  # every read loads it and every row shows it; otherwise only full rows do
-    verbatim: bool = False  # the argument, the record and a full row all hold the same value
+    in_rows: bool = (
+        False  # every read loads it, and `RowBuilder` puts it in every row; otherwise in full rows
+    )
+    verbatim: bool = False  # the argument, the record and a full row share its name and value
     normalize: Callable[[Any], object] | None = None  # gives equal results for values that mean the same
 
     def value(self, item: Item) -> object:
@@ -37,9 +42,19 @@ def _day_or_time(due: Due | None) -> object:
     return due and (due.day or due)
 
 
+def ascii_url(url: str | None) -> str | None:
+    """Return a URL as EventKit keeps it: its host in Punycode, and other odd characters percent-encoded."""
+    if not url:
+        return None
+    with suppress(ValueError):  # a host that cannot be encoded stays as it is
+        if not (host := urlsplit(url).netloc).isascii():
+            url = url.replace(host, host.encode("idna").decode(), 1)
+    return quote(url, safe="%/:=&?~#+!$,;'@()*[]")
+
+
 _SHARED_DETAILS = (
-    ItemField("notes", ("notes",), verbatim=True),
-    ItemField("url", ("url",), verbatim=True),
+    ItemField("notes", ("notes", "append_notes"), verbatim=True),
+    ItemField("url", ("url",), verbatim=True, normalize=ascii_url),
     ItemField("alarms", ("alarms",), normalize=frozenset),
     ItemField("rule", ("recurrence",)),
 )

@@ -17,6 +17,7 @@ class View(NamedTuple):
     row: int
     stamp: float | None  # the item's modification stamp at the time
     details: int | None  # None if only its row was shown
+    row_is_newer: bool = False  # the details are from an earlier reply than the row
 
 
 def view_of(item: Item, calendar_label: str, *, details: bool) -> View:
@@ -46,7 +47,7 @@ class LastSeen:
             if earlier is None:
                 self._size += 1
             elif view.details is None and earlier.details is not None:
-                view = view._replace(details=earlier.details)
+                view = view._replace(details=earlier.details, row_is_newer=True)
             views[slot] = view
             while self._size > CAPACITY:
                 self._size -= len(self._items.popitem(last=False)[1])
@@ -70,3 +71,36 @@ class LastSeen:
                 self._size -= len(self._items.pop(short_id, ()))
             elif self._items.get(short_id, {}).pop(slot, None):
                 self._size -= 1
+
+
+class NotesRead:
+    """How much of each text this process has shown as an item's notes. It keeps only hashes."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._lengths: OrderedDict[int, int] = OrderedDict()
+
+    def add(self, notes: str, start: int = 0, end: int | None = None) -> None:
+        """Record that these characters were shown. They count only if they follow on from earlier ones."""
+        with self._lock:
+            read = self._lengths.pop(hash(notes), 0)
+            self._lengths[hash(notes)] = (
+                max(read, len(notes) if end is None else end) if start <= read else read
+            )
+            if len(self._lengths) > CAPACITY:
+                self._lengths.popitem(last=False)
+
+    def add_from(self, reply: object) -> None:
+        """Record the notes that are whole in a finished reply, after everything that could cut them."""
+        if isinstance(reply, list):
+            for each in reply:
+                self.add_from(each)
+        elif isinstance(reply, dict):
+            if isinstance(notes := reply.get("notes"), str) and "notes_truncated" not in reply:
+                self.add(notes)
+            for name in reply.keys() & {"data", "error", "current", "items", "item", "next"}:
+                self.add_from(reply[name])
+
+    def has(self, notes: str) -> bool:
+        """Return whether all of these notes have been shown."""
+        return self._lengths.get(hash(notes), 0) >= len(notes)

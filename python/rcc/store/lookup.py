@@ -16,6 +16,8 @@ def fetch(
     With `original`, it also carries the store's own copy, if the store can restore an item from one.
     """
     ctx.calendars.require_access(kind)
+    if ctx.previewing and (short_id, slot) in ctx.previewed_states:
+        return ctx.previewed_states[short_id, slot]
     known = ctx.ids.identity(short_id)
     if known is None or known.kind != kind:
         return None

@@ -26,6 +26,7 @@ class Moment:
 
     day: date
     at: int | None = None
+    offset: int | None = None  # in seconds, if it was written as a number
 
 
 def _refuse(name: str, text: str, reason: str) -> RccError:
@@ -60,8 +61,23 @@ def parse_moment(text: str, *, name: str, zone: Zone, now: int) -> Moment:
     except ValueError:
         raise _refuse(name, text, "has no such time of day. Use 00:00 to 23:59.") from None
     if match["offset"]:
-        return Moment(day, UTC.instant(wall) - _offset_seconds(match["offset"], name, text))
+        offset = _offset_seconds(match["offset"], name, text)
+        return Moment(day, UTC.instant(wall) - offset, None if match["offset"] == "z" else offset)
     return Moment(day, exact_instant(wall, zone, name=name))
+
+
+def require_offset_in_season(moment: Moment, zone: Zone, *, name: str) -> None:
+    """Refuse an offset that `zone` has at another time of the year, since either time could be meant."""
+    at, offset = moment.at, moment.offset
+    if at is None or offset is None or zone.utc_offset(at) == offset:
+        return
+    if offset in (zone.utc_offset(at + months * 30 * 86_400) for months in range(-9, 10)):
+        written = UTC.wall(at + offset)
+        raise RccError(
+            "invalid_datetime",
+            f"{name}: {zone.name} has another offset on {moment.day}, so this could be {written:%H:%M} "
+            f"or {zone.wall(at):%H:%M} there. Give the one that is meant, without an offset.",
+        )
 
 
 def exact_instant(wall: datetime, zone: Zone, *, name: str) -> int:

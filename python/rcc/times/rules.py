@@ -1,7 +1,7 @@
 """Parses and formats RFC 5545 repeat rules, and checks which of them can be stored."""
 
 import re
-from datetime import datetime
+from datetime import date, datetime
 
 from msgspec.structs import replace
 
@@ -138,6 +138,25 @@ def normalize_until(rule: Recurrence, clock: SeriesClock) -> Recurrence:
     return replace(rule, until=clock.slot(clock.wall(until + "T235959" if len(until) == 8 else until)))
 
 
+def names_days(rule: Recurrence) -> bool:
+    """Return whether the rule says which days it gives, rather than taking the day from the series' start."""
+    return bool(rule.by_day or rule.by_month_day or rule.by_month or rule.by_week or rule.by_year_day)
+
+
+def with_month_ends(rule: Recurrence, first: date) -> Recurrence:
+    """Return a plain monthly or yearly rule that falls on a month's last day where it lacks the start's day.
+
+    People mean that by "monthly", whereas RFC 5545 skips those months.
+    """
+    if names_days(rule) or first.day <= 28:
+        return rule
+    if rule.frequency == "MONTHLY":
+        return replace(rule, by_month_day=tuple(range(28, first.day + 1)), by_position=(-1,))
+    if rule.frequency == "YEARLY" and first.month == 2:  # EventKit may ignore a yearly rule's BYMONTHDAY
+        return replace(rule, frequency="MONTHLY", interval=12 * rule.interval, by_month_day=(-1,))
+    return rule
+
+
 def require_writable_rule(rule: Recurrence) -> None:
     """Refuse a rule that rcc writes to no store: RFC 5545 forbids it, or it is finer than daily."""
     frequency = rule.frequency
@@ -178,4 +197,4 @@ def for_eventkit(rule: Recurrence, clock: SeriesClock) -> Recurrence:
 
 
 def _cannot_store(what: str, advice: str) -> RccError:
-    return RccError("unsupported", f"recurrence: this calendar cannot store {what}. {advice}")
+    return RccError("unsupported", f"recurrence: rcc cannot save {what} here. {advice}")

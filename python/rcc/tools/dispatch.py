@@ -36,7 +36,7 @@ def run_tool(runtime: Runtime, name: str, arguments: Any, **options: Any) -> Too
         tool = find_tool(name, ctx.config)
         ctx.tool = tool.name
         if tool.effect != "reads":
-            ctx.require_writable()
+            ctx.require_writes_enabled()
         return tool.handler(ctx, tool.arguments.parse(arguments or {}))
 
     return run(runtime, call, **options)
@@ -46,15 +46,17 @@ def run(runtime: Runtime, work: Callable[[Context], Reply], **options: Any) -> T
     """Run `work` in a new context and wrap its reply. Commands use this for work that is not a tool."""
     try:
         ctx = Context(runtime, **options)
-        return _envelope(ctx, _run_work(ctx, work))
+        result = _envelope(ctx, _run_work(ctx, work))
     except RccError as error:
-        return failure(error)
+        result = failure(error)
     except Exception as error:
         # Log the traceback without the message, which may quote the user's data.
         where = "".join(traceback.format_tb(error.__traceback__))
         logging.getLogger("rcc").error("%s\n%s", type(error).__name__, where)
         message = f"rcc failed with {type(error).__name__}. Its stderr says where."
         return failure(RccError("internal", message))
+    runtime.notes_read.add_from(result.envelope)
+    return result
 
 
 def _run_work(ctx: Context, work: Callable[[Context], Reply]) -> Reply:
@@ -62,7 +64,7 @@ def _run_work(ctx: Context, work: Callable[[Context], Reply]) -> Reply:
         return work(ctx)
     except RccError as error:
         # An error reply has no warnings, so without this an unreadable item would look deleted.
-        gaps = [each.message for each in ctx.read_faults()]
+        gaps = [each.message for each in ctx.unreadable_warnings()]
         if error.code == "not_found" and gaps:
             error.message += f" Or it could not be read. {' '.join(gaps[:3])}"
         raise

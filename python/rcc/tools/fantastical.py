@@ -4,7 +4,7 @@ from pydantic import Field
 
 from rcc.apps.fantastical import creating
 from rcc.apps.fantastical.calendars import fantastical_calendars
-from rcc.apps.fantastical.sentences import Draft
+from rcc.apps.fantastical.sentences import EventDraft
 from rcc.arguments import Arguments, Name
 from rcc.store.context import Context
 from rcc.tools.declaration import Reply, dry_run_mark, tool
@@ -35,7 +35,7 @@ def create_fantastical_event(ctx: Context, args: CreateFantasticalEventArgs) -> 
     """Create an event through Fantastical's parser, for a calendar that create_event cannot reach, or if the
     user asks. Only status verified is success; never repeat a mismatch or unverified one. No undo."""
     timing = new_timing(ctx, args, None)
-    draft = Draft(args.title.strip(), timing, (args.location or "").strip(), args.notes)
+    draft = EventDraft(args.title.strip(), timing, (args.location or "").strip(), args.notes)
     row, error = creating.create(
         ctx,
         draft,

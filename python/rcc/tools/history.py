@@ -11,7 +11,7 @@ from rcc.store.context import Context
 from rcc.tools.declaration import Reply, tool
 from rcc.tools.writing import batch_reply, operation_for
 from rcc.writes.arguments import WriteArgs
-from rcc.writes.engine.history import operation_rows, update_journal
+from rcc.writes.engine.history import operation_rows, purge_and_recover
 from rcc.writes.engine.undo import (
     can_undo,
     latest_operation,
@@ -35,7 +35,7 @@ class UndoArgs(WriteArgs):
 @tool("reads")
 def list_operations(ctx: Context, args: ListOperationsArgs) -> Reply:
     """List recent writes by rcc, newest first, and whether each can be undone."""
-    update_journal(ctx)
+    purge_and_recover(ctx)
     pager = Pager(ctx, str, ctx.tool, args.cursor, args.limit)
     page = pager.take((row["operation_id"], row) for row in operation_rows(ctx, pager.after))
     return Reply(page.rows, {"pagination": page.pagination})
@@ -45,7 +45,7 @@ def list_operations(ctx: Context, args: ListOperationsArgs) -> Reply:
 def undo(ctx: Context, args: UndoArgs) -> Reply:
     """Reverse an event, reminder or list write, or a whole batch, of the last 7 days.
     It leaves alone what has changed since, and warns of what it cannot restore."""
-    update_journal(ctx)
+    purge_and_recover(ctx)
     journal = Journal(ctx.database)
     # An earlier attempt at this undo, by its key or because it was cut short, is continued.
     earlier = journal.operation_with_key(digest_of(args.idempotency_key)) if args.idempotency_key else None

@@ -10,7 +10,7 @@ from rcc.errors import RccError
 from rcc.planning import dates
 from rcc.planning.agenda import build_agenda
 from rcc.planning.free import FreeTimeQuery, find_free_gaps
-from rcc.planning.gather import ItemReader, reach
+from rcc.planning.gather import ItemReader, scan_bounds
 from rcc.planning.hours import DAY_NAMES, Hours, day_names
 from rcc.planning.meetings import meetings_of
 from rcc.planning.summary import GroupBy, summarize
@@ -42,7 +42,7 @@ class PlanningArgs(Ranged):
         return self.range(window_range(default, zone_or_local(ctx, self.time_zone), ctx.now), ctx.now)
 
 
-class GetAgenda(PlanningArgs):
+class GetAgendaArgs(PlanningArgs):
     lists: Names | None = None
 
 
@@ -88,13 +88,13 @@ class ResolveDateArgs(Arguments):
 
 
 @tool("reads")
-def get_agenda(ctx: Context, args: GetAgenda) -> Reply:
+def get_agenda(ctx: Context, args: GetAgendaArgs) -> Reply:
     """What's on a day or week (default today), in one call: events, reminders due and overdue, conflicts,
     and the free gaps left in working hours. Each row's id or locator works in the write tools."""
     return agenda_reply(ctx, args, whole=False)
 
 
-def agenda_reply(ctx: Context, args: GetAgenda, *, whole: bool) -> Reply:
+def agenda_reply(ctx: Context, args: GetAgendaArgs, *, whole: bool) -> Reply:
     """Build `get_agenda`'s reply. `whole` lifts the limit on its size, for a terminal."""
     for toolset, names in (("calendar", args.calendars), ("reminders", args.lists)):
         if names and toolset not in ctx.config.toolsets:
@@ -126,7 +126,7 @@ def summarize_time(ctx: Context, args: SummarizeTimeArgs) -> Reply:
     span, reader = args.range_or(ctx, "this_week"), ItemReader(ctx)
     events, _ = reader.events(
         args.calendars,
-        reach(ctx, span),
+        scan_bounds(ctx, span),
         part="attendees" if args.group_by == "attendee" else "answer",
         words=search_words(args.text) if args.text else (),
     )

@@ -65,7 +65,10 @@ def search_words(text: str) -> tuple[str, ...]:
 
 def with_notes_from(ctx: Context, row: Row, start: int) -> Row:
     """Cut a row's notes to what fits from character `start`, and warn how to read on if some are left."""
-    if (rest := fit_notes(row, DATA_BYTES, start)) is not None:
+    notes = row.get("notes", "")
+    rest = fit_notes(row, DATA_BYTES, start)
+    ctx.runtime.notes_read.add(notes, start, rest)
+    if rest is not None:
         ctx.warn(
             "truncated",
             f"The notes were cut at {REPLY_LIMIT}. Call again with notes_from: {rest} to read on.",

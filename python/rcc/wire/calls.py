@@ -57,8 +57,14 @@ class Deleted(Record, frozen=True):
 #   splits_anywhere       It splits a series at any occurrence, keeping everything, even if no field changes.
 #   stores_any_rule       It keeps a repeat rule as written, and expands it as RFC 5545 says.
 #   exposes_all_data      Its calendars and lists hold nothing that the helper cannot read.
+#   keeps_urls            It keeps a URL as written, and its apps show a reminder's.
 Capability = Literal[
-    "restores_occurrences", "lists_exceptions", "splits_anywhere", "stores_any_rule", "exposes_all_data"
+    "restores_occurrences",
+    "lists_exceptions",
+    "splits_anywhere",
+    "stores_any_rule",
+    "exposes_all_data",
+    "keeps_urls",
 ]
 
 

@@ -68,7 +68,7 @@ class EventFieldArgs(Arguments):
     location: Name | None = None
     notes: Notes | None = None
     url: Url | None = None
-    availability: Availability | None = Field(None, description="All-day blocks time only if busy")
+    availability: Availability | None = Field(None, description="Default: busy, or free if all-day")
     alarms: Alarms | None = Field(None, description="Minutes before, or times. All-day: -540 is 09:00")
     recurrence: Name | None = Field(None, description="RRULE, e.g. FREQ=WEEKLY;BYDAY=MO,WE;UNTIL=20270630")
 
@@ -88,6 +88,8 @@ class DeleteEventArgs(WriteArgs, EventTarget):
 
 class UpdateEventArgs(DeleteEventArgs, EventFieldArgs):
     clear: list[Literal["location", "notes", "url", "alarms", "recurrence"]] | None = None
+    append_notes: Notes | None = Field(None, description="Added as a new line; notes replaces them all")
+    keep_time: bool | None = Field(None, description="A day keeps the time of day; false drops it")
     discard_exceptions: bool = False
 
 
@@ -132,7 +134,11 @@ _Clearable = Literal["due", "priority", "notes", "url", "location", "alarms", "p
 
 class UpdateReminderArgs(DeleteReminderArgs, ReminderFieldArgs):
     clear: list[_Clearable] | None = None
-    keep_time: bool = Field(False, description="Without it, a day as due drops the time")
+    append_notes: Notes | None = Field(None, description="Added as a new line; notes replaces them all")
+    keep_time: bool | None = Field(None, description="A day keeps the time of day; false drops it")
+    recurrence_scope: Literal["this_occurrence", "all"] | None = Field(
+        None, description="If it repeats, a new due moves only this occurrence, unless all"
+    )
     copy_and_delete: bool = False
 
 

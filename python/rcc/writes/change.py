@@ -30,7 +30,7 @@ class Save(Protocol):
     def __call__(self, call: Call[R], /) -> R: ...
 
 
-class ReplyFor(NamedTuple):
+class ReplyContext(NamedTuple):
     """What a change needs to know of its plan in order to describe itself in the reply."""
 
     saved: bool  # false in a dry run
@@ -94,6 +94,10 @@ class Change(Struct, Generic[State], kw_only=True, omit_defaults=True):
     def title(self) -> str:
         return self.items(self.after, self.before)[0].title
 
+    def occurrence_slot(self) -> str | None:
+        """Return the slot, if the change is to one occurrence."""
+        return None
+
     def follow_ups(self, ctx: Context) -> list["AnyChange"]:
         """Return changes to apply next, which make up for what the store could not do in this one."""
         return []
@@ -147,13 +151,13 @@ class Change(Struct, Generic[State], kw_only=True, omit_defaults=True):
     def is_applied(self, ctx: Context, current: State | None) -> bool:
         return set(self.unapplied_fields(ctx, current)) <= set(self.store_chosen_fields)
 
-    def is_unapplied(self, ctx: Context, current: State | None) -> bool:
+    def is_untouched(self, ctx: Context, current: State | None) -> bool:
         """Return whether every field that this change writes is still as it was before."""
         return {*self.changed_fields(ctx), "existence"}.isdisjoint(
             self.differences(ctx, current, self.before)
         )
 
-    def is_partly_applied(self, ctx: Context, current: State | None) -> bool:
+    def has_only_our_edits(self, ctx: Context, current: State | None) -> bool:
         """Return whether each field is either as it was or as wanted. Anything else is another app's edit."""
         return set(self.unapplied_fields(ctx, current)).isdisjoint(
             self.differences(ctx, current, self.before)
@@ -235,33 +239,43 @@ class Change(Struct, Generic[State], kw_only=True, omit_defaults=True):
 
     # Replying
 
-    def reply_row(self, ctx: Context, reply: ReplyFor) -> Row:
+    def reply_row(self, ctx: Context, reply: ReplyContext) -> Row:
         """Return the reply of a plan that this change comes first in."""
         state = self.found if reply.saved else self.after
         if state is not None and reply.action != "delete":
             return self.state_row(ctx, state, reply, in_store=reply.saved)
         last_state = self.before or self.after
         assert last_state
-        return self.state_row(ctx, last_state, reply, in_store=False) | {"deleted": True}
+        return self.state_row(ctx, last_state, reply, in_store=False) | {
+            "deleted" if reply.saved else "would_delete": True
+        }
 
-    def state_row(self, ctx: Context, state: State, reply: ReplyFor, *, in_store: bool) -> Row:
+    def state_row(self, ctx: Context, state: State, reply: ReplyContext, *, in_store: bool) -> Row:
         """Return the full row of a state. It has a version only if the store holds that state now."""
         return self.item_row(ctx, self.items(state)[0], in_store=in_store)
 
     def item_row(self, ctx: Context, item: Item, *, in_store: bool) -> Row:
+        """Return an item's full row, without an id if the item has not been created."""
         if in_store:
             return full_row(ctx, item)
         return unsaved_row(ctx, item if self.id else replace(item, id=""))
 
-    def amend_reply(self, ctx: Context, row: Row, reply: ReplyFor) -> Row:
+    def amend_reply(self, ctx: Context, row: Row, reply: ReplyContext) -> Row:
         """Return the reply with whatever this change adds to it, when it is not first in its plan."""
         return row
 
-    def note_own_write(self, ctx: Context, slot: str | None = None) -> None:
+    def note_preview(self, ctx: Context) -> None:
+        """Let later items of a dry run see the item as this change would leave it."""
+        if self.id is None:
+            ctx.previewed_creations += self.items(self.after)
+        elif self.kind != "calendar":
+            ctx.previewed_states[self.id, self.occurrence_slot()] = next(iter(self.items(self.after)), None)
+
+    def note_own_write(self, ctx: Context) -> None:
         """Make sure that the item's version changes, and forget the view of it from before this write."""
         if self.id is None:
             return
-        ctx.runtime.last_seen.forget(self.id, slot)
+        ctx.runtime.last_seen.forget(self.id, self.occurrence_slot())
         # A stamp may be missing, or too coarse to tell two writes apart.
         marks = [(item.modified, row_digest(item)) for item in self.items(self.before, self.found)]
         if len(marks) == 2 and marks[0] == marks[1]:

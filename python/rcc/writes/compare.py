@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from rcc.store.context import Context
 from rcc.store.fields import ItemField, days_or_times, fields_of
 from rcc.times.expansion import occurrences
-from rcc.times.rules import MAX_COUNT, format_rule
+from rcc.times.rules import MAX_COUNT, format_rule, names_days
 from rcc.times.slots import SeriesClock
 from rcc.times.zones import Zone
 from rcc.wire.records import Event, Item, Recurrence, Reminder
@@ -84,8 +84,7 @@ def with_explicit_day(rule: Recurrence, clock: SeriesClock) -> Recurrence:
 
     Otherwise EventKit puts an occurrence on the last day of each shorter month, which RFC 5545 skips.
     """
-    named = rule.by_day or rule.by_month_day or rule.by_month or rule.by_week or rule.by_year_day
-    if named or clock.first.day <= 28:
+    if names_days(rule) or clock.first.day <= 28:
         return rule
     if rule.frequency == "MONTHLY":
         return replace(rule, by_month_day=(clock.first.day,))

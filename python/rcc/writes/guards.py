@@ -1,10 +1,9 @@
-"""Checks that events and reminders share, which refuse a write, warn about it, or find it needless."""
+"""Checks that events and reminders share, which refuse a write or warn about it."""
 
 from msgspec.structs import replace
 
 from rcc.errors import RccError
-from rcc.replies.rows import Row, full_row, slot_of
-from rcc.replies.sizes import DATA_BYTES, fit_notes
+from rcc.replies.rows import full_row, slot_of
 from rcc.store.context import Context
 from rcc.store.fields import FIELDS, fields_of
 from rcc.store.last_seen import view_of
@@ -12,10 +11,6 @@ from rcc.store.lookup import fetch_event
 from rcc.store.versions import version
 from rcc.wire.records import Event, Item, Kind
 from rcc.writes.arguments import DeleteEventArgs, DeleteReminderArgs, WriteArgs
-from rcc.writes.change import AnyChange
-from rcc.writes.plan import Plan, Result
-
-UNCHANGED = "It was already like that, so nothing was written."
 
 
 def require_something_to_change(args: WriteArgs, kind: Kind | None, *others: str) -> None:
@@ -36,6 +31,8 @@ def require_fresh(ctx: Context, args: DeleteEventArgs | DeleteReminderArgs, item
 
     The caller says what it read with `if_match`. Without that, it is what this process last showed.
     """
+    if (ctx.ids.short_id(item), slot_of(item)) in ctx.previewed_states and args.if_match is None:
+        return  # it is the dry run's own earlier change that makes it look different
     versions = {current_version(ctx, item), _version_before_batch(ctx, item)}
     if (
         _changed_since_shown(ctx, args, item)
@@ -52,11 +49,17 @@ def _changed_since_shown(ctx: Context, args: WriteArgs, item: Item) -> bool:
     if seen is None:
         return False
     now = view_of(item, ctx.calendars.label(item.calendar_id), details=True)
+    if seen.row != now.row:
+        return True
+    details = (each for field in fields_of(item) if not field.in_rows for each in field.arguments)
+    replaces_details = args.sets(*(each for each in details if each != "append_notes"))
     if seen.details is not None:
-        return (seen.row, seen.details) != (now.row, now.details)
+        # A row that was shown since the details changed is enough for a write that leaves them alone.
+        return seen.details != now.details and (
+            replaces_details or not seen.row_is_newer or seen.stamp != now.stamp
+        )
     # A sync changes the stamp too, so a new stamp counts only if the write replaces a field that rows lack.
-    sets_details = any(args.sets(*field.arguments) for field in fields_of(item) if not field.in_rows)
-    return seen.row != now.row or (seen.stamp != now.stamp and sets_details)
+    return seen.stamp != now.stamp and replaces_details
 
 
 def _version_before_batch(ctx: Context, item: Item) -> str | None:
@@ -87,30 +90,3 @@ def warn_of_kept_fields(ctx: Context, args: WriteArgs, item: Item) -> None:
         ctx.warn(
             "kept", f"Left as they were, since an empty value means not given: {kept}. clear empties a field."
         )
-
-
-def warn_of_fixed_alarms(ctx: Context, args: WriteArgs, old: Item, moved: Item) -> None:
-    """Warn that an item moved and its alarms at fixed times did not."""
-    fixed = [ctx.zone.iso(alarm.at) for alarm in moved.alarms if alarm.at and alarm in old.alarms]
-    if fixed and not args.sets("alarms"):
-        times = ", ".join(fixed[:5])
-        ctx.warn("alarms_kept", f"Alarms at fixed times did not move: {times}. Give alarms to set others.")
-
-
-def plan_nothing(ctx: Context, change: AnyChange, row: Row, code: str, message: str) -> Plan:
-    """Return a plan that saves nothing, and replies with `row` and a warning that says why."""
-    ctx.warn(code, message)
-    fit_notes(row, DATA_BYTES)
-    plan = Plan.of(ctx, "none", change)
-    plan.result = Result(row)
-    return plan
-
-
-def plan_unchanged(ctx: Context, change: AnyChange, item: Item) -> Plan:
-    return plan_nothing(ctx, change, full_row(ctx, item), "unchanged", UNCHANGED)
-
-
-def plan_duplicate(ctx: Context, change: AnyChange, existing: Item) -> Plan:
-    change.id = ctx.ids.short_id(existing)
-    message = "This already exists, so nothing was created or changed. allow_duplicate: true makes a second."
-    return plan_nothing(ctx, change, full_row(ctx, existing), "duplicate", message)

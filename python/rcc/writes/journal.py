@@ -20,7 +20,7 @@ EntryStatus = Literal["open", "done", "failed", "partial", "unknown"]
 _UNFINISHED = "status IN ('open', 'partial', 'unknown')"
 
 
-class OperationRow(NamedTuple):
+class JournalOperation(NamedTuple):
     id: str
     at: int
     origin: str
@@ -30,7 +30,7 @@ class OperationRow(NamedTuple):
     undoes: str | None  # for an undo: the operation that it reverses
 
 
-class EntryRow(NamedTuple):
+class JournalEntry(NamedTuple):
     operation: str
     position: int  # the item's place in its batch
     at: int
@@ -52,20 +52,20 @@ class Journal:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def operation(self, operation: str) -> OperationRow | None:
+    def operation(self, operation: str) -> JournalOperation | None:
         return next(iter(self._operations("WHERE id = ?", operation)), None)
 
-    def operation_with_key(self, key: str) -> OperationRow | None:
+    def operation_with_key(self, key: str) -> JournalOperation | None:
         return next(iter(self._operations("WHERE key = ?", key)), None)
 
-    def interrupted_undo_of(self, operation: str) -> OperationRow | None:
+    def interrupted_undo_of(self, operation: str) -> JournalOperation | None:
         """Return an undo of this operation that was only partly saved, if there is one."""
         partial = f"SELECT operation FROM entries WHERE {_UNFINISHED} AND status = 'partial'"
         return next(iter(self._operations(f"WHERE id IN ({partial}) AND undoes = ?", operation)), None)
 
     def latest_operations(
         self, *, origin: str | None = None, before: str | None = None
-    ) -> Iterator[OperationRow]:
+    ) -> Iterator[JournalOperation]:
         """Yield operations newest first: those of one `origin` if given, and older than `before` if given."""
         while True:
             rows = self._operations(
@@ -79,27 +79,27 @@ class Journal:
             yield from rows
             before = rows[-1].id
 
-    def entries(self, operation: str) -> list[EntryRow]:
+    def entries(self, operation: str) -> list[JournalEntry]:
         """Return an operation's entries in the order in which they were written. An undo's run backwards."""
         return self._entries("WHERE operation = ? ORDER BY rowid", operation)
 
-    def entry(self, operation: str, position: int) -> EntryRow | None:
+    def entry(self, operation: str, position: int) -> JournalEntry | None:
         return next(iter(self._entries("WHERE operation = ? AND position = ?", operation, position)), None)
 
-    def open_entries(self) -> list[EntryRow]:
+    def open_entries(self) -> list[JournalEntry]:
         return self._entries(f"WHERE {_UNFINISHED} AND status = 'open'")
 
-    def latest_completion_of(self, item: str) -> EntryRow | None:
+    def latest_completion_of(self, item: str) -> JournalEntry | None:
         """Return the latest entry that completed the reminder with this short id, or may have."""
         completion = "status != 'failed' AND action IN ('complete', 'advance')"
         where = f"WHERE item = ? AND {completion} ORDER BY rowid DESC LIMIT 1"
         return next(iter(self._entries(where, item)), None)
 
-    def changes(self, entry: EntryRow) -> list[bytes]:
+    def changes(self, entry: JournalEntry) -> list[bytes]:
         sql = "SELECT body FROM changes WHERE operation = ? AND position = ? ORDER BY number"
         return [body for (body,) in self._database.query(sql, entry[:2])]
 
-    def open(self, operation: OperationRow, entry: EntryRow, changes: Iterable[bytes]) -> None:
+    def open(self, operation: JournalOperation, entry: JournalEntry, changes: Iterable[bytes]) -> None:
         """Record an entry and its changes durably, before the first save. It replaces an attempt that
         failed.
         """
@@ -111,7 +111,7 @@ class Journal:
             connection.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", entry)
             self._put_changes(entry, enumerate(changes))
 
-    def note_step(self, entry: EntryRow, changes: Iterable[tuple[int, bytes]]) -> None:
+    def note_step(self, entry: JournalEntry, changes: Iterable[tuple[int, bytes]]) -> None:
         """Record the progress of some changes durably, before a later save. Each comes with its place in
         the plan.
         """
@@ -121,7 +121,7 @@ class Journal:
             )
             self._put_changes(entry, changes)
 
-    def close(self, entry: EntryRow, changes: Iterable[bytes], undoes: tuple[str, int] | None) -> None:
+    def close(self, entry: JournalEntry, changes: Iterable[bytes], undoes: tuple[str, int] | None) -> None:
         """Record the entry's outcome and, if it is an undo that is done, that its target is undone."""
         with self._database.transaction() as connection:
             connection.execute(
@@ -153,19 +153,20 @@ class Journal:
         """Free an operation's idempotency key for another call."""
         self._database.query("UPDATE operations SET key = NULL, request = NULL WHERE id = ?", (operation,))
 
-    def _put_changes(self, entry: EntryRow, changes: Iterable[tuple[int, bytes]]) -> None:
+    def _put_changes(self, entry: JournalEntry, changes: Iterable[tuple[int, bytes]]) -> None:
         for number, body in changes:
             self._database.query(
                 "INSERT OR REPLACE INTO changes VALUES (?, ?, ?, ?)", (*entry[:2], number, body)
             )
 
-    def _operations(self, where: str, *values: object) -> list[OperationRow]:
+    def _operations(self, where: str, *values: object) -> list[JournalOperation]:
         return [
-            OperationRow(*row) for row in self._database.query(f"SELECT * FROM operations {where}", values)
+            JournalOperation(*row)
+            for row in self._database.query(f"SELECT * FROM operations {where}", values)
         ]
 
-    def _entries(self, where: str, *values: object) -> list[EntryRow]:
-        return [EntryRow(*row) for row in self._database.query(f"SELECT * FROM entries {where}", values)]
+    def _entries(self, where: str, *values: object) -> list[JournalEntry]:
+        return [JournalEntry(*row) for row in self._database.query(f"SELECT * FROM entries {where}", values)]
 
 
 def interrupted_operations(database: Database) -> list[str]:

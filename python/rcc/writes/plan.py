@@ -10,7 +10,7 @@ from rcc.errors import Notice
 from rcc.store.context import Context
 from rcc.times.zones import stored_zone
 from rcc.writes.change import AnyChange
-from rcc.writes.journal import EntryRow, Journal
+from rcc.writes.journal import Journal, JournalEntry
 
 # `advance` completes one occurrence of a repeating reminder; `none` finds nothing to change.
 Action = Literal["create", "update", "delete", "complete", "advance", "undo", "none"]
@@ -55,7 +55,7 @@ class Plan:
         )
 
 
-def load_plan(ctx: Context, entry: EntryRow, change_types: object) -> Plan | None:
+def load_plan(ctx: Context, entry: JournalEntry, change_types: object) -> Plan | None:
     """Read an entry's plan from the journal, or return None if it has expired.
 
     `change_types` is the `Change` class that it holds, or a union of them.
@@ -73,6 +73,6 @@ def load_plan(ctx: Context, entry: EntryRow, change_types: object) -> Plan | Non
     return Plan(intent, changes)
 
 
-def load_result(entry: EntryRow) -> Result | None:
+def load_result(entry: JournalEntry) -> Result | None:
     """Read an entry's reply from the journal, or return None if it has none."""
     return msgspec.json.decode(entry.result, type=Result) if entry.result else None

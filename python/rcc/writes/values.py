@@ -8,12 +8,13 @@ from rcc.errors import RccError, quoted
 from rcc.store.context import Context
 from rcc.store.fields import FIELDS
 from rcc.times.expansion import rule_dates
-from rcc.times.parse import Moment, parse_moment
-from rcc.times.rules import for_eventkit, normalize_until, parse_rule, require_writable_rule
+from rcc.times.parse import Moment, exact_instant, parse_moment, require_offset_in_season
+from rcc.times.rules import for_eventkit, normalize_until, parse_rule, require_writable_rule, with_month_ends
 from rcc.times.slots import SeriesClock
 from rcc.times.zones import Zone, named_zone, weekday_name
 from rcc.wire.records import Alarm, Kind, Recurrence
-from rcc.writes.arguments import MAX_NOTES_BYTES, EventArgs, ReminderArgs
+from rcc.writes.arguments import EventArgs, ReminderArgs
+from rcc.writes.notes import require_notes_fit
 
 MAX_ALARM_MINUTES = 366 * 24 * 60
 
@@ -25,14 +26,23 @@ def given_zone(ctx: Context, time_zone: str | None) -> Zone:
     return named_zone(time_zone) if time_zone else ctx.zone
 
 
-def read_moment(ctx: Context, text: str, zone: Zone, *, argument: str) -> Moment:
-    """Parse a day or a time, and warn if its year looks like a mistake."""
+def read_moment(ctx: Context, text: str, time_zone: str | None, *, argument: str) -> Moment:
+    """Parse a day or a time in the call's zone, and check for the usual mistakes in its offset and year."""
+    zone = given_zone(ctx, time_zone)
     moment = parse_moment(text, name=argument, zone=zone, now=ctx.now)
+    if time_zone:
+        require_offset_in_season(moment, zone, name=argument)
     if (years := moment.day.year - ctx.zone.day(ctx.now).year) > 100:
         ctx.warn(
             "far_future", f"{argument} is {years} years away. Years are Gregorian: check that this is meant."
         )
     return moment
+
+
+def on_day(at: int, day: date, read_in: Zone, clock_zone: Zone, *, argument: str) -> int:
+    """Move an instant to `day`, as `read_in` counts days, keeping its time on the clock of `clock_zone`."""
+    days = day - read_in.day(at)
+    return exact_instant(clock_zone.wall(at) + days, clock_zone, name=argument) if days else at
 
 
 def require_title(title: str) -> str:
@@ -48,16 +58,17 @@ def direct_values(ctx: Context, args: EventArgs | ReminderArgs, kind: Kind) -> F
     }
     if args.title is not None:
         require_title(args.title)
-    if args.notes and len(args.notes.encode()) > MAX_NOTES_BYTES:
-        raise RccError("invalid_argument", "notes holds at most 1 MB. Shorten them.")
     if args.url:
         values["url"] = url = args.url.strip()
         if len(url.split()) != 1 or not url.isprintable():
             message = f"url: {quoted(args.url)} is not a URL. Write a space as %20, or put it in notes."
             raise RccError("invalid_argument", message)
     if args.sets("alarms"):
-        zone = given_zone(ctx, args.time_zone)
-        values["alarms"] = tuple(dict.fromkeys(_read_alarm(ctx, each, zone) for each in args.alarms or ()))
+        values["alarms"] = tuple(
+            dict.fromkeys(_read_alarm(ctx, each, args.time_zone) for each in args.alarms or ())
+        )
+    if args.notes:
+        require_notes_fit(args.notes)
     return values
 
 
@@ -65,6 +76,7 @@ def read_rule(ctx: Context, text: str, clock: SeriesClock, *, start_argument: st
     """Parse `recurrence` for a series that starts at `clock.first`, which the rule must give."""
     rule = normalize_until(parse_rule(text), clock)
     require_writable_rule(rule)
+    rule = with_month_ends(rule, clock.first)
     if not ctx.store_can("stores_any_rule"):
         rule = for_eventkit(rule, clock)
     if rule.until and clock.wall(rule.until) < clock.first:
@@ -82,12 +94,12 @@ def read_rule(ctx: Context, text: str, clock: SeriesClock, *, start_argument: st
     return rule
 
 
-def _read_alarm(ctx: Context, given: str | float, zone: Zone) -> Alarm:
+def _read_alarm(ctx: Context, given: str | float, time_zone: str | None) -> Alarm:
     """Parse minutes before, or a time."""
     try:
         minutes = float(given)
     except ValueError:
-        at = parse_moment(str(given), name="alarms", zone=zone, now=ctx.now).at
+        at = read_moment(ctx, str(given), time_zone, argument="alarms").at
         if at is None:
             raise RccError(
                 "invalid_datetime", f"alarms: {quoted(given)} has no time of day. Add one."

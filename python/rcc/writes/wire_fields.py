@@ -5,7 +5,7 @@ from collections.abc import Collection
 from msgspec.structs import replace
 
 from rcc.store.context import Context
-from rcc.store.fields import WRITABLE, kind_of
+from rcc.store.fields import WRITABLE, ascii_url, kind_of
 from rcc.times.slots import SeriesClock
 from rcc.wire.calls import EventFields, ReminderFields
 from rcc.wire.records import Event, Item, Reminder
@@ -46,5 +46,7 @@ def names_to_update(names: list[str], current: Item, wanted: Item) -> list[str]:
 
 def _values(ctx: Context, item: Item, names: Collection[str]) -> FieldValues:
     item = replace(item, calendar_id=current_calendar_id(ctx, item))
+    if not ctx.store_can("keeps_urls"):  # left to encode it, Foundation would encode each % again
+        item = replace(item, url=ascii_url(item.url))
     values = {name: getattr(item, name) for name in WRITABLE[kind_of(item)] if name in names}
     return {name: value for name, value in values.items() if value is not None or name not in _NEVER_CLEARED}

@@ -6,7 +6,7 @@ from unicodedata import normalize
 
 from rcc.apps.attempts import RecentWrite
 from rcc.apps.fantastical.calendars import FantasticalCalendar, destination, eventkit_calendars, script
-from rcc.apps.fantastical.sentences import Draft, check, sentence
+from rcc.apps.fantastical.sentences import EventDraft, check, sentence
 from rcc.errors import RccError, quoted
 from rcc.replies.rows import Row, full_row
 from rcc.replies.sizes import DATA_BYTES, fit_notes
@@ -23,7 +23,7 @@ _FAR = 400 * DAY_SECONDS
 
 def create(
     ctx: Context,
-    draft: Draft,
+    draft: EventDraft,
     calendar: str | None,
     *,
     allow_past: bool,
@@ -31,7 +31,7 @@ def create(
     dry_run: bool,
 ) -> tuple[Row, RccError | None]:
     """Create the event. Returns the reply's data, and an error unless the result was verified."""
-    ctx.require_writable()
+    ctx.require_writes_enabled()
     check(ctx, draft, allow_past=allow_past)
     target = destination(ctx, calendar)
     if draft.has_quotes:
@@ -99,7 +99,7 @@ def _words(text: str) -> set[str]:
 class _EventWatcher:
     """Finds the event that Fantastical makes. Create it before the write, to note the old events."""
 
-    def __init__(self, ctx: Context, draft: Draft, target: FantasticalCalendar, words: str) -> None:
+    def __init__(self, ctx: Context, draft: EventDraft, target: FantasticalCalendar, words: str) -> None:
         self._ctx, self._draft, self._target, self._words = ctx, draft, target, _words(words)
         self._calendar_ids = tuple(each.id for each in eventkit_calendars(ctx))
         self._before = self._nearby()

@@ -16,7 +16,7 @@ _CONTROLS = re.compile("[\x00-\x1f\x7f\x85\u2028\u2029]")
 
 
 @dataclass(frozen=True, slots=True)
-class Draft:
+class EventDraft:
     """Holds the event that the caller asked for."""
 
     title: str
@@ -30,7 +30,7 @@ class Draft:
         return _QUOTES.search(self.title + (self.location or "")) is not None
 
 
-def check(ctx: Context, draft: Draft, *, allow_past: bool) -> None:
+def check(ctx: Context, draft: EventDraft, *, allow_past: bool) -> None:
     """Raise if a sentence cannot express the draft, or if it starts in the past without `allow_past`."""
     if not draft.title:
         raise RccError("invalid_argument", "title is blank.")
@@ -54,7 +54,7 @@ def check(ctx: Context, draft: Draft, *, allow_past: bool) -> None:
             )
 
 
-def sentence(draft: Draft, zone: Zone) -> str:
+def sentence(draft: EventDraft, zone: Zone) -> str:
     """Write the draft as a sentence. `zone` must be the Mac's own, in which Fantastical reads times."""
     timing = draft.timing
     if timing.first_day and timing.last_day:

@@ -29,7 +29,7 @@ def send(
     dry_run: bool,
 ) -> tuple[Row, RccError | None]:
     """Send a text, a file or both. Returns the reply's data, and an error if a part failed or may have."""
-    ctx.require_writable()
+    ctx.require_writes_enabled()
     if not attachment and not (text and text.strip()):
         raise RccError("invalid_argument", "There is nothing to send. Give text, an attachment or both.")
     recipient = allowed_recipient(ctx, to)

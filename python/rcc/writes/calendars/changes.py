@@ -9,7 +9,7 @@ from rcc.store.calendars import NOUN
 from rcc.store.context import Context
 from rcc.wire.calls import CreateCalendar, DeleteCalendar, UpdateCalendar
 from rcc.wire.records import Calendar, Kind
-from rcc.writes.change import AnyChange, Change, ReplyFor, Save
+from rcc.writes.change import AnyChange, Change, ReplyContext, Save
 
 
 class CalendarChange(Change[Calendar], kw_only=True, tag="CalendarChange"):
@@ -75,7 +75,7 @@ class CalendarChange(Change[Calendar], kw_only=True, tag="CalendarChange"):
     def title(self) -> str:
         return next(each.title for each in (self.after, self.before) if each)
 
-    def state_row(self, ctx: Context, state: Calendar, reply: ReplyFor, *, in_store: bool) -> Row:
+    def state_row(self, ctx: Context, state: Calendar, reply: ReplyContext, *, in_store: bool) -> Row:
         kind = state.holds[-1]
         (row,) = ctx.calendars.rows(kind, [state])
         if not state.id:

@@ -14,7 +14,8 @@ from rcc.wire.calls import ScanReminders
 from rcc.wire.records import Calendar, Kind, Source
 from rcc.writes.arguments import CreateCalendarArgs, DeleteListArgs, UpdateListArgs
 from rcc.writes.calendars.changes import CalendarChange
-from rcc.writes.guards import UNCHANGED, plan_nothing, require_something_to_change
+from rcc.writes.guards import require_something_to_change
+from rcc.writes.no_ops import UNCHANGED, plan_nothing
 from rcc.writes.plan import Plan
 from rcc.writes.reminders.changes import APP_ONLY_DATA, ReminderChange
 from rcc.writes.values import require_title
@@ -36,7 +37,7 @@ COLORS = {
 def plan_create(ctx: Context, args: CreateCalendarArgs, kind: Kind) -> Plan:
     title = require_title(args.title).strip()
     source = _source(ctx, kind, args.source)
-    ctx.calendars.require_unhidden_name(title, source.id)
+    ctx.calendars.refuse_hidden_title(title, source.id)
     wanted = Calendar(
         id="", title=title, source_id=source.id, holds=(kind,), color=_color(args.color), writable=True
     )
@@ -57,7 +58,7 @@ def plan_update(ctx: Context, args: UpdateListArgs) -> Plan:
     if wanted == current:
         return _plan_nothing(ctx, "reminder", current, "unchanged", UNCHANGED)
     if title != current.title:
-        ctx.calendars.require_unhidden_name(title, current.source_id)
+        ctx.calendars.refuse_hidden_title(title, current.source_id)
         if _other_with_title(ctx, wanted):
             raise RccError(
                 "conflict", f"That account already has a list called {quoted(title)}. Choose another title."
@@ -75,15 +76,15 @@ def plan_delete(ctx: Context, args: DeleteListArgs) -> Plan:
             "unsupported",
             f"{quoted(current.title)} holds events too, so it was left alone. Delete its reminders instead.",
         )
-    rows = ctx.call_helper(ScanReminders(calendar_ids=(current.id,))).items
-    if rows and not args.delete_items:
+    held = ctx.call_helper(ScanReminders(calendar_ids=(current.id,))).items
+    if held and not args.delete_items:
         raise RccError(
             "invalid_argument",
-            f"{quoted(current.title)} holds {len(rows)} reminders, completed ones included. "
+            f"{quoted(current.title)} holds {len(held)} reminders, completed ones included. "
             "If the user wants them "
             f"gone too, repeat with delete_items: true. Undo brings them back without any {APP_ONLY_DATA}.",
         )
-    short_ids = [handle.id for handle in ctx.ids.issue(map(identity_of, rows)).values()]
+    short_ids = [handle.id for handle in ctx.ids.issue(map(identity_of, held)).values()]
     reminders = {short_id: fetch_reminder(ctx, short_id, original=True) for short_id in short_ids}
     contents = [
         ReminderChange(id=short_id, before=each, is_side_effect=True)

@@ -16,7 +16,7 @@ from rcc.wire.calls import Call
 from rcc.writes.engine.entries import close_entry
 from rcc.writes.engine.recovery import recover_entry
 from rcc.writes.engine.results import saved_result
-from rcc.writes.journal import EntryRow, Journal
+from rcc.writes.journal import Journal, JournalEntry
 from rcc.writes.plan import Plan, Result
 
 R = TypeVar("R")
@@ -31,7 +31,7 @@ def unknown_outcome(operation: str, what: str) -> RccError:
 class Attempt:
     """One run through a plan. `resumed` says that an earlier run did part of it."""
 
-    def __init__(self, ctx: Context, entry: EntryRow, plan: Plan, *, resumed: bool) -> None:
+    def __init__(self, ctx: Context, entry: JournalEntry, plan: Plan, *, resumed: bool) -> None:
         self._ctx, self._entry, self._plan, self._resumed = ctx, entry, plan, resumed
         self._unjournaled: set[int] = set()  # places in the plan of changes that the journal lags behind
         self._sent = 0  # saves sent to the helper

@@ -33,6 +33,7 @@ _ESSENTIAL_FIELDS = (
     "start_date",
     "completed",
     "deleted",
+    "would_delete",
 )
 
 

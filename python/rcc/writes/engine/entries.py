@@ -1,4 +1,4 @@
-"""Stores a plan in a journal entry, and reads it back."""
+"""Builds a plan's journal entry, and closes it."""
 
 import json
 
@@ -8,7 +8,7 @@ from rcc.store.context import Context
 from rcc.writes.calendars.changes import CalendarChange
 from rcc.writes.events.changes import EventChange
 from rcc.writes.events.occurrences import OccurrenceChange
-from rcc.writes.journal import EntryRow, EntryStatus, Journal
+from rcc.writes.journal import EntryStatus, Journal, JournalEntry
 from rcc.writes.plan import Plan, Result
 from rcc.writes.reminders.changes import ReminderChange
 from rcc.writes.reminders.flags import FlagChange
@@ -19,10 +19,10 @@ CHANGE_TYPES = EventChange | OccurrenceChange | ReminderChange | FlagChange | Ca
 
 def entry_for(
     operation: str, position: int, at: int, plan: Plan, status: EntryStatus, result: Result | None
-) -> EntryRow:
+) -> JournalEntry:
     """Return the journal row that describes a plan as it now stands."""
     first = plan.changes[0]
-    return EntryRow(
+    return JournalEntry(
         operation=operation,
         position=position,
         at=at,
@@ -38,7 +38,7 @@ def entry_for(
 
 
 def close_entry(
-    ctx: Context, entry: EntryRow, plan: Plan, status: EntryStatus, result: Result | None = None
+    ctx: Context, entry: JournalEntry, plan: Plan, status: EntryStatus, result: Result | None = None
 ) -> None:
     """Record how an entry ended, with the state that was read back for each change."""
     closed = entry_for(entry.operation, entry.position, entry.at, plan, status, result)

@@ -9,13 +9,13 @@ from rcc.replies.rows import drop_empty
 from rcc.store.context import Context
 from rcc.writes.engine.recovery import recover_interrupted_writes
 from rcc.writes.engine.undo import can_undo, visible_entries
-from rcc.writes.journal import EntryRow, Journal, OperationRow, purge_expired_entries
+from rcc.writes.journal import Journal, JournalEntry, JournalOperation, purge_expired_entries
 from rcc.writes.plan import Intent
 
 _ITEMS_SHOWN = 3
 
 
-def update_journal(ctx: Context) -> None:
+def purge_and_recover(ctx: Context) -> None:
     """Erase what has expired, and recover any write that was cut short, before the journal is read."""
     purge_expired_entries(ctx.database, ctx.now)
     recover_interrupted_writes(ctx)
@@ -30,7 +30,7 @@ def operation_rows(ctx: Context, before: str | None = None) -> Iterator[dict[str
             yield _row(ctx, operation, entries)
 
 
-def _row(ctx: Context, operation: OperationRow, entries: list[EntryRow]) -> dict[str, Any]:
+def _row(ctx: Context, operation: JournalOperation, entries: list[JournalEntry]) -> dict[str, Any]:
     statuses = {
         "undone" if entry.undone_by else "unknown" if entry.status == "open" else entry.status
         for entry in entries
@@ -49,7 +49,7 @@ def _row(ctx: Context, operation: OperationRow, entries: list[EntryRow]) -> dict
     return drop_empty(row)
 
 
-def _item(entry: EntryRow) -> dict[str, Any]:
+def _item(entry: JournalEntry) -> dict[str, Any]:
     title = entry.intent and msgspec.json.decode(entry.intent, type=Intent).title[:60]
     action = "complete" if entry.action == "advance" else entry.action
     item = {"action": action, "kind": entry.kind, "id": entry.item, "title": title}

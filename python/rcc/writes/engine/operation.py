@@ -17,8 +17,8 @@ from rcc.store.context import Context
 from rcc.writes.engine.attempt import Attempt, unknown_outcome
 from rcc.writes.engine.entries import CHANGE_TYPES, entry_for
 from rcc.writes.engine.recovery import recover_open_entries
-from rcc.writes.engine.results import reply_row
-from rcc.writes.journal import EntryRow, Journal, OperationRow, purge_expired_entries
+from rcc.writes.engine.results import plan_reply
+from rcc.writes.journal import Journal, JournalEntry, JournalOperation, purge_expired_entries
 from rcc.writes.plan import Plan, Result, load_plan, load_result
 from rcc.writes.reminders.changes import APP_ONLY_DATA
 
@@ -49,11 +49,11 @@ class Operation:
         request: Any = None,
         undoes: str | None = None,
     ) -> None:
-        ctx.require_writable()
+        ctx.require_writes_enabled()
         self._ctx = ctx
         self._journal = Journal(ctx.database)
         key, request = (digest_of(key), digest_of([tool, request])) if key else (None, None)
-        self._row = OperationRow(
+        self._operation = JournalOperation(
             f"op{os.urandom(4).hex()}", ctx.now, ctx.runtime.origin, tool, key, request, undoes
         )
         self._journaled = self._is_retry = False
@@ -61,21 +61,28 @@ class Operation:
     @property
     def id(self) -> str | None:
         """The operation's id, or None while the journal has nothing of it."""
-        return self._row.id if self._journaled else None
+        return self._operation.id if self._journaled else None
 
-    def continue_as(self, earlier: OperationRow) -> None:
+    def continue_as(self, earlier: JournalOperation) -> None:
         """Take over an earlier operation, so that this call replays or finishes its entries."""
-        if earlier.id != self._row.id:
-            self._row, self._journaled, self._is_retry = earlier, True, True
+        if earlier.id != self._operation.id:
+            self._operation, self._journaled, self._is_retry = earlier, True, True
 
     def run(self, position: int, planner: Planner, *, dry_run: bool) -> Result:
         return self.preview(planner) if dry_run else self.write(position, planner)
 
     def preview(self, planner: Planner) -> Result:
         """Plan a write, and return what it would save. Nothing is locked, journaled or saved."""
-        with self._ctx.own_warnings() as warnings:
-            plan = planner()
-            result = plan.result or Result(reply_row(self._ctx, plan, saved=False))
+        ctx = self._ctx
+        with ctx.own_warnings() as warnings:
+            ctx.previewing = True
+            try:
+                plan = planner()
+                result = plan.result or Result(plan_reply(ctx, plan, saved=False))
+            finally:
+                ctx.previewing = False
+        for change in () if plan.result else plan.changes:
+            change.note_preview(ctx)
         return Result(result.data, (*result.warnings, *warnings))
 
     def write(self, position: int, planner: Planner) -> Result:
@@ -85,13 +92,14 @@ class Operation:
         """
         ctx = self._ctx
         with ctx.runtime.write_lock.held(ctx.deadline):
+            ctx.require_writes_enabled()
             if ctx.cancelled():
                 raise RccError("timeout", "The call was cancelled before this was written.")
             purge_expired_entries(ctx.database, ctx.now)
             ctx.read_calendars()
             recover_open_entries(ctx)
             self._continue_keyed_operation()
-            earlier = self._journal.entry(self._row.id, position) if self._journaled else None
+            earlier = self._journal.entry(self._operation.id, position) if self._journaled else None
             if earlier and earlier.status != "failed":
                 return self._replay_or_resume(earlier)
             with ctx.own_warnings() as warnings:
@@ -105,10 +113,10 @@ class Operation:
 
     def _continue_keyed_operation(self) -> None:
         """Continue the earlier operation that has this call's key. Raise if that was a different call."""
-        earlier = self._journal.operation_with_key(self._row.key) if self._row.key else None
+        earlier = self._journal.operation_with_key(self._operation.key) if self._operation.key else None
         if earlier is None:
             return
-        if earlier.request == self._row.request:
+        if earlier.request == self._operation.request:
             self.continue_as(earlier)
         elif all(entry.status == "failed" for entry in self._journal.entries(earlier.id)):
             self._journal.release_key(earlier.id)
@@ -118,7 +126,7 @@ class Operation:
                 "That idempotency_key was used for a different call. Use a new key for a new write.",
             )
 
-    def _replay_or_resume(self, entry: EntryRow) -> Result:
+    def _replay_or_resume(self, entry: JournalEntry) -> Result:
         """Return the stored reply of an entry that is done, or finish one that was partly saved."""
         ctx = self._ctx
         if entry.touches(ctx.calendars.is_or_was_hidden):
@@ -148,7 +156,7 @@ class Operation:
     def _make_latest(self) -> None:
         """Make a retry that saves something this origin's latest write, which a bare `undo` takes."""
         if self._is_retry:
-            self._journal.make_latest(self._row.id, self._ctx.runtime.origin, self._ctx.now)
+            self._journal.make_latest(self._operation.id, self._ctx.runtime.origin, self._ctx.now)
             self._is_retry = False
 
     def _begin(self, position: int, plan: Plan, warnings: list[Notice]) -> Result:
@@ -156,12 +164,12 @@ class Operation:
         ctx, first = self._ctx, plan.changes[0]
         plan.intent.warnings = (*warnings, *plan.intent.warnings)
         result = plan.result and replace(plan.result, warnings=(*plan.result.warnings, *warnings))
-        entry = entry_for(self._row.id, position, ctx.now, plan, "done" if result else "open", result)
+        entry = entry_for(self._operation.id, position, ctx.now, plan, "done" if result else "open", result)
         first.started = time.time()
         for change in plan.changes:
             if change.is_side_effect:
                 change.started = first.started
         self._make_latest()
-        self._journal.open(self._row, entry, [] if result else map(encode, plan.changes))
+        self._journal.open(self._operation, entry, [] if result else map(encode, plan.changes))
         self._journaled = True
         return result or Attempt(ctx, entry, plan, resumed=False).run()

@@ -11,11 +11,11 @@ from rcc.store.context import Context
 from rcc.writes.change import AnyChange
 from rcc.writes.engine.entries import CHANGE_TYPES, close_entry
 from rcc.writes.engine.results import saved_result
-from rcc.writes.journal import EntryRow, EntryStatus, Journal
+from rcc.writes.journal import EntryStatus, Journal, JournalEntry
 from rcc.writes.plan import Plan, Result, load_plan
 
 
-def recover_entry(ctx: Context, entry: EntryRow, plan: Plan) -> tuple[EntryStatus, Result | None]:
+def recover_entry(ctx: Context, entry: JournalEntry, plan: Plan) -> tuple[EntryStatus, Result | None]:
     """Close an open entry with the status that the store shows. Return that, and the reply if it is `done`.
 
     Raises, leaving the entry open, if the store cannot be read.
@@ -63,7 +63,7 @@ def infer_status(ctx: Context, changes: list[AnyChange]) -> EntryStatus:
     first = unfinished[0] if unfinished else None
     if (
         first is changes[0]
-        and first.is_unapplied(ctx, first.found)
+        and first.is_untouched(ctx, first.found)
         and not first.is_applied(ctx, first.found)
     ):
         side_effects = (change for change in changes if change.is_side_effect and change.before is not None)
@@ -75,4 +75,4 @@ def infer_status(ctx: Context, changes: list[AnyChange]) -> EntryStatus:
     if all(change.done for change in changes):
         return "done"
     several_saves = len(changes) > 1 or changes[0].takes_several_saves()
-    return "partial" if several_saves or changes[0].is_partly_applied(ctx, changes[0].found) else "unknown"
+    return "partial" if several_saves or changes[0].has_only_our_edits(ctx, changes[0].found) else "unknown"

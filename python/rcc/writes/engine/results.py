@@ -3,7 +3,7 @@
 from rcc.replies.rows import Row
 from rcc.replies.sizes import DATA_BYTES, fit_notes
 from rcc.store.context import Context
-from rcc.writes.change import ReplyFor
+from rcc.writes.change import ReplyContext
 from rcc.writes.plan import Plan, Result
 
 
@@ -16,14 +16,14 @@ def saved_result(ctx: Context, plan: Plan) -> Result:
             made_by_store = change.is_side_effect and change.before is None
             if not (made_by_store or change.edited_elsewhere or action == "advance"):
                 change.warn_of_read_back(ctx, undoing=action == "undo")
-        row = reply_row(ctx, plan, saved=True)
+        row = plan_reply(ctx, plan, saved=True)
     return Result(row, tuple(warnings))
 
 
-def reply_row(ctx: Context, plan: Plan, *, saved: bool) -> Row:
+def plan_reply(ctx: Context, plan: Plan, *, saved: bool) -> Row:
     """Return the row that the plan's first change gives and the later ones amend, cut to fit a reply."""
     first, *later = plan.changes
-    reply = ReplyFor(saved, plan.intent.action, plan.intent.reply_slot, len(later))
+    reply = ReplyContext(saved, plan.intent.action, plan.intent.reply_slot, len(later))
     row = first.reply_row(ctx, reply)
     for change in later:
         row = change.amend_reply(ctx, row, reply)

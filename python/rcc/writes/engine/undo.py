@@ -7,11 +7,11 @@ from rcc.wire.calls import ScanReminders
 from rcc.writes.change import AnyChange
 from rcc.writes.compare import current_calendar_id
 from rcc.writes.engine.entries import CHANGE_TYPES
-from rcc.writes.journal import EntryRow, Journal, OperationRow
+from rcc.writes.journal import Journal, JournalEntry, JournalOperation
 from rcc.writes.plan import Plan, load_plan
 
 
-def visible_entries(ctx: Context, operation: str) -> list[EntryRow]:
+def visible_entries(ctx: Context, operation: str) -> list[JournalEntry]:
     """Return an operation's entries, without those that touched a hidden calendar."""
     return [
         entry
@@ -20,7 +20,7 @@ def visible_entries(ctx: Context, operation: str) -> list[EntryRow]:
     ]
 
 
-def can_undo(entry: EntryRow) -> bool:
+def can_undo(entry: JournalEntry) -> bool:
     return (
         entry.status in ("done", "partial")
         and entry.action != "none"
@@ -29,7 +29,7 @@ def can_undo(entry: EntryRow) -> bool:
     )
 
 
-def named_operation(ctx: Context, operation_id: str) -> OperationRow:
+def named_operation(ctx: Context, operation_id: str) -> JournalOperation:
     """Return the operation with this id. Raises `not_found` if there is none, or if all of it is hidden."""
     operation = Journal(ctx.database).operation(operation_id.strip())
     if operation is None or not visible_entries(ctx, operation.id):
@@ -39,7 +39,7 @@ def named_operation(ctx: Context, operation_id: str) -> OperationRow:
     return operation
 
 
-def latest_operation(ctx: Context) -> OperationRow:
+def latest_operation(ctx: Context) -> JournalOperation:
     """Return this origin's latest write that has not been undone, so that repeated undos walk back.
 
     A write that saved nothing is passed over only if the one before it was to the same items.
@@ -65,7 +65,7 @@ def latest_operation(ctx: Context) -> OperationRow:
     )
 
 
-def why_not_undoable(entries: list[EntryRow]) -> RccError:
+def why_not_undoable(entries: list[JournalEntry]) -> RccError:
     """Return the error that explains why none of these entries can be undone."""
     if by := next((entry.undone_by for entry in entries if entry.undone_by), None):
         return RccError("conflict", f"That was already undone. To do it again, undo {by}.")

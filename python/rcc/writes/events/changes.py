@@ -16,7 +16,7 @@ from rcc.times.slots import SeriesClock, slot_iso
 from rcc.times.zones import Zone
 from rcc.wire.calls import CreateEvent, DeleteEvent, ScanEvents, UpdateEvent
 from rcc.wire.records import Event
-from rcc.writes.change import AnyChange, Change, ReplyFor, Save
+from rcc.writes.change import AnyChange, Change, ReplyContext, Save
 from rcc.writes.compare import current_calendar_id, differences
 from rcc.writes.events.guests import warn_of_lost_guests
 from rcc.writes.events.series import (
@@ -158,7 +158,7 @@ class EventChange(Change[Series], kw_only=True, tag="EventChange"):
         back.store_chosen_fields = _READ_ONLY_FIELDS
         return [replace(back, after=first), *(replace(back, id=None, after=other) for other in others)]
 
-    def state_row(self, ctx: Context, state: Series, reply: ReplyFor, *, in_store: bool) -> Row:
+    def state_row(self, ctx: Context, state: Series, reply: ReplyContext, *, in_store: bool) -> Row:
         event, slot = state.event, reply.slot
         if slot and event.slot and (slot != event.slot or state.has_exceptions):
             stored = in_store and self.id
@@ -169,7 +169,7 @@ class EventChange(Change[Series], kw_only=True, tag="EventChange"):
             )
         return self.item_row(ctx, event, in_store=in_store)
 
-    def reply_row(self, ctx: Context, reply: ReplyFor) -> Row:
+    def reply_row(self, ctx: Context, reply: ReplyContext) -> Row:
         row, series = super().reply_row(ctx, reply), self.found if reply.saved else self.after
         upcoming = series and next_occurrences(
             ctx, series.event, series.cancelled, partial(occurrence_of, ctx, series)

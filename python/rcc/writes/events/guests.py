@@ -6,6 +6,8 @@ from rcc.errors import RccError, quoted
 from rcc.store.context import Context
 from rcc.wire.records import Event
 
+INVISIBLE_EVENT_DATA = "attachments or travel time"
+
 
 def guest_names(event: Event) -> str:
     """Return the guests as a list for a message."""
@@ -19,23 +21,35 @@ def first_with_guests(events: Iterable[Event]) -> Event | None:
     return next((event for event in events if event.attendee_count), None)
 
 
-def require_own_meeting(events: Iterable[Event], *, notify_guests: bool) -> None:
-    """Refuse to write to someone else's invitation, or to one's own meeting without `notify_guests`."""
+def refuse_invitations(events: Iterable[Event]) -> None:
+    """Refuse to write to someone else's meeting."""
     for event in events:
         organizer = event.organizer
         if organizer and not organizer.is_me:
             raise RccError(
                 "unsupported",
-                "This is an invitation from "
-                f"{quoted(organizer.name or organizer.email or 'someone else')}, and "
-                "changing it could send them a reply. The user can answer or remove it in Calendar.",
+                f"This is an invitation from {quoted(organizer.name or organizer.email or 'someone else')}, "
+                "and changing it could send them a reply. The user can answer or remove it in Calendar.",
             )
-        if event.attendee_count and not notify_guests:
-            raise RccError(
-                "invalid_argument",
-                f"This can notify its guests ({guest_names(event)}), and undo cannot invite them again. "
-                "If the user agrees, repeat with notify_guests: true.",
-            )
+
+
+def require_guest_consent(
+    ctx: Context, events: Iterable[Event], *, notify_guests: bool, loses_guests: bool = False
+) -> None:
+    """Refuse to write to meetings that have guests, unless `notify_guests`. A dry run only warns.
+
+    `loses_guests` says that undoing the write would bring the meeting back without them.
+    """
+    if not (meeting := first_with_guests(events)):
+        return
+    loss = ", and undo cannot invite them again" if loses_guests else ""
+    message = f"This can notify its guests ({guest_names(meeting)}){loss}."
+    if ctx.previewing:
+        ctx.warn(
+            "has_guests", message if notify_guests else f"{message} The real call needs notify_guests: true."
+        )
+    elif not notify_guests:
+        raise RccError("invalid_argument", f"{message} If the user agrees, repeat with notify_guests: true.")
 
 
 def warn_of_lost_guests(ctx: Context, events: Iterable[Event]) -> None:

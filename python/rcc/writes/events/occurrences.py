@@ -11,7 +11,7 @@ from rcc.store.lookup import fetch_event
 from rcc.times.slots import SeriesClock, slot_iso
 from rcc.wire.calls import DeleteEvent
 from rcc.wire.records import Event
-from rcc.writes.change import AnyChange, Change, ReplyFor, Save
+from rcc.writes.change import AnyChange, Change, ReplyContext, Save
 from rcc.writes.compare import differences
 from rcc.writes.events.changes import create_standalone_copy
 from rcc.writes.events.guests import warn_of_lost_guests
@@ -74,7 +74,7 @@ class OccurrenceChange(Change[Event], kw_only=True, tag="OccurrenceChange"):
         warn_of_lost_guests(ctx, [before])
         return [create_standalone_copy(before)]
 
-    def reply_row(self, ctx: Context, reply: ReplyFor) -> Row:
+    def reply_row(self, ctx: Context, reply: ReplyContext) -> Row:
         row = super().reply_row(ctx, reply)
         master = fetch_event(ctx, self.id) if reply.saved and self.id else None
         if not (master and self.id):
@@ -84,8 +84,8 @@ class OccurrenceChange(Change[Event], kw_only=True, tag="OccurrenceChange"):
         upcoming = next_occurrences(ctx, master, [] if self.found else [self.slot])
         return row | drop_empty({"next_occurrences": upcoming})
 
-    def note_own_write(self, ctx: Context, slot: str | None = None) -> None:
-        super().note_own_write(ctx, self.slot)
+    def occurrence_slot(self) -> str:
+        return self.slot
 
     def _has_slot(self, ctx: Context) -> bool:
         """Return whether the series still exists and its rule gives this slot.

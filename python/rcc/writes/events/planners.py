@@ -1,5 +1,7 @@
 """Plans the creation, update and deletion of an event."""
 
+from collections.abc import Iterator
+
 from msgspec.structs import replace
 
 from rcc.errors import RccError
@@ -12,20 +14,16 @@ from rcc.wire.records import Event
 from rcc.writes.arguments import CreateEventArgs, DeleteEventArgs, EventArgs, UpdateEventArgs
 from rcc.writes.compare import same_times
 from rcc.writes.events.changes import EventChange, events_at_same_start
-from rcc.writes.events.guests import require_own_meeting
+from rcc.writes.events.guests import INVISIBLE_EVENT_DATA, refuse_invitations, require_guest_consent
 from rcc.writes.events.occurrences import OccurrenceChange
-from rcc.writes.events.series import Series, exception_range_of, horizon
+from rcc.writes.events.overlaps import warn_of_timing
+from rcc.writes.events.series import Series, exception_range_of, horizon, slots_of
 from rcc.writes.events.series_edits import SeriesUpdate
 from rcc.writes.events.series_scope import ScopedSeries
-from rcc.writes.events.timing import in_named_zone, new_timing, warn_of_timing
-from rcc.writes.guards import (
-    plan_duplicate,
-    plan_unchanged,
-    require_fresh,
-    require_something_to_change,
-    warn_of_fixed_alarms,
-    warn_of_kept_fields,
-)
+from rcc.writes.events.timing import in_named_zone, new_timing, retimed
+from rcc.writes.guards import require_fresh, require_something_to_change, warn_of_kept_fields
+from rcc.writes.no_ops import plan_duplicate, plan_unchanged
+from rcc.writes.notes import require_notes_read, with_line
 from rcc.writes.plan import Plan
 from rcc.writes.values import direct_values, read_rule
 
@@ -33,7 +31,10 @@ from rcc.writes.values import direct_values, read_rule
 def plan_create(ctx: Context, args: CreateEventArgs) -> Plan:
     calendar = ctx.calendars.destination("event", args.calendar)
     timing = new_timing(ctx, args, None)
-    event = Event(id="", calendar_id=calendar.id, timing=timing, **direct_values(ctx, args, "event"))
+    values = direct_values(ctx, args, "event")
+    if timing.first_day:  # EventKit would make it busy, and a hotel stay would then block three days
+        values.setdefault("availability", "free")
+    event = Event(id="", calendar_id=calendar.id, timing=timing, **values)
     event = _with_rule(ctx, args, event)
     at_same_start = events_at_same_start(ctx, event)
     change = EventChange(
@@ -42,16 +43,34 @@ def plan_create(ctx: Context, args: CreateEventArgs) -> Plan:
         store_chosen_fields=tuple(name for name in ("alarms", "availability") if not args.sets(name)),
         preexisting_ids=tuple(each.id for each in at_same_start),
     )
-    for each in () if args.allow_duplicate else at_same_start:
-        same = exact_key(each.title) == exact_key(event.title) and same_times(each, event)
-        if (
-            same
-            and each.status != "canceled"
-            and (existing := fetch_event(ctx, ctx.ids.short_id(each), each.slot))
-        ):
-            return plan_duplicate(ctx, change, existing)
-    warn_of_timing(ctx, event)
+    if not args.allow_duplicate and (
+        plan := plan_duplicate(ctx, args, change, _alike(ctx, event, at_same_start))
+    ):
+        return plan
+    warn_of_timing(ctx, event, change.after if event.rule else None)
     return Plan.of(ctx, "create", change)
+
+
+def _alike(ctx: Context, event: Event, at_same_start: list[Event]) -> Iterator[Event]:
+    """Yield, with all their fields, the events that have this one's calendar, title and times."""
+    key = (event.calendar_id, exact_key(event.title))
+    for each in (*at_same_start, *ctx.previewed_creations):
+        if not isinstance(each, Event) or each.status == "canceled":
+            continue
+        if (each.calendar_id, exact_key(each.title)) == key and same_times(each, event):
+            found = fetch_event(ctx, ctx.ids.short_id(each), each.slot) if each.id else each
+            if found and found.id and found.rule and found.rule.count:
+                found = _with_remaining_count(ctx, found)
+            if found:
+                yield found
+
+
+def _with_remaining_count(ctx: Context, occurrence: Event) -> Event:
+    """Return an occurrence whose rule counts from itself, as the rule of a series that began there would."""
+    master = fetch_event(ctx, ctx.ids.short_id(occurrence))
+    assert occurrence.rule and occurrence.rule.count
+    passed = len(slots_of(ctx, master, occurrence.timing.start)) if master else 0
+    return replace(occurrence, rule=replace(occurrence.rule, count=occurrence.rule.count - passed))
 
 
 def plan_update(ctx: Context, args: UpdateEventArgs) -> Plan:
@@ -59,13 +78,16 @@ def plan_update(ctx: Context, args: UpdateEventArgs) -> Plan:
     event = _writable_target(ctx, args)
     warn_of_kept_fields(ctx, args, event)
     values = direct_values(ctx, args, "event")
+    require_notes_read(ctx, event, args.notes)
     if values.get("location", event.location) != event.location:
         values["geo"] = None
     if args.calendar:
         values["calendar_id"] = ctx.calendars.destination("event", args.calendar).id
     if event.slot and args.recurrence_scope != "this_occurrence":
         return SeriesUpdate(ctx, args, event).plan(values)
-    wanted = replace(event, timing=new_timing(ctx, args, event.timing), **values)
+    timing = new_timing(ctx, args, event.timing, keep_time=args.keep_time is not False)
+    wanted = retimed(ctx, replace(event, **values), timing, values)
+    wanted = replace(wanted, notes=with_line(wanted.notes, args.append_notes))
     short_id = ctx.ids.short_id(event)
     change: EventChange | OccurrenceChange
     if event.slot:
@@ -80,30 +102,34 @@ def plan_update(ctx: Context, args: UpdateEventArgs) -> Plan:
         wanted = _with_rule(ctx, args, wanted)
         tracked = exception_range_of(ctx, horizon(ctx, wanted.timing.start), wanted)
         change = EventChange(id=short_id, before=Series(event), after=Series(wanted), exception_range=tracked)
-    if not args.availability:  # its default differs between timed and all-day events
-        change.store_chosen_fields = ("availability",)
-    changed = set(change.changed_fields(ctx)) - set(change.store_chosen_fields)
+    changed = change.changed_fields(ctx)
     if not changed:
         return plan_unchanged(ctx, change, event)
-    if "timing" in changed:
-        warn_of_timing(ctx, wanted, own_id=event.id)
-    if wanted.timing.start != event.timing.start:
-        warn_of_fixed_alarms(ctx, args, event, wanted)
+    require_guest_consent(ctx, [event], notify_guests=args.notify_guests)
+    if "timing" in changed or "rule" in changed:
+        warn_of_timing(ctx, wanted, Series(wanted) if wanted.rule else None, own_id=event.id)
     return Plan.of(ctx, "update", change)
 
 
 def plan_delete(ctx: Context, args: DeleteEventArgs) -> Plan:
     event = _writable_target(ctx, args, original=True)
-    short_id = ctx.ids.short_id(event)
+    short_id, meetings = ctx.ids.short_id(event), [event]
+    change: EventChange | OccurrenceChange
     if not event.slot:
-        return Plan.of(ctx, "delete", EventChange(id=short_id, before=Series(event)))
-    if args.recurrence_scope == "this_occurrence":
-        return Plan.of(
-            ctx, "delete", OccurrenceChange(id=short_id, slot=event.slot, before=replace(event, rule=None))
+        change = EventChange(id=short_id, before=Series(event))
+    elif args.recurrence_scope == "this_occurrence":
+        change = OccurrenceChange(id=short_id, slot=event.slot, before=replace(event, rule=None))
+    else:
+        scoped = ScopedSeries(ctx, args, event)
+        change, meetings = scoped.remove_part_in_scope(), scoped.meetings
+    # Shortening a series leaves its master, with the guests, for undo to lengthen again.
+    loses = change.after is None and not ctx.store_can("exposes_all_data")
+    require_guest_consent(ctx, meetings, notify_guests=args.notify_guests, loses_guests=loses)
+    if loses and ctx.previewing:
+        ctx.warn(
+            "undo_limits", f"Undo could not bring back any {INVISIBLE_EVENT_DATA}, which EventKit cannot see."
         )
-    return Plan.of(
-        ctx, "delete", ScopedSeries(ctx, args, event).remove_part_in_scope(), reply_slot=event.slot
-    )
+    return Plan.of(ctx, "delete", change, reply_slot=event.slot)
 
 
 def _writable_target(ctx: Context, args: DeleteEventArgs, *, original: bool = False) -> Event:
@@ -116,7 +142,7 @@ def _writable_target(ctx: Context, args: DeleteEventArgs, *, original: bool = Fa
             "This event repeats, so nothing was written. Give an occurrence's locator (list_events has it) "
             "and recurrence_scope: this_occurrence, this_and_future or all.",
         )
-    require_own_meeting([event], notify_guests=args.notify_guests)
+    refuse_invitations([event])
     require_fresh(ctx, args, event)
     return event
 

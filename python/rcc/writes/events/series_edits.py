@@ -15,7 +15,8 @@ from rcc.wire.records import Event, Recurrence, Timing
 from rcc.writes.arguments import UpdateEventArgs
 from rcc.writes.compare import differences, same_pattern
 from rcc.writes.events.changes import EventChange, events_at_same_start
-from rcc.writes.events.guests import first_with_guests, guest_names
+from rcc.writes.events.guests import first_with_guests, guest_names, require_guest_consent
+from rcc.writes.events.overlaps import warn_of_timing
 from rcc.writes.events.series import (
     Series,
     by_slot,
@@ -25,8 +26,9 @@ from rcc.writes.events.series import (
     timing_at,
 )
 from rcc.writes.events.series_scope import ScopedSeries
-from rcc.writes.events.timing import in_named_zone, new_timing, warn_of_timing
-from rcc.writes.guards import plan_unchanged
+from rcc.writes.events.timing import in_named_zone, new_timing, retimed
+from rcc.writes.no_ops import plan_unchanged
+from rcc.writes.notes import require_notes_read, with_line
 from rcc.writes.plan import Plan
 from rcc.writes.values import FieldValues, read_rule
 
@@ -51,23 +53,33 @@ class SeriesUpdate:
         if self._args.clears("recurrence"):
             wanted, new_slot = self._as_single_event(values), None
         else:
-            master = self._new_master(replace(old, original=None, **values), timing, shift)
+            master = self._new_master(
+                self._edited(replace(old, original=None), values), timing, shift, values
+            )
             wanted, new_slot = self._with_exceptions(master, values, shift)
         change = EventChange(
             id=scoped.id,
             before=self._old,
             after=wanted,
             exception_range=exception_range_of(ctx, scoped.horizon, old, wanted.event),
-            store_chosen_fields=() if self._args.availability else ("availability",),
         )
-        changed = set(change.changed_fields(ctx)) - set(change.store_chosen_fields)
+        changed = set(change.changed_fields(ctx))
         if not changed:
             return plan_unchanged(ctx, change, self._target)
-        if "timing" in changed:
+        require_notes_read(ctx, old, self._args.notes)
+        require_guest_consent(ctx, scoped.meetings, notify_guests=self._args.notify_guests)
+        if changed & {"timing", "rule"}:
             moved = plain_occurrence(ctx, wanted.event, new_slot) if new_slot else wanted.event
-            warn_of_timing(ctx, moved, own_id=old.id)
+            warn_of_timing(ctx, moved, wanted, own_id=old.id)
         changes = (change,) if scoped.is_whole else self._split(change, wanted.event)
         return Plan.of(ctx, "update", *changes, reply_slot=new_slot)
+
+    def _new_timing(self, old: Timing) -> Timing:
+        return new_timing(self._ctx, self._args, old, keep_time=self._args.keep_time is not False)
+
+    def _edited(self, event: Event, values: FieldValues) -> Event:
+        event = replace(event, **values)
+        return replace(event, notes=with_line(event.notes, self._args.append_notes))
 
     def _split(self, change: EventChange, master: Event) -> tuple[EventChange, EventChange]:
         """Return the changes that create the later part with its new `master`, and end the earlier part."""
@@ -112,9 +124,9 @@ class SeriesUpdate:
         """Return the target's timing in the new series, and the series' shift on the wall clock."""
         ctx, args, target, slot = self._ctx, self._args, self._target, self._scoped.slot
         plain = plain_occurrence(ctx, self._scoped.series.event, slot).timing
-        asked = new_timing(ctx, args, target.timing)
+        asked = self._new_timing(target.timing)
         if (asked.start, asked.first_day) != (target.timing.start, target.timing.first_day):
-            timing = new_timing(ctx, args, plain)
+            timing = self._new_timing(plain)
         elif (args.start and asked.start != plain.start) or (
             args.end and bool(asked.first_day) != bool(plain.first_day)
         ):
@@ -132,7 +144,9 @@ class SeriesUpdate:
             return timing, timedelta(0)
         return timing, SeriesClock.of_event(timing, ctx.zone).first - self._scoped.wall_time(slot)
 
-    def _new_master(self, master: Event, timing: Timing | None, shift: timedelta) -> Event:
+    def _new_master(
+        self, master: Event, timing: Timing | None, shift: timedelta, values: FieldValues
+    ) -> Event:
         """Return `master` moved by `shift`, with the length and zone of `timing`, and with its new rule."""
         ctx, rule = self._ctx, master.rule
         old_first = self._scoped.wall_time(master.slot or self._scoped.slot)
@@ -145,7 +159,7 @@ class SeriesUpdate:
         elif rule:
             old_clock = SeriesClock(old_first, self._scoped.clock.zone, self._scoped.clock.form)
             rule = _shifted_rule(rule, old_clock, clock, shift)
-        return replace(master, timing=timing, rule=rule, slot=clock.slot(clock.first))
+        return replace(retimed(ctx, master, timing, values), rule=rule, slot=clock.slot(clock.first))
 
     def _with_exceptions(
         self, master: Event, values: FieldValues, shift: timedelta
@@ -193,10 +207,12 @@ class SeriesUpdate:
         own = set(differences(ctx, occurrence, old_plain)) - {"calendar_id", "rule"}
         if "location" in own:
             own.add("geo")
+        timing = occurrence.timing if "timing" in own else plain.timing
         if occurrence.slot == self._scoped.slot:  # the caller named this one, so the update applies to it too
             own -= set(values)
-            if self._sets_timing:
-                occurrence = replace(occurrence, timing=new_timing(ctx, self._args, occurrence.timing))
+            if self._sets_timing and "timing" in own:
+                timing = self._new_timing(occurrence.timing)
+        occurrence = self._edited(retimed(ctx, occurrence, timing, ()), {})
         return replace(plain, detached=True, **{name: getattr(occurrence, name) for name in own})
 
     def _as_single_event(self, values: FieldValues) -> Series:
@@ -204,8 +220,9 @@ class SeriesUpdate:
         self._require_consent_to_lose(
             [slot for slot in by_slot(self._old.detached) if slot != self._scoped.slot]
         )
-        timing = new_timing(self._ctx, self._args, self._target.timing)
-        return Series(replace(self._target, timing=timing, rule=None, slot=None, detached=False, **values))
+        target = self._edited(self._target, values)
+        target = retimed(self._ctx, target, self._new_timing(target.timing), values)
+        return Series(replace(target, rule=None, slot=None, detached=False))
 
     def _require_consent_to_lose(self, slots: list[str]) -> None:
         if not slots or self._args.discard_exceptions:

@@ -17,15 +17,16 @@ from rcc.writes.wire_fields import event_fields
 
 
 def reconcile_exceptions(
-    ctx: Context, save: Save, found: Series, wanted: Series, end: int, ends_at: str | None
+    ctx: Context, save: Save, found: Series, wanted: Series, checked_until: int, split_slot: str | None
 ) -> bool:
     """Save or cancel occurrences until `found` has the exceptions of `wanted`. Return whether any was
     saved.
 
-    Only slots before the instant `end` are checked. Any exception from the slot `ends_at` on is cancelled.
+    Only slots before the instant `checked_until` are checked. Any exception from `split_slot` on is
+    cancelled.
     """
     master, short_id, saved = found.event, ctx.ids.short_id(found.event), False
-    slots = slots_of(ctx, master, end).keys()
+    slots = slots_of(ctx, master, checked_until).keys()
     first = wanted.event.slot
     if first and first not in slots:  # the store put it on other slots, so every occurrence would look wrong
         return False
@@ -35,7 +36,7 @@ def reconcile_exceptions(
     # A store may show a series as starting after its cancelled first occurrences, until a save revives them.
     revived = {slot for slot in slots if first and slot < first}
     to_cancel = (((exceptions.keys() - slots) | revived) - want.keys()) | set(wanted.cancelled)
-    to_cancel |= {slot for slot in have if ends_at and slot >= ends_at}
+    to_cancel |= {slot for slot in have if split_slot and slot >= split_slot}
     to_cancel -= set(found.cancelled)
     to_check = {*exceptions, *found.cancelled, *(want.keys() & (slots | have.keys()))}
     for slot in sorted(to_check - {*wanted.cancelled, *to_cancel, *revived}):
@@ -49,13 +50,17 @@ def reconcile_exceptions(
     return saved
 
 
-def find_unrestorable_slots(ctx: Context, found: Series, wanted: Series, end: int) -> tuple[str, ...]:
+def find_unrestorable_slots(
+    ctx: Context, found: Series, wanted: Series, checked_until: int
+) -> tuple[str, ...]:
     """Return the slots that should occur and that no save can bring back: cancelled, or outside the rule."""
-    slots = slots_of(ctx, wanted.event, end).keys()
+    slots = slots_of(ctx, wanted.event, checked_until).keys()
     cancelled = (set(found.cancelled) & slots) - set(wanted.cancelled)
     missing = by_slot(wanted.detached + wanted.extra).keys() - by_slot(found.detached + found.extra).keys()
     clock = SeriesClock.of_event(wanted.event.timing, ctx.zone)
-    return tuple(sorted(cancelled | {slot for slot in missing - slots if clock.instant(slot) < end}))
+    return tuple(
+        sorted(cancelled | {slot for slot in missing - slots if clock.instant(slot) < checked_until})
+    )
 
 
 def reconcile_occurrence(

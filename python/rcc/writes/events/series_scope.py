@@ -11,7 +11,7 @@ from rcc.times.slots import SeriesClock
 from rcc.wire.records import Event
 from rcc.writes.arguments import DeleteEventArgs
 from rcc.writes.events.changes import EventChange
-from rcc.writes.events.guests import require_own_meeting
+from rcc.writes.events.guests import refuse_invitations
 from rcc.writes.events.series import (
     MAX_SLOTS,
     Series,
@@ -27,8 +27,9 @@ from rcc.writes.events.series import (
 class ScopedSeries:
     """The series of the occurrence `target`, for a write with the scope `all` or `this_and_future`.
 
-    `in_scope` is the part to write to. `earlier` is the part before it, or None if nothing there occurs.
-    `is_whole` says that the write needs no split. Raises if the series cannot be written to that way.
+    `in_scope` is the part to write to. `earlier` is the part before it: None if the write is to the whole
+    series, or if nothing before it occurs. `is_whole` says that the write needs no split.
+    Raises if the series cannot be written to that way.
     """
 
     def __init__(self, ctx: Context, args: DeleteEventArgs, target: Event) -> None:
@@ -52,7 +53,8 @@ class ScopedSeries:
         self.earlier, self.in_scope = (None, series) if self.is_whole else self._divide(ctx)
         if self.earlier is None and not args.sets("recurrence"):  # everything before it is cancelled
             self.is_whole, self.in_scope = True, series
-        require_own_meeting([master, *self.in_scope.detached], notify_guests=args.notify_guests)
+        self.meetings = [master, *self.in_scope.detached]  # each can have guests of its own
+        refuse_invitations(self.meetings)
 
     def wall_time(self, slot: str) -> datetime:
         """Return the wall time that the rule gives a slot. It differs from the slot's own in a DST gap."""

@@ -1,19 +1,21 @@
-"""Works out an event's new start and end from a caller's arguments, and warns about them."""
+"""Works out an event's new start and end from a caller's arguments, and what must move with them."""
 
+from collections.abc import Container
 from datetime import date
 from typing import Protocol
 
 from msgspec.structs import replace
 
-from rcc.errors import RccError, quoted
-from rcc.planning.busy import is_busy
+from rcc.errors import RccError
 from rcc.store.context import Context
+from rcc.store.lookup import fetch_event
 from rcc.times.parse import Moment
 from rcc.times.ranges import MAX_YEARS
-from rcc.wire.calls import ScanEvents
-from rcc.wire.records import Event, Timing
-from rcc.writes.events.series import all_day
-from rcc.writes.values import given_zone, read_moment
+from rcc.times.slots import SeriesClock
+from rcc.wire.records import Alarm, Event, Timing
+from rcc.writes.alarms import moved_alarms
+from rcc.writes.events.series import all_day, slots_of
+from rcc.writes.values import given_zone, on_day, read_moment
 
 HOUR = 3600
 
@@ -29,14 +31,22 @@ class TimingArgs(Protocol):
     def time_zone(self) -> str | None: ...
 
 
-def new_timing(ctx: Context, args: TimingArgs, old: Timing | None) -> Timing:
+def new_timing(ctx: Context, args: TimingArgs, old: Timing | None, *, keep_time: bool = True) -> Timing:
     """Return the timing that the arguments give an event whose timing was `old`, or a new event.
 
-    A new start alone keeps the length. `time_zone` alone keeps the instants.
+    A new start alone keeps the length. With `keep_time`, a day keeps a timed event's time of day.
+    `time_zone` alone keeps the instants.
     """
     zone = given_zone(ctx, args.time_zone)
-    start = read_moment(ctx, args.start, zone, argument="start") if args.start else None
-    end = read_moment(ctx, args.end, zone, argument="end") if args.end else None
+    start = read_moment(ctx, args.start, args.time_zone, argument="start") if args.start else None
+    end = read_moment(ctx, args.end, args.time_zone, argument="end") if args.end else None
+    if old and not old.first_day and keep_time:
+        own_zone = SeriesClock.of_event(old, ctx.zone).zone
+        if start and start.at is None:
+            start = Moment(start.day, on_day(old.start, start.day, zone, own_zone, argument="start"))
+        if end and end.at is None:  # an end at midnight belongs to the day before
+            day = end.day + (zone.day(old.end) - zone.day(max(old.start, old.end - 1)))
+            end = Moment(end.day, on_day(old.end, day, zone, own_zone, argument="end"))
     if start is None:
         assert old
         start = (
@@ -62,9 +72,33 @@ def new_timing(ctx: Context, args: TimingArgs, old: Timing | None) -> Timing:
     return timing
 
 
+def retimed(ctx: Context, event: Event, timing: Timing, given: Container[str]) -> Event:
+    """Return the event at a new timing, which its alarms and availability follow unless `given`."""
+    moved = replace(event, timing=timing)
+    if "alarms" not in given:
+        old, new = (SeriesClock.of_event(each, ctx.zone) for each in (event.timing, timing))
+        staying = _alarms_for_earlier_occurrences(ctx, event)
+        moving = tuple(each for each in event.alarms if each not in staying)
+        moved = replace(moved, alarms=staying + moved_alarms(moving, old, new))
+    if "availability" in given or bool(timing.first_day) == bool(event.timing.first_day):
+        return moved
+    if timing.first_day:
+        return replace(moved, availability="free")
+    return replace(moved, availability="busy") if event.availability == "free" else moved
+
+
+def _alarms_for_earlier_occurrences(ctx: Context, event: Event) -> tuple[Alarm, ...]:
+    """Return the fixed alarms that an occurrence has only because they were set for one before it."""
+    fixed = [each for each in event.alarms if each.at is not None]
+    master = fetch_event(ctx, ctx.ids.short_id(event)) if fixed and event.slot else None
+    if not (master and event.slot):
+        return ()
+    clock = SeriesClock.of_event(master.timing, ctx.zone)
+    previous = next(reversed(slots_of(ctx, master, clock.instant(event.slot))), None)
+    return tuple(each for each in fixed if previous and (each.at or 0) <= clock.instant(previous))
+
+
 def _all_day_timing(ctx: Context, first: date, last: date | None, old: Timing | None) -> Timing:
-    if old and not old.first_day:
-        ctx.warn("now_all_day", "A day as start makes it all-day. To keep a time of day, give one.")
     if last is None and old and old.first_day and old.last_day:
         last = first + (date.fromisoformat(old.last_day) - date.fromisoformat(old.first_day))
     elif last is None and old and old.end - old.start >= 24 * HOUR:
@@ -85,33 +119,3 @@ def in_named_zone(ctx: Context, timing: Timing) -> Timing:
     DST.
     """
     return replace(timing, zone=ctx.zone.name) if timing.zone and timing.zone[0] in "+-" else timing
-
-
-def warn_of_timing(ctx: Context, event: Event, *, own_id: str = "") -> None:
-    """Warn if the event is in the past, or overlaps a busy event other than itself (`own_id`)."""
-    timing = event.timing
-    if (timing.end if timing.first_day else timing.start + 60) <= ctx.now:
-        ctx.warn("in_the_past", f"It starts in the past; it is now {ctx.zone.iso(ctx.now)}. Check the date.")
-    if timing.first_day or timing.start == timing.end or event.availability == "free":
-        return
-    calendars = ctx.calendars.select("event", None)
-    scan = ScanEvents(calendar_ids=calendars, start=timing.start, end=timing.end, parts=("answer",), limit=50)
-    others = (
-        each
-        for each in ctx.call_helper(scan).items
-        if each.id != own_id or (event.slot and each.slot != event.slot and event.detached)
-    )
-    busy = [each for each in others if is_busy(each) and each.timing.start < each.timing.end]
-    if names := list(
-        dict.fromkeys(f"{quoted(each.title, 60)} ({_hours(ctx, each.timing)})" for each in busy)
-    ):
-        more = f" and {len(names) - 3} more" if len(names) > 3 else ""
-        ctx.warn("overlap", f"It overlaps {', '.join(names[:3])}{more}.")
-
-
-def _hours(ctx: Context, timing: Timing) -> str:
-    return (
-        "all day"
-        if timing.first_day
-        else f"{ctx.zone.iso(timing.start)[11:16]}-{ctx.zone.iso(timing.end)[11:16]}"
-    )

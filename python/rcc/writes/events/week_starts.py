@@ -14,7 +14,8 @@ from rcc.writes.events.series import Series, plain_occurrence
 def with_monday_weeks(ctx: Context, series: Series) -> list[Series]:
     """Return series that give the same dates with weeks that start on Monday.
 
-    That takes two where the start of the week matters: one for the days on each side of Monday.
+    Where that matters it takes two: one for the days from Monday up to the rule's WKST, and one for the
+    rest.
     """
     event, rule = series.event, series.event.rule
     if not (rule and week_start_matters(rule)) or rule.frequency != "WEEKLY" or rule.by_position:
@@ -23,11 +24,14 @@ def with_monday_weeks(ctx: Context, series: Series) -> list[Series]:
     ends = bool(rule.count or rule.until)
     walls = list(islice(occurrences(rule, clock), MAX_COUNT if ends else 8))
 
-    def side(early: bool) -> Series:
-        slots = [clock.slot(wall) for wall in walls if (wall.weekday() < start) == early]
-        days = tuple(each for each in rule.by_day if (DAY_CODES.index(each.day) < start) == early)
+    def series_for(before_week_start: bool) -> Series:
+        slots = [clock.slot(wall) for wall in walls if (wall.weekday() < start) == before_week_start]
+        days = tuple(each for each in rule.by_day if (DAY_CODES.index(each.day) < start) == before_week_start)
         own = replace(rule, by_day=days, week_start="MO", count=None, until=slots[-1] if ends else None)
         first = replace(plain_occurrence(ctx, event, slots[0]), rule=own)
-        return series.part(first, lambda slot: (clock.wall(slot).weekday() < start) == early)
+        return series.part(first, lambda slot: (clock.wall(slot).weekday() < start) == before_week_start)
 
-    return [side(early) for early in dict.fromkeys(wall.weekday() < start for wall in walls)]
+    return [
+        series_for(before_week_start)
+        for before_week_start in dict.fromkeys(wall.weekday() < start for wall in walls)
+    ]

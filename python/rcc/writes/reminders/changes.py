@@ -5,13 +5,13 @@ from msgspec.structs import replace
 from rcc.errors import RccError, quoted
 from rcc.replies.rows import Row, full_row, unsaved_row
 from rcc.store.context import Context
-from rcc.store.lookup import fetch_reminder
+from rcc.store.lookup import fetch_reminder, record_split
 from rcc.targets import title_words
 from rcc.text import exact_key
 from rcc.times.advance import next_occurrence
 from rcc.wire.calls import CreateReminder, DeleteReminder, ReminderFields, ScanReminders, UpdateReminder
 from rcc.wire.records import Due, Reminder
-from rcc.writes.change import AnyChange, Change, ReplyFor, Save
+from rcc.writes.change import AnyChange, Change, ReplyContext, Save
 from rcc.writes.compare import current_calendar_id, differences
 from rcc.writes.wire_fields import names_to_create, names_to_update, reminder_fields
 
@@ -26,12 +26,14 @@ def matching_reminders(ctx: Context, reminder: Reminder) -> list[Reminder]:
     scan = ScanReminders(
         calendar_ids=(current_calendar_id(ctx, reminder),), completed=reminder.completed, words=words
     )
-    wanted = (exact_key(reminder.title), _day_or_instant(reminder.due))
-    return [
-        each
-        for each in ctx.call_helper(scan).items
-        if (exact_key(each.title), _day_or_instant(each.due)) == wanted
-    ]
+    return [each for each in ctx.call_helper(scan).items if is_alike(each, reminder)]
+
+
+def is_alike(one: Reminder, other: Reminder) -> bool:
+    """Return whether two reminders have the same title and due."""
+    return exact_key(one.title) == exact_key(other.title) and _day_or_instant(one.due) == _day_or_instant(
+        other.due
+    )
 
 
 def _day_or_instant(due: Due | None) -> object:
@@ -48,6 +50,8 @@ class ReminderChange(Change[Reminder], kw_only=True, tag="ReminderChange"):
     kind = "reminder"
 
     advances: bool = False  # the save completes it, and the store then moves it on to `after`
+    moved_from: str | None = None  # it is one occurrence, moved out of the repeating reminder with this id
+    shown_as_next: bool = False  # it is that repeating reminder
 
     def fetch(self, ctx: Context) -> Reminder | None:
         return fetch_reminder(ctx, self.id, original=True) if self.id else None
@@ -84,7 +88,10 @@ class ReminderChange(Change[Reminder], kw_only=True, tag="ReminderChange"):
             if self.before is not None:
                 raise RccError("not_found", "The reminder was deleted while it was being changed.")
             fields = reminder_fields(ctx, self.after, names_to_create(self.after))
-            return self.bind_id(ctx, save(CreateReminder(fields=fields, original=self.after.original)))
+            created = self.bind_id(ctx, save(CreateReminder(fields=fields, original=self.after.original)))
+            if self.moved_from and self.id:
+                record_split(ctx, self.moved_from, ctx.now, self.id, 0)
+            return created
         names = [name for name in self.unapplied_fields(ctx, current) if name not in self.store_chosen_fields]
         if not names and not self.advances:
             return current
@@ -94,8 +101,10 @@ class ReminderChange(Change[Reminder], kw_only=True, tag="ReminderChange"):
             ctx, save(UpdateReminder(id=current.id, fields=fields, expect=current.fingerprint))
         )
 
-    def amend_reply(self, ctx: Context, row: Row, reply: ReplyFor) -> Row:
-        """Reply with the completed copy that a repeating reminder left, and the reminder itself as `next`."""
+    def amend_reply(self, ctx: Context, row: Row, reply: ReplyContext) -> Row:
+        """Show a repeating reminder as `next`, beside its completed or moved occurrence."""
+        if self.shown_as_next:
+            return row | {"next": self.reply_row(ctx, reply)}
         if reply.action != "advance" or row.get("completed") or row.get("deleted"):
             return row
         assert self.after

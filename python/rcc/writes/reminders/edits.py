@@ -2,38 +2,42 @@
 rule.
 """
 
-from datetime import datetime
-
 from msgspec.structs import replace
 
 from rcc.errors import RccError
 from rcc.replies.rows import priority_name
 from rcc.store.context import Context
-from rcc.times.parse import Moment, exact_instant
+from rcc.times.parse import Moment
 from rcc.times.rules import normalize_until
 from rcc.times.slots import SeriesClock
 from rcc.times.zones import Zone
 from rcc.wire.records import Alarm, Due, Geo, Place, Reminder
-from rcc.writes.arguments import PlaceAlarm, ReminderArgs
-from rcc.writes.values import FieldValues, direct_values, given_zone, read_moment, read_rule
+from rcc.writes.alarms import moved_alarms
+from rcc.writes.arguments import PlaceAlarm, ReminderArgs, UpdateReminderArgs
+from rcc.writes.notes import with_line, with_url_line
+from rcc.writes.values import FieldValues, direct_values, given_zone, on_day, read_moment, read_rule
 
 _PRIORITIES = {"none": 0, "high": 1, "medium": 5, "low": 9}
 _AT_DUE = Alarm(offset=0)
 
 
-def edited_reminder(ctx: Context, args: ReminderArgs, old: Reminder, *, keep_time: bool = False) -> Reminder:
+def edited_reminder(ctx: Context, args: ReminderArgs, old: Reminder, *, keep_time: bool = True) -> Reminder:
     """Return `old` with the arguments applied. For a new reminder, `old` is an empty one."""
     zone = given_zone(ctx, args.time_zone)
     values: FieldValues = {}
     due = None if args.clears("due") else old.due
     if args.due:
         due = _new_due(
-            ctx, read_moment(ctx, args.due, zone, argument="due"), old.due, zone, keep_time=keep_time
+            ctx,
+            read_moment(ctx, args.due, args.time_zone, argument="due"),
+            old.due,
+            zone,
+            keep_time=keep_time,
         )
     if due and not due.day and args.time_zone:
         due = replace(due, zone=zone.name)
     if due != old.due:
-        values |= {"due": due, "start": _start_for(old, due)}
+        values |= {"due": due, "start": _start_for(ctx, old, due)}
         if not args.sets("alarms"):
             values["alarms"] = _alarms_for(ctx, old, due)
     values |= direct_values(ctx, args, "reminder")
@@ -54,7 +58,9 @@ def edited_reminder(ctx: Context, args: ReminderArgs, old: Reminder, *, keep_tim
         rule = read_rule(ctx, args.recurrence, SeriesClock.of_reminder(due, ctx.zone), start_argument="due")
     elif due and rule and due != old.due:
         rule = normalize_until(rule, SeriesClock.of_reminder(due, ctx.zone))
-    return replace(old, rule=rule, repeats=rule is not None, **values)
+    new = replace(old, rule=rule, repeats=rule is not None, **values)
+    notes = with_line(new.notes, args.append_notes) if isinstance(args, UpdateReminderArgs) else new.notes
+    return replace(new, notes=notes if ctx.store_can("keeps_urls") else with_url_line(notes, old, new.url))
 
 
 def _new_due(ctx: Context, moment: Moment, old: Due | None, zone: Zone, *, keep_time: bool) -> Due:
@@ -63,38 +69,45 @@ def _new_due(ctx: Context, moment: Moment, old: Due | None, zone: Zone, *, keep_
     if moment.at is not None:
         return timed if timed and timed.at == moment.at else Due(at=moment.at, zone=zone_name)
     if timed and keep_time:
-        wall = datetime.combine(moment.day, zone.wall(timed.at).time())
-        return Due(at=exact_instant(wall, zone, name="due"), zone=zone_name)
+        own_zone = SeriesClock.of_reminder(timed, ctx.zone).zone
+        return replace(timed, at=on_day(timed.at, moment.day, zone, own_zone, argument="due"))
     return Due(at=ctx.zone.midnight(moment.day), day=moment.day.isoformat())
 
 
-def _start_for(old: Reminder, due: Due | None) -> Due | None:
+def _start_for(ctx: Context, old: Reminder, due: Due | None) -> Due | None:
     """Return the start date that goes with a new due.
 
-    The Reminders app copies the due time into the start, and refuses a start that is after the due.
+    The Reminders app copies the due time into the start. A start that is earlier was set in another app, and
+    stays. If the due moves before it, which a store would refuse, it moves by as much.
     """
     start = old.start
-    is_own = start and (old.due is None or start.at < old.due.at)  # set in another app, not a copy of the due
-    if start and is_own and (due is None or (start.at < due.at and bool(start.day) == bool(due.day))):
-        return start
+    if not (start and (old.due is None or start.at < old.due.at)):
+        return due if due and (not due.day or (start and start.day)) else None
     if due is None:
-        return None
-    return due if not due.day or (start and start.day) else None
+        return start
+    at = start.at if start.at < due.at else due.at - (old.due.at - start.at if old.due else 0)
+    if not due.day:  # both must be days, or both times
+        return Due(at=at, zone=due.zone if start.day else start.zone)
+    day = ctx.zone.day(at)
+    return Due(at=ctx.zone.midnight(day), day=day.isoformat())
 
 
 def _alarms_for(ctx: Context, old: Reminder, due: Due | None) -> tuple[Alarm, ...]:
     """Return the alarms that go with a new due. A timed reminder rings at its due time."""
     was_timed, is_timed = bool(old.due and not old.due.day), bool(due and not due.day)
-    at_old_due = Alarm(at=old.due.at) if old.due and was_timed else None
-    if due and was_timed == is_timed:
-        return tuple(Alarm(at=due.at) if alarm == at_old_due else alarm for alarm in old.alarms)
-    # Minutes counted from a time mean something else counted from midnight, and the other way round.
-    kept = tuple(alarm for alarm in old.alarms if alarm.at is not None and alarm != at_old_due)
-    if set(old.alarms) - {*kept, at_old_due, _AT_DUE}:
+    alarms = old.alarms
+    if old.due and was_timed and not is_timed:
+        alarms = tuple(each for each in alarms if each not in (_AT_DUE, Alarm(at=old.due.at)))
+    if old.due and due:
+        alarms = moved_alarms(alarms, *(SeriesClock.of_reminder(each, ctx.zone) for each in (old.due, due)))
+    elif any(each.at is None for each in alarms):
         ctx.warn(
             "alarms_dropped", "Alarms that counted from the old due were removed. Give alarms to set others."
         )
-    return (*kept, _AT_DUE) if due and is_timed and Alarm(at=due.at) not in kept else kept
+        alarms = tuple(each for each in alarms if each.at is not None)
+    if due and is_timed and not was_timed and not {_AT_DUE, Alarm(at=due.at)} & set(alarms):
+        alarms += (_AT_DUE,)
+    return alarms
 
 
 def _place(given: PlaceAlarm) -> Place:

@@ -14,7 +14,7 @@ from rcc.replies.rows import Row, full_row
 from rcc.store.context import Context
 from rcc.store.lookup import fetch_reminder
 from rcc.wire.records import Item, Reminder
-from rcc.writes.change import AnyChange, Change, ReplyFor, Save
+from rcc.writes.change import AnyChange, Change, ReplyContext, Save
 
 
 class Flagged(Struct, frozen=True):
@@ -39,7 +39,7 @@ class FlagChange(Change[Flagged], kw_only=True, tag="FlagChange"):
     def compare(self, ctx: Context, one: Flagged, other: Flagged) -> list[str]:
         return [] if one.flagged == other.flagged else ["flagged"]
 
-    def is_unapplied(self, ctx: Context, current: Flagged | None) -> bool:
+    def is_untouched(self, ctx: Context, current: Flagged | None) -> bool:
         return False  # the app may yet carry out a script that was cut short
 
     def fetch(self, ctx: Context) -> Flagged | None:
@@ -56,7 +56,7 @@ class FlagChange(Change[Flagged], kw_only=True, tag="FlagChange"):
 
     def apply(self, ctx: Context, save: Save, current: Flagged | None) -> Flagged | None:
         assert self.after and current
-        ctx.require_writable()
+        ctx.require_writes_enabled()
         reminder, flagged = self._fetch_reminder(ctx), current.flagged
         try:
             flagged = flag_of(reminder.id, ctx.deadline, set_to=self.after.flagged)
@@ -72,10 +72,10 @@ class FlagChange(Change[Flagged], kw_only=True, tag="FlagChange"):
     def inverse(self, ctx: Context, current: Flagged | None) -> list[AnyChange]:
         return [FlagChange(id=self.id, before=current, after=self.before, follows_save=self.follows_save)]
 
-    def state_row(self, ctx: Context, state: Flagged, reply: ReplyFor, *, in_store: bool) -> Row:
+    def state_row(self, ctx: Context, state: Flagged, reply: ReplyContext, *, in_store: bool) -> Row:
         return self.amend_reply(ctx, self.item_row(ctx, state.reminder, in_store=False), reply)
 
-    def amend_reply(self, ctx: Context, row: Row, reply: ReplyFor) -> Row:
+    def amend_reply(self, ctx: Context, row: Row, reply: ReplyContext) -> Row:
         if not reply.saved and self.after:
             return row | flag_field(self.after.flagged)
         if self.found is None:

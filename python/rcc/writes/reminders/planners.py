@@ -1,5 +1,7 @@
 """Plans the creation, update, completion and deletion of a reminder."""
 
+from itertools import chain
+
 from msgspec.structs import replace
 
 from rcc.errors import Notice, RccError
@@ -16,20 +18,15 @@ from rcc.writes.arguments import (
     UpdateReminderArgs,
 )
 from rcc.writes.change import AnyChange
-from rcc.writes.guards import (
-    current_version,
-    plan_duplicate,
-    plan_unchanged,
-    require_fresh,
-    require_something_to_change,
-    warn_of_fixed_alarms,
-    warn_of_kept_fields,
-)
-from rcc.writes.journal import Journal
+from rcc.writes.guards import current_version, require_fresh, require_something_to_change, warn_of_kept_fields
+from rcc.writes.journal import Journal, JournalEntry
+from rcc.writes.no_ops import plan_duplicate, plan_unchanged
+from rcc.writes.notes import require_notes_read
 from rcc.writes.plan import Plan, load_plan, load_result
-from rcc.writes.reminders.changes import APP_ONLY_DATA, ReminderChange, matching_reminders
+from rcc.writes.reminders.changes import APP_ONLY_DATA, ReminderChange, is_alike, matching_reminders
 from rcc.writes.reminders.edits import edited_reminder
 from rcc.writes.reminders.flags import flag_change
+from rcc.writes.reminders.schedule import move_occurrence, move_schedule, moved_occurrence_of
 
 RETRY_SECONDS = 600  # completing a repeating reminder again within this time is taken for a retry
 
@@ -39,18 +36,43 @@ def plan_create(ctx: Context, args: CreateReminderArgs) -> Plan:
     reminder = edited_reminder(ctx, args, empty)
     alike = matching_reminders(ctx, reminder)
     change = ReminderChange(after=reminder, preexisting_ids=tuple(each.id for each in alike))
-    if alike and not args.allow_duplicate and (existing := fetch_reminder(ctx, ctx.ids.short_id(alike[0]))):
-        return plan_duplicate(ctx, change, existing)
+    previewed = (
+        each
+        for each in ctx.previewed_creations
+        if isinstance(each, Reminder) and each.calendar_id == reminder.calendar_id
+    )
+    existing = chain(
+        filter(None, (fetch_reminder(ctx, ctx.ids.short_id(each)) for each in alike)),
+        (each for each in previewed if is_alike(each, reminder) and not each.completed),
+    )
+    if not args.allow_duplicate and (plan := plan_duplicate(ctx, args, change, existing)):
+        return plan
     _warn_if_past(ctx, reminder)
     return Plan.of(ctx, "create", change)
 
 
 def plan_update(ctx: Context, args: UpdateReminderArgs) -> Plan:
     require_something_to_change(args, "reminder", "flagged")
-    reminder = _writable_target(ctx, args)
+    moves_occurrence = bool(args.due) and not args.sets("recurrence") and args.recurrence_scope != "all"
+    reminder = _writable_target(ctx, args, current_occurrence=moves_occurrence)
     require_fresh(ctx, args, reminder)
     warn_of_kept_fields(ctx, args, reminder)
-    wanted = edited_reminder(ctx, args, reminder, keep_time=args.keep_time)
+    wanted = edited_reminder(ctx, args, reminder, keep_time=args.keep_time is not False)
+    require_notes_read(ctx, reminder, args.notes and wanted.notes)
+    if (
+        args.due
+        and not args.sets("recurrence")
+        and wanted.rule
+        and reminder.due
+        and wanted.due != reminder.due
+    ):
+        if moves_occurrence:
+            unmoved = edited_reminder(ctx, args.model_copy(update={"due": None, "time_zone": None}), reminder)
+            wanted, *rest = move_occurrence(ctx, reminder, wanted, unmoved)
+            if rest:
+                return _plan_single_occurrence(ctx, args, reminder, wanted, rest[0])
+        else:
+            wanted = move_schedule(ctx, reminder, wanted)
     if args.list_:
         wanted = replace(wanted, calendar_id=ctx.calendars.destination("reminder", args.list_).id)
     change = ReminderChange(id=ctx.ids.short_id(reminder), before=reminder, after=wanted)
@@ -64,12 +86,33 @@ def plan_update(ctx: Context, args: UpdateReminderArgs) -> Plan:
         return plan
     if wanted.due != reminder.due:
         _warn_if_past(ctx, wanted)
-    if wanted.due and reminder.due and wanted.due.at != reminder.due.at:
-        warn_of_fixed_alarms(ctx, args, reminder, wanted)
     plan = Plan.of(ctx, "update", *changes)
     if args.copy_and_delete and wanted.calendar_id != reminder.calendar_id:
         plan.if_move_refused = _plan_copy_and_delete(ctx, reminder, wanted, flagged=bool(args.flagged))
     return plan
+
+
+def _plan_single_occurrence(
+    ctx: Context, args: UpdateReminderArgs, old: Reminder, single: Reminder, rest: Reminder
+) -> Plan:
+    """Plan to make a moved occurrence a reminder of its own, and move the repeating one on to `rest`."""
+    if args.sets("list", "flagged"):
+        message = (
+            "Moving this occurrence makes it a reminder of its own. Set list or flagged in another call."
+        )
+        raise RccError("invalid_argument", message)
+    short_id = ctx.ids.short_id(old)
+    create = ReminderChange(after=single, moved_from=short_id)
+    create.preexisting_ids = tuple(each.id for each in matching_reminders(ctx, single))
+    _warn_if_past(ctx, single)
+    ctx.warn(
+        "occurrence_moved",
+        "This occurrence is now a reminder of its own, and the repeating one goes on as next. "
+        'recurrence_scope: "all" would move every occurrence.',
+    )
+    return Plan.of(
+        ctx, "update", create, ReminderChange(id=short_id, before=old, after=rest, shown_as_next=True)
+    )
 
 
 def _plan_copy_and_delete(ctx: Context, reminder: Reminder, wanted: Reminder, *, flagged: bool) -> Plan:
@@ -85,7 +128,7 @@ def _plan_copy_and_delete(ctx: Context, reminder: Reminder, wanted: Reminder, *,
 def plan_complete(ctx: Context, args: CompleteReminderArgs) -> Plan:
     """Plan to complete or reopen a reminder. A repeating one moves on, and leaves a completed copy."""
     completed = args.completed
-    reminder = _writable_target(ctx, args, completed=not completed)
+    reminder = _writable_target(ctx, args, completed=not completed, current_occurrence=completed)
     wanted = replace(reminder, completed=completed, completed_at=ctx.now if completed else None)
     change = ReminderChange(
         id=ctx.ids.short_id(reminder), before=reminder, after=wanted, store_chosen_fields=("completed_at",)
@@ -108,6 +151,8 @@ def plan_complete(ctx: Context, args: CompleteReminderArgs) -> Plan:
 def plan_delete(ctx: Context, args: DeleteReminderArgs) -> Plan:
     reminder = _writable_target(ctx, args, original=True)
     require_fresh(ctx, args, reminder)
+    if ctx.previewing and not reminder.original:
+        ctx.warn("undo_limits", f"Undo could not bring back any {APP_ONLY_DATA}, which EventKit cannot see.")
     return Plan.of(ctx, "delete", ReminderChange(id=ctx.ids.short_id(reminder), before=reminder))
 
 
@@ -120,11 +165,34 @@ def plan_removal(ctx: Context, reminder: Reminder) -> Plan:
 
 
 def _writable_target(
-    ctx: Context, args: DeleteReminderArgs, *, completed: bool = False, original: bool = False
+    ctx: Context,
+    args: DeleteReminderArgs,
+    *,
+    completed: bool = False,
+    original: bool = False,
+    current_occurrence: bool = False,
 ) -> Reminder:
-    reminder = find_reminder(ctx, args.id, completed=completed, original=original)
+    """Return the reminder that the arguments name, if its list is writable.
+
+    With `current_occurrence`, a repeating reminder stands for the open occurrence that was moved out of it,
+    unless `if_match` shows that the caller means the repeating one itself.
+    """
+
+    def redirect(reminder: Reminder) -> Reminder | None:
+        moved = current_occurrence and args.if_match is None and moved_occurrence_of(ctx, reminder)
+        if not moved:
+            return None
+        is_retry = isinstance(args, CompleteReminderArgs) and _recent_completion(ctx, moved)
+        return moved if is_retry or not moved.completed else None
+
+    reminder = find_reminder(ctx, args.id, completed=completed, original=original, redirect=redirect)
     ctx.calendars.require_writable(reminder.calendar_id)
     return reminder
+
+
+def _recent_completion(ctx: Context, reminder: Reminder) -> JournalEntry | None:
+    last = Journal(ctx.database).latest_completion_of(ctx.ids.short_id(reminder))
+    return last if last and not last.undone_by and ctx.now - last.at <= RETRY_SECONDS else None
 
 
 def _plan_replay_if_retried(
@@ -134,8 +202,8 @@ def _plan_replay_if_retried(
 
     Otherwise a retry would complete its next occurrence too.
     """
-    last = Journal(ctx.database).latest_completion_of(change.id or "")
-    if last is None or last.action != "advance" or last.undone_by or ctx.now - last.at > RETRY_SECONDS:
+    last = _recent_completion(ctx, reminder)
+    if last is None or last.action != "advance":
         return None
     if reminder.rule is None or args.if_match == current_version(ctx, reminder):
         return None

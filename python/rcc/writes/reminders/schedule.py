@@ -1,0 +1,84 @@
+"""Moves one occurrence of a repeating reminder, or its whole schedule.
+
+A store keeps only the next due and a rule, so a new due would move every later occurrence too. To move just
+one, rcc names the old day in the rule. Where no rule can give the later dates, as when the time of day
+changes, the occurrence becomes a reminder of its own. Both hold when it is completed in another app.
+"""
+
+from collections.abc import Iterator
+from itertools import dropwhile, islice
+
+from msgspec.structs import replace
+
+from rcc.errors import RccError
+from rcc.store.context import Context
+from rcc.store.lookup import fetch_reminder
+from rcc.times.advance import advance_by
+from rcc.times.expansion import occurrences, rule_dates
+from rcc.times.rules import DAY_CODES, format_rule, names_days, with_month_ends
+from rcc.times.slots import SeriesClock
+from rcc.wire.records import Recurrence, Reminder, Weekday
+
+_COMPARED = 60  # occurrences, which for a monthly rule include a leap year
+
+
+def move_schedule(ctx: Context, old: Reminder, moved: Reminder) -> Reminder:
+    """Return `moved` with a rule that repeats from its new due. Raises if the rule names several days."""
+    assert old.due and moved.due and moved.rule
+    rule, first = moved.rule, SeriesClock.of_reminder(moved.due, ctx.zone).first
+    if next(rule_dates(rule, first), None) != first:
+        month_end = rule.by_position == (-1,) and rule.by_month_day[:1] == (28,)
+        one_day = (
+            len(rule.by_day) + len(rule.by_month_day) + len(rule.by_year_day) <= 1 and len(rule.by_month) <= 1
+        )
+        if not month_end and (
+            not one_day or rule.by_position or rule.by_week or any(each.nth for each in rule.by_day)
+        ):
+            message = f"Its rule ({format_rule(rule)}) does not give that day. Give a new recurrence too."
+            raise RccError("invalid_argument", message)
+        rule = replace(rule, by_day=(), by_month_day=(), by_month=(), by_year_day=(), by_position=())
+    return replace(moved, rule=with_month_ends(rule, first))
+
+
+def move_occurrence(ctx: Context, old: Reminder, moved: Reminder, unmoved: Reminder) -> list[Reminder]:
+    """Return what gives the new due and then the old schedule: one reminder, or a single one and the rest.
+
+    `moved` has all of the update's new values, and `unmoved` all but the due.
+    """
+    assert old.due and old.rule and moved.due and moved.rule
+    was, now = (SeriesClock.of_reminder(each, ctx.zone) for each in (old.due, moved.due))
+    # Occurrences that the moved one passes are taken up in it. A day-only one takes up its whole day.
+    by_day = "day" in (was.form, now.form)
+    limit = max(
+        was.first, now.first.replace(hour=23, minute=59, second=59) if by_day else was.zone.wall(moved.due.at)
+    )
+    later = list(
+        islice(dropwhile(lambda each: each[1] <= limit, enumerate(occurrences(old.rule, was))), _COMPARED)
+    )
+    if not later:
+        return [replace(moved, rule=replace(moved.rule, count=1, until=None))]  # it is the last
+    passed, following = later[0]
+    count = old.rule.count and old.rule.count - passed + 1
+    for rule in _rules_keeping_day(replace(moved.rule, count=count), was):
+        given = [now.slot(wall) for wall in islice(occurrences(rule, now), 1, _COMPARED + 1)]
+        if given == [was.slot(wall) for _, wall in later]:
+            return [replace(moved, rule=rule)]
+    single = replace(moved, id="", external_id=None, rule=None, repeats=False, original=None)
+    return [single, advance_by(unmoved, following - was.first, was.zone, ctx.zone, passed)]
+
+
+def _rules_keeping_day(rule: Recurrence, was: SeriesClock) -> Iterator[Recurrence]:
+    yield rule
+    if not names_days(rule) and rule.frequency == "WEEKLY":
+        yield replace(rule, by_day=(Weekday(day=DAY_CODES[was.first.weekday()]),))
+    elif not names_days(rule) and rule.frequency == "MONTHLY":
+        yield replace(rule, by_month_day=(was.first.day,))
+
+
+def moved_occurrence_of(ctx: Context, reminder: Reminder) -> Reminder | None:
+    """Return the single reminder that was last moved out of this repeating one, if there is one."""
+    if reminder.repeats:
+        sql = "SELECT successor FROM splits WHERE id = ? ORDER BY cut DESC LIMIT 1"
+        for (short_id,) in ctx.database.query(sql, (ctx.ids.short_id(reminder),)):
+            return fetch_reminder(ctx, short_id)
+    return None
