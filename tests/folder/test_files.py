@@ -56,7 +56,6 @@ def test_ways_of_saving_read_the_same(helper, work, saved):
         (CLEAN.decode().encode("utf-16"), "not UTF-8"),
         (b"<html>", "BEGIN:VCALENDAR"),
         (CLEAN.replace(b"20270301", b"20270230"), "20270230T100000"),
-        (CLEAN.replace(b"Europe/Berlin", b"Mars/Olympus"), "Mars/Olympus"),
         (CLEAN.replace(b"COUNT", b"CUONT"), "CUONT"),
         (CLEAN.replace(b"DURATION", b"EXRULE:FREQ=DAILY\r\nDURATION"), "EXRULE"),
         (b"BEGIN:VCALENDAR\n" * 5000, "nest"),

@@ -170,6 +170,18 @@ def test_khal_reads_the_same(helper, work, tmp_path):
     )
     change(helper, sync, timing=timed("2027-03-01T17:00", 45, zone="America/New_York"))
 
+    weekly = Recurrence(frequency="WEEKLY", count=2)
+    gym = create("Gym", timed("2027-03-04T18:00"), rule=weekly)
+    fields = EventFields(timing=Timing(start=0, end=0, first_day="2027-03-11", last_day="2027-03-11"))
+    all_day = helper(calls.UpdateEvent(id=gym, slot="20270311T170000Z", span="this", fields=fields))
+    assert (all_day.timing.first_day, all_day.timing.last_day) == ("2027-03-11", "2027-03-11")
+    bins = create("Bins", Timing(start=0, end=0, first_day="2027-03-05", last_day="2027-03-05"), rule=weekly)
+    fields = EventFields(timing=timed("2027-03-12T07:00"))
+    assert (
+        helper(calls.UpdateEvent(id=bins, slot="20270312", span="this", fields=fields)).timing
+        == fields.timing
+    )
+
     (tmp_path / "config").write_text(
         f"[calendars]\n[[w]]\npath = {work.path}\n[sqlite]\npath = {tmp_path}/khal.db\n[locale]\n"
         f"local_timezone = {BERLIN}\ndefault_timezone = {BERLIN}\ntimeformat = %H:%M\ndateformat = %m-%d\n"
@@ -188,6 +200,10 @@ def test_khal_reads_the_same(helper, work, tmp_path):
             "03-01 17:00|03-01 17:45|Sync",
             "03-02 08:00|03-02 08:30|Offset",
             "03-03 08:00|03-03 08:30|Floating",
+            "03-04 18:00|03-04 18:30|Gym",
+            "03-05|03-05|Bins",
+            "03-11 00:00|03-12 00:00|Gym",
+            "03-12 07:00|03-12 07:30|Bins",
             "03-16 09:00|03-16 09:30|Moved",
             "03-22 16:00|03-22 16:45|Sync",
             "03-27|03-29|Trip; a, b\\c ☕",
@@ -196,4 +212,5 @@ def test_khal_reads_the_same(helper, work, tmp_path):
         ],
         "",
     )
-    assert helper.starts(work.id, "2027-03-01", "2027-04-07") == [line.split("|")[0] for line in shown]
+    starts = [line.split("|")[0].removesuffix(" 00:00") for line in shown]
+    assert helper.starts(work.id, "2027-03-01", "2027-04-07") == starts

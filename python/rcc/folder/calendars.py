@@ -52,7 +52,10 @@ def list_calendars(store: Vdir, call: ListCalendars) -> Catalog:
     def counted(calendar: Calendar) -> Calendar:
         if not call.count_open or "reminder" not in calendar.holds:
             return calendar
-        reminders = (each for each in store.rescanned(calendar.id).entries() if each.kind == "reminder")
+        collection = store.rescanned(calendar.id)
+        for path, problem in collection.problems():
+            store.warn(path, problem.reason)
+        reminders = (each for each in collection.entries() if each.kind == "reminder")
         return replace(calendar, open_count=sum(not each.completed for each in reminders))
 
     for path, reason in store.layout.problems.items():

@@ -7,7 +7,7 @@ from urllib.parse import unquote_to_bytes
 
 from rcc import atomic
 from rcc.folder import disk
-from rcc.folder.entries import IndexedFile, IndexEntry, digest, index_file
+from rcc.folder.entries import IndexedFile, IndexEntry, Problem, digest, index_file
 from rcc.folder.index import Index, shard_of
 from rcc.folder.layout import CalendarLocation, id_of
 from rcc.ics.failures import Unreadable
@@ -68,12 +68,12 @@ class Collection:
             return f"{self.id}#{entry.uid}"
         return f"{self.id}?{id_of(_name(entry.file))}#{entry.uid}"
 
-    def problems(self) -> list[tuple[Path, str]]:
-        """Return each file that could not be read in full, with the reason."""
+    def problems(self) -> list[tuple[Path, Problem]]:
+        """Return all that could not be read, each with its file."""
         if self._failure:
-            return [(self.directory, self._failure)]
-        bad = sorted((key, indexed.problems) for key, indexed in self._files.items() if indexed.problems)
-        return [(self.directory / _name(key), "; ".join(problems)) for key, problems in bad]
+            return [(self.directory, Problem(self._failure))]
+        bad = sorted(key for key, indexed in self._files.items() if indexed.problems)
+        return [(self.directory / _name(key), each) for key in bad for each in self._files[key].problems]
 
     def has_others(self) -> bool:
         return any(indexed.has_others for indexed in self._files.values())
@@ -166,11 +166,12 @@ class Collection:
             if not os.path.lexists(path):
                 return None
             reason = f"it cannot be opened ({error.strerror})" if isinstance(error, OSError) else str(error)
-            return old if old and old.problems == (reason,) else IndexedFile(None, b"", problems=(reason,))
+            problems = (Problem(reason),)
+            return old if old and old.problems == problems else IndexedFile(None, b"", problems=problems)
         is_same = old and old.digest == digest(data).digest()
         try:
             indexed = old if old and is_same else index_file(key, data, self._local)
         except MemoryError:
-            indexed = IndexedFile(None, b"", problems=("it does not fit in memory. Split it",))
+            indexed = IndexedFile(None, b"", problems=(Problem("it does not fit in memory. Split it"),))
         indexed.stamp = stamp
         return indexed

@@ -8,17 +8,23 @@ from msgspec.msgpack import decode, encode
 
 from rcc.errors import quoted
 from rcc.folder import disk
-from rcc.ics.document import Document, IcsItem
+from rcc.ics.dates import DateCodec
+from rcc.ics.document import COMPONENT_NAMES, Document, IcsItem
+from rcc.ics.failures import TooLarge
+from rcc.ics.reach import ANY_TIME, has_broken_dates, loose_items, possible_days
 from rcc.ics.read_series import read_series
 from rcc.ics.reminders import read_reminder
 from rcc.ics.series import IcsSeries
+from rcc.ics.syntax import Component, content_lines
 from rcc.ics.text import read_text
+from rcc.times.intervals import Interval, merged
 from rcc.times.zones import Zone
 from rcc.wire.records import Event, Kind, Reminder
 
 UNDATED = 2**62  # stands for the due time of a reminder with none, so that it sorts last
 
-_MAX_PROBLEMS = 5
+_MAX_PROBLEMS = 1000  # of one file; the rest are kept as one
+_BOTH_KINDS = tuple(COMPONENT_NAMES)
 
 digest = partial(blake2b, digest_size=16)
 
@@ -34,6 +40,7 @@ class IndexEntry(Struct, array_like=True, gc=False):
     recurs: bool
     completed: bool
     body: Raw  # the record or series, as MessagePack
+    doubt: str = ""  # why it may be shown wrongly, for a warning wherever it is shown
 
     def event(self) -> Event | IcsSeries:
         return decode(self.body, type=IcsSeries) if self.recurs else decode(self.body, type=Event)
@@ -42,13 +49,21 @@ class IndexEntry(Struct, array_like=True, gc=False):
         return decode(self.body, type=Reminder)
 
 
+class Problem(Struct, frozen=True, array_like=True, gc=False):
+    """Something in a file that could not be read. By default, it could be any item at any time."""
+
+    reason: str
+    kinds: tuple[Kind, ...] = _BOTH_KINDS
+    days: tuple[Interval, ...] = (ANY_TIME,)  # when events may be missing; none if no event can be
+
+
 class IndexedFile(Struct, array_like=True, gc=False):
     """What the index knows of one file."""
 
     stamp: disk.Stamp | None
     digest: bytes
     entries: tuple[IndexEntry, ...] = ()
-    problems: tuple[str, ...] = ()
+    problems: tuple[Problem, ...] = ()
     has_others: bool = False  # components that are not items, such as journal entries
 
 
@@ -58,38 +73,83 @@ def index_file(file: str, data: bytes, local: Zone) -> IndexedFile:
     try:
         document = Document.parse(data, local)
     except ValueError as reason:
-        indexed.problems = (str(reason),)
+        indexed.problems = (_file_problem(reason, data, local),)
         return indexed
     entries, problems, items = [], [], document.items()
     for item in items:
-        warnings = [
-            f"the line {quoted(line.value, 30)} is not a property, and was skipped"
-            for component in item.components
-            for line in component.all("")[:1]
-        ]
+        warnings: list[str] = []
         try:
             entries.append(index_item(file, item, warnings))
         except (ValueError, OverflowError) as reason:
             warnings.append(str(reason))
-        title = read_text(item.components[0], "SUMMARY") if warnings else None
-        problems += [f"{item.kind} {quoted(title or item.uid, 40)}: {each}" for each in warnings]
+        if warnings or any(each.get("") for each in item.components):
+            problems.append(_item_problem(item, warnings))
+    if misplaced := document.misplaced():
+        days = _days(misplaced, document.codec)
+        problems.append(Problem("it has an item inside another component", days=days))
     if any(calendar.get("") for calendar in document.calendars):
-        problems.append("it has lines outside its items that are not properties")
-    if len(problems) > _MAX_PROBLEMS:
-        problems[_MAX_PROBLEMS:] = [f"and {len(problems) - _MAX_PROBLEMS} more"]
+        problems.append(Problem("it has lines outside its items that are not properties", days=()))
+    if rest := problems[_MAX_PROBLEMS:]:
+        days = tuple(merged(span for each in rest for span in each.days))
+        problems[_MAX_PROBLEMS:] = [Problem(f"{len(rest):,} more items cannot be read", days=days)]
     indexed.entries, indexed.problems = tuple(entries), tuple(problems)
     indexed.has_others = len(document.contents()) > sum(len(item.components) for item in items)
     return indexed
 
 
+def _days(components: list[Component], codec: DateCodec) -> tuple[Interval, ...]:
+    return tuple(merged(possible_days(each, codec) for each in components if each.name == "VEVENT"))
+
+
+def _file_problem(reason: ValueError, data: bytes, local: Zone) -> Problem:
+    if isinstance(reason, TooLarge):
+        return Problem(str(reason))
+    # Without its zero bytes, UTF-16 shows its dates too.
+    try:
+        kinds, events = loose_items(content_lines(data.replace(b"\0", b""), errors="ignore"))
+    except TooLarge:
+        return Problem(str(reason))
+    days = _days(events, DateCodec([Component("VCALENDAR")], local))
+    return Problem(str(reason), tuple(sorted(kinds)) or _BOTH_KINDS, days)
+
+
+def _item_problem(item: IcsItem, warnings: list[str]) -> Problem:
+    """Describe an item that has `warnings` or stray lines. A stray line of prose puts no date in doubt."""
+    in_doubt = warnings or any(map(has_broken_dates, item.components))
+    stray = [line for each in item.components for line in each.all("")]
+    skipped = [f"the line {quoted(line.value, 30)} is not a property, and was skipped" for line in stray[:1]]
+    days = _days(item.components, item.codec) if in_doubt else ()
+    return Problem(_about(item, [*skipped, *warnings]), (item.kind,), days)
+
+
+def _about(item: IcsItem, reasons: list[str]) -> str:
+    title = read_text(item.components[0], "SUMMARY") or item.uid
+    return f"{item.kind} {quoted(title, 40)}: {', and '.join(list(dict.fromkeys(reasons))[:2])}"
+
+
+def _guessed_zones(item: IcsItem) -> list[str]:
+    codec = item.codec
+    return [
+        f"its time zone {quoted(tzid)} is neither known nor defined in the file, and was read as "
+        f"{codec.zone(tzid).name}"
+        for tzid in (item.tzids() if codec.guessed else ())
+        if tzid in codec.guessed
+    ]
+
+
 def index_item(file: str, item: IcsItem, warnings: list[str]) -> IndexEntry:
     content: Event | IcsSeries | Reminder
+    doubts: list[str] = []
     if item.kind == "reminder":
-        content = read_reminder(item)
+        content = read_reminder(item, doubts)
         first_at = last_at = content.due.at if content.due else UNDATED
         recurs, completed = False, content.completed
     else:
         series = read_series(item, warnings)
         content = series if series.recurs else series.first_event
         (first_at, last_at), recurs, completed = series.bounds(), series.recurs, False
-    return IndexEntry(file, item.kind, item.uid, first_at, last_at, recurs, completed, Raw(encode(content)))
+    doubts += _guessed_zones(item)
+    doubt = _about(item, doubts) if doubts else ""
+    return IndexEntry(
+        file, item.kind, item.uid, first_at, last_at, recurs, completed, Raw(encode(content)), doubt
+    )

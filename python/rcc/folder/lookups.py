@@ -87,9 +87,12 @@ def find_exceptions(store: Vdir, call: FindExceptions) -> SeriesExceptions:
 
 
 def find_by_external_id(store: Vdir, call: FindByExternalId) -> list[ItemRef]:
+    collections = list(map(store.rescanned, store.layout.locations))
+    for collection in collections:
+        store.warn_of_problems(collection, call.kind)
     return [
         ItemRef(id=collection.item_id(entry), calendar_id=collection.id)
-        for collection in map(store.rescanned, store.layout.locations)
+        for collection in collections
         for entry in collection.with_uid(call.external_id)
         if entry.kind == call.kind
     ]

@@ -12,8 +12,10 @@ from rcc.folder.entries import UNDATED, IndexEntry
 from rcc.folder.store import Vdir
 from rcc.folder.views import R, with_parts
 from rcc.ics.failures import Refusal, Unreadable
+from rcc.ics.reach import whole_days
 from rcc.ics.series import FIRST_INSTANT, IcsSeries, overlaps
 from rcc.text import has_words, sought
+from rcc.times.intervals import Interval, merged
 from rcc.times.zones import DAY, DAY_SECONDS, Zone
 from rcc.wire.calls import EventPage, ReminderPage, Scan, ScanEvents, ScanReminders
 from rcc.wire.records import Due, Event, Reminder
@@ -103,24 +105,35 @@ def scan_events(store: Vdir, call: ScanEvents) -> EventPage:
         people = filter(None, (event.organizer, *event.attendees)) if guest else ()
         return not guest or any(_contains(guest, each.name, each.email) for each in people)
 
-    def expand(entry: IndexEntry, collection: Collection, _: str) -> Iterator[tuple[int, str, Event]]:
+    def matches(entry: IndexEntry) -> Iterator[Event]:
         content = entry.event()
-        if isinstance(content, Event):
-            if overlaps(content, call.start, call.end) and wanted(content):
-                yield content.timing.start, "", content
-            return
+        if isinstance(content, IcsSeries):
+            yield from occurrences(content, call.start, call.end, since, wanted)
+        elif overlaps(content, call.start, call.end) and wanted(content):
+            yield content
+
+    def expand(entry: IndexEntry, collection: Collection, _: str) -> Iterator[tuple[int, str, Event]]:
+        read_until = entry.first_at
         try:
-            for event in occurrences(content, call.start, call.end, since, wanted):
+            for event in matches(entry):
+                read_until = event.timing.start
+                if entry.doubt:
+                    store.warn_of_doubt(collection, entry)
+                    unknown.add(whole_days(event.timing.start, event.timing.end, store.local))
                 yield event.timing.start, event.slot or "", event
         except (ValueError, OverflowError) as reason:
             store.warn(collection.path(entry), str(reason))
+            unknown.add((read_until, entry.last_at))
 
     def is_candidate(entry: IndexEntry) -> bool:
         return entry.last_at >= earliest and entry.first_at < call.end and entry.kind == "event"
 
     earliest = max(call.start, since)
+    unknown: set[Interval] = set()
     items, has_more = _page(store, call, is_candidate, expand)
-    return EventPage(items=items, has_more=has_more)
+    for collection in map(store.collection, call.calendar_ids):
+        unknown.update(store.warn_of_problems(collection, "event", (call.start, call.end)))
+    return EventPage(items=items, has_more=has_more, unknown=tuple(merged(unknown)))
 
 
 def _is_due(due: Due | None, call: ScanReminders, local: Zone) -> bool:
@@ -141,11 +154,14 @@ def scan_reminders(store: Vdir, call: ScanReminders) -> ReminderPage:
     words, excepted = sought(call.words), set(call.except_ids)
     only = None if call.only_ids is None else set(call.only_ids)
 
-    def expand(entry: IndexEntry, _: Collection, item_id: str) -> Iterator[tuple[int, str, Reminder]]:
+    def expand(
+        entry: IndexEntry, collection: Collection, item_id: str
+    ) -> Iterator[tuple[int, str, Reminder]]:
         if item_id not in excepted and (only is None or item_id in only):
             reminder = entry.reminder()
             notes = reminder.notes if call.search_notes else None
             if _is_due(reminder.due, call, store.local) and _contains(words, reminder.title, notes):
+                store.warn_of_doubt(collection, entry)
                 yield entry.first_at, "", reminder
 
     lows = [after[0]] if (after := _after(call)) else []
@@ -158,4 +174,6 @@ def scan_reminders(store: Vdir, call: ScanReminders) -> ReminderPage:
         return in_range and call.completed in (None, entry.completed)
 
     items, has_more = _page(store, call, is_candidate, expand)
+    for collection in map(store.collection, call.calendar_ids):
+        store.warn_of_problems(collection, "reminder")
     return ReminderPage(items=items, has_more=has_more)

@@ -9,10 +9,17 @@ from rcc.folder.entries import IndexEntry
 from rcc.folder.index import Index
 from rcc.folder.layout import Layout
 from rcc.ics.failures import Refusal
+from rcc.ics.reach import ANY_TIME
+from rcc.times.intervals import Interval, within
 from rcc.times.zones import Zone
 from rcc.wire.records import Kind
 
-_MAX_WARNINGS = 20
+_MAX_WARNINGS, _MAX_REASONS = 20, 5
+
+
+def _listed(reasons: dict[str, None]) -> str:
+    more = len(reasons) - _MAX_REASONS
+    return "; ".join(list(reasons)[:_MAX_REASONS]) + f"; and {more} more" * (more > 0)
 
 
 class Vdir:
@@ -25,7 +32,7 @@ class Vdir:
         self._index = Index(cache, root, local)
         self.layout = Layout(root, self._index.directory)
         self._collections: dict[str, Collection] = {}
-        self._warnings: dict[Path, str] = {}
+        self._warnings: dict[Path, dict[str, None]] = {}  # each file's reasons, in order
         self._refreshed = False
 
     def count_change(self) -> None:
@@ -50,29 +57,48 @@ class Vdir:
         return self._collections[calendar_id]
 
     def rescanned(self, calendar_id: str) -> Collection:
-        """Return a collection that is up to date, and warn of each file that could not be read."""
         collection = self.collection(calendar_id)
         collection.rescan()
-        self._warnings.update(collection.problems())
         return collection
+
+    def warn_of_problems(
+        self, collection: Collection, kind: Kind, span: Interval = ANY_TIME
+    ) -> list[Interval]:
+        """Warn of what could not be read, unless it is of the other kind or known to lie outside `span`.
+
+        Returns the parts of `span` in which events may be missing.
+        """
+        unknown: list[Interval] = []
+        for path, problem in collection.problems():
+            days = within(problem.days, span)
+            if kind in problem.kinds and (days or not problem.days):
+                self.warn(path, problem.reason)
+                unknown += days
+        return unknown
+
+    def warn_of_doubt(self, collection: Collection, entry: IndexEntry) -> None:
+        if entry.doubt:
+            self.warn(collection.path(entry), entry.doubt)
 
     def find(self, kind: Kind, item_id: str) -> tuple[Collection, IndexEntry]:
         if calendar_id_of(item_id) in self.layout.locations:
             collection = self.collection(calendar_id_of(item_id))
             if entry := collection.find(kind, item_id):
+                self.warn_of_doubt(collection, entry)
                 return collection, entry
-            self._warnings.update(collection.problems())
+            self.warn_of_problems(collection, kind)
         raise Refusal("not_found", f"The folder has no such {kind}.")
 
     def warn(self, path: Path, reason: str) -> None:
-        self._warnings.setdefault(path, reason)
+        self._warnings.setdefault(path, {})[reason] = None
 
     def take_warnings(self) -> tuple[Notice, ...]:
         """Return the warnings since the last response, and forget them."""
         found, self._warnings = list(self._warnings.items()), {}
         messages = [
-            f"Items in {disk.display_name(path.relative_to(self.root))} may be missing: {reason}."
-            for path, reason in found[:_MAX_WARNINGS]
+            f"Items in {disk.display_name(path.relative_to(self.root))} may be missing or wrong: "
+            f"{_listed(reasons)}."
+            for path, reasons in found[:_MAX_WARNINGS]
         ]
         if len(found) > _MAX_WARNINGS:
             messages.append(f"{len(found) - _MAX_WARNINGS} more files could not be read in full.")

@@ -36,6 +36,7 @@ def with_parts(
     changes: dict[str, Any] = dict(ids)
     if "notes" not in parts:
         changes |= {"notes": None, "url": None, "geo" if is_event else "location": None}
+        changes |= {"conference_url": None} if is_event else {}
     elif item.notes and notes_limit is not None and len(item.notes) > notes_limit:
         changes |= {"notes": item.notes[: max(notes_limit, 0)], "notes_cut": True}
     if "alarms" not in parts:

@@ -101,7 +101,9 @@ def _real_read(ctx: Context, kind: Kind) -> Iterator[Finding]:
     name, noun, ids = check_name(kind), NOUN[kind], ctx.calendars.select(kind, None)
     if ids or ctx.calendars.hidden_ids(kind):
         if kind == "event":
-            ctx.call_helper(ScanEvents(calendar_ids=ids, start=ctx.now, end=ctx.now + 86_400, limit=1))
+            # A folder warns only of the unreadable files that could hold events in the range.
+            reach = 200 * 366 * 86_400 if ctx.runtime.settings.folder else 86_400
+            ctx.call_helper(ScanEvents(calendar_ids=ids, start=ctx.now - reach, end=ctx.now + reach, limit=1))
         else:
             ctx.call_helper(ScanReminders(calendar_ids=ids, completed=False, limit=1))
         yield Finding(name, "ok", f"Read from {len(ids)} {noun}{'s' * (len(ids) != 1)}.")

@@ -11,7 +11,7 @@ from rcc.errors import quoted
 from rcc.ics.failures import Refusal, Unreadable
 from rcc.ics.syntax import Component, Property
 from rcc.ics.text import read_text
-from rcc.ics.zones import iana_zone, name_at, resolve_zone
+from rcc.ics.zones import iana_zone, name_at, resolve_zone, stated_offset
 from rcc.times.slots import SeriesClock, compact
 from rcc.times.zones import DAY, DAY_SECONDS, UTC, Zone, stored_zone
 from rcc.wire.records import Due, Timing
@@ -21,6 +21,7 @@ Form = Literal["day", "floating", "zoned"]
 _MEANT_ZONE = "X-RCC-ZONE"
 _DATE_VALUE = re.compile(r"(\d{8}|\d{4}-\d\d-\d\d)(T(?:\d{6}|\d{4}|\d\d:\d\d:\d\d))?(Z?)", re.ASCII)
 _DURATION = re.compile(r"([+-]?)P(?=.*\d)(?:(\d+)W)?(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)S)?)?")
+_REST_OF_TZID = re.compile(r"(.+):(\d{8}T\d{6})")
 _BARE_OFFSET = re.compile(r"[+-]([01]\d|2[0-3]):[0-5]\d", re.ASCII)
 
 
@@ -55,6 +56,14 @@ def duration_text(seconds: int) -> str:
     hours, rest = divmod(abs(seconds), 3600)
     parts = f"{hours}H" * bool(hours) + f"{rest // 60}M" * bool(rest) + f"{rest % 60}S" * bool(rest % 60)
     return f"{'-' if seconds < 0 else ''}PT{parts or '0S'}"
+
+
+def zone_and_text(line: Property, text: str) -> tuple[str, str]:
+    """Return a line's TZID and one of its values, even from `TZID=GMT+05:30:20270318T100000`, unquoted."""
+    tzid, text = line.parameter("TZID"), text.strip()
+    if tzid and (match := _REST_OF_TZID.fullmatch(text)):
+        return f"{tzid}:{match[1]}", match[2]
+    return tzid, text.upper()
 
 
 class DateValue(NamedTuple):
@@ -121,6 +130,10 @@ class DateValue(NamedTuple):
         parameters = f";{_MEANT_ZONE}={self.meant_zone}" if self.meant_zone else ""
         return Property(name, parameters, compact(self.wall) + "Z" * (self.form == "zoned"))
 
+    def floating_line(self, name: str) -> Property:
+        """Return this zoned value as a time that floats for other programs, and keeps its zone for rcc."""
+        return Property(name, f";{_MEANT_ZONE}={self.zone.name}", compact(self.wall))
+
     def slot_of(self, other: "DateValue") -> str:
         """Return the slot that `other` names in a series that starts here.
 
@@ -160,17 +173,21 @@ class DateCodec:
             for child in calendar.children
             if child.name == "VTIMEZONE"
         }
+        self.guessed: set[str] = set()  # the TZIDs met so far that are neither known nor defined
         self._zones: dict[str, Zone] = {}
         self._file_zone = calendars[0].value("X-WR-TIMEZONE")
 
     def zone(self, tzid: str) -> Zone:
         if tzid not in self._zones:
-            self._zones[tzid] = resolve_zone(tzid, self.definitions.get(tzid), self.local)
+            zone = resolve_zone(tzid, self.definitions.get(tzid), self.local)
+            if zone is None:
+                self.guessed.add(tzid)
+            self._zones[tzid] = zone or stated_offset(tzid) or self.local
         return self._zones[tzid]
 
     def parse(self, line: Property, text: str | None = None) -> DateValue:
         """Parse the line's value, or `text` if the line has several values."""
-        text = (line.value if text is None else text).strip().upper()
+        tzid, text = zone_and_text(line, line.value if text is None else text)
         match = _DATE_VALUE.fullmatch(text)
         try:
             wall = datetime.fromisoformat(text.removesuffix("Z"))
@@ -183,7 +200,7 @@ class DateCodec:
         if match[3]:
             meant = iana_zone(line.parameter(_MEANT_ZONE)) if _MEANT_ZONE in line.parameters else None
             return DateValue(wall, UTC, "zoned", meant_zone=meant.name if meant else "")
-        tzid = line.parameter("TZID") or (self._file_zone if iana_zone(self._file_zone) else "")
+        tzid = tzid or line.parameter(_MEANT_ZONE) or (self._file_zone if iana_zone(self._file_zone) else "")
         return (
             DateValue(wall, self.zone(tzid), "zoned", tzid)
             if tzid
@@ -224,7 +241,8 @@ class DateCodec:
             return DateValue(datetime.combine(date.fromisoformat(due.day), time()), self.local, "day")
         if due.zone is None:
             return DateValue(self.local.wall(due.at), self.local, "floating")
-        if like and like.tzid and due.zone in (like.zone_name(like.instant), like.zone_name(due.at)):
+        is_known = like and like.tzid and like.tzid not in self.guessed
+        if like and is_known and due.zone in (like.zone_name(like.instant), like.zone_name(due.at)):
             return like.at_instant(due.at)
         tzid, zone = due.zone, iana_zone(due.zone)
         if _BARE_OFFSET.fullmatch(due.zone):

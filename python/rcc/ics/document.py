@@ -1,14 +1,14 @@
 """Groups a file's components into items."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from hashlib import sha256
 from time import time
 
-from rcc.ics.dates import DateCodec, utc_text
+from rcc.ics.dates import DateCodec, utc_text, zone_and_text
 from rcc.ics.failures import Unreadable
 from rcc.ics.recurrence import SlowRules
-from rcc.ics.syntax import Component, parse, render
+from rcc.ics.syntax import CRLF, Component, line_ending, parse, render
 from rcc.ics.text import read_text, write_text
 from rcc.ics.vtimezone import define_zone
 from rcc.times.zones import Zone
@@ -23,6 +23,16 @@ _ZONED_PROPERTIES = ("DTSTART", "DTEND", "DUE", "RECURRENCE-ID", "EXDATE", "RDAT
 def latest_revision(components: Iterable[Component]) -> Component | None:
     """Return the component with the highest SEQUENCE, the last if they tie. Some exports keep old ones."""
     return max(reversed(list(components)), key=lambda each: each.number("SEQUENCE"), default=None)
+
+
+def _with_nested(calendars: Iterable[Component]) -> Iterator[Component]:
+    for calendar in calendars:
+        yield calendar
+        yield from _with_nested(child for child in calendar.children if child.name == "VCALENDAR")
+
+
+def _derived_uid(text: bytes) -> str:
+    return sha256(text).hexdigest()[:32]
 
 
 @dataclass(slots=True)
@@ -47,6 +57,33 @@ class IcsItem:
     def overrides(self) -> list[Component]:
         """The components that each replace one occurrence."""
         return [each for each in self.components if each.value("RECURRENCE-ID")]
+
+    def tzids(self) -> Iterator[str]:
+        lines = (line for each in self.components for name in _ZONED_PROPERTIES for line in each.all(name))
+        return (zone_and_text(line, line.value)[0] for line in lines)
+
+    def split_reused_uid(self) -> list["IcsItem"]:
+        """Take out, and return, the other items that a careless program gave this UID.
+
+        They have the latest SEQUENCE too, but another date or title. Each gets a UID made from those, which
+        the next save writes: after an edit to one, the rest would pass for its old revisions.
+        """
+        masters = self.masters
+        if len(masters) < 2:
+            return []
+        latest = max(each.number("SEQUENCE") for each in masters)
+        groups: dict[str, list[Component]] = {}
+        for each in masters:
+            if each.number("SEQUENCE") == latest:
+                identity = "\n".join(map(each.value, ("UID", "DTSTART", "DUE", "SUMMARY")))
+                groups.setdefault(_derived_uid(identity.encode()), []).append(each)
+        # The last keeps the UID and the overrides, unless only an earlier one repeats.
+        del groups[max(reversed(groups), key=lambda uid: bool(groups[uid][-1].get("RRULE")))]
+        moved = {each: uid for uid, group in groups.items() for each in group}
+        for each, uid in moved.items():
+            each.set("UID", uid)
+        self.components = [each for each in self.components if each not in moved]
+        return [IcsItem(self.document, self.kind, uid, group) for uid, group in groups.items()]
 
     def add(self, component: Component) -> None:
         calendars = self.document.calendars
@@ -76,7 +113,9 @@ class IcsItem:
         parent = next(each for each in self.document.calendars if self.components[0] in each.children).copy()
         components = [each.copy() for each in self.components]
         parent.children = [*self.codec.definitions.values(), *components]
-        return IcsItem(Document([parent], self.codec.local), self.kind, self.uid, components)
+        return IcsItem(
+            Document([parent], self.codec.local, self.document.ending), self.kind, self.uid, components
+        )
 
     def reset_identity(self, uid: str) -> None:
         """Make this a new item, with this UID, fresh timestamps and no revision history."""
@@ -90,19 +129,20 @@ class IcsItem:
 
 
 class Document:
-    """A parsed file: one VCALENDAR, or occasionally several."""
+    """A parsed file: one VCALENDAR, or occasionally several, in a row or one inside another."""
 
-    def __init__(self, calendars: list[Component], local: Zone) -> None:
-        self.calendars = calendars
-        self.codec = DateCodec(calendars, local)
-        SlowRules.spent = 0.0
+    def __init__(self, calendars: list[Component], local: Zone, ending: bytes = CRLF) -> None:
+        self._outermost, self.ending = calendars, ending
+        self.calendars = list(_with_nested(calendars))
+        self.codec = DateCodec(self.calendars, local)
+        SlowRules.begin_file()
 
     @classmethod
     def parse(cls, data: bytes, local: Zone) -> "Document":
         calendars = parse(data)
         if calendars[0].value("VERSION") == "1.0":
             raise Unreadable("it is vCalendar 1.0. Export it again as iCalendar")
-        return cls(calendars, local)
+        return cls(calendars, local, line_ending(data))
 
     @classmethod
     def new_item(cls, kind: Kind, uid: str, local: Zone) -> IcsItem:
@@ -115,25 +155,35 @@ class Document:
 
     def contents(self) -> list[Component]:
         """Return every component but the VTIMEZONEs, whether or not rcc knows its kind."""
-        return [child for each in self.calendars for child in each.children if child.name != "VTIMEZONE"]
+        children = (child for each in self.calendars for child in each.children)
+        return [child for child in children if child.name not in ("VTIMEZONE", "VCALENDAR")]
+
+    def misplaced(self) -> list[Component]:
+        """Return the events and reminders that are inside another component, where `items` does not look."""
+        found = [child for each in self.contents() for child in each.children]
+        for each in found:
+            found += each.children
+        return [each for each in found if each.name in _KINDS]
 
     def items(self) -> list[IcsItem]:
         """Return the events and reminders. One with no UID gets a stable one, made from its text."""
         items: dict[tuple[Kind, str], IcsItem] = {}
+        last_uids: dict[bytes, str] = {}  # so that identical components differ
         for component in self.contents():
             if kind := _KINDS.get(component.name):
                 uid = (read_text(component, "UID") or "").strip()
                 if not uid:
-                    uid = sha256(render([component])).hexdigest()[:32]
-                    while (kind, uid) in items:
-                        uid = sha256(uid.encode()).hexdigest()[:32]
+                    text = render([component])
+                    uid = last_uids[text] = _derived_uid(
+                        last_uids[text].encode() if text in last_uids else text
+                    )
                 items.setdefault((kind, uid), IcsItem(self, kind, uid, [])).components.append(component)
-        return list(items.values())
+        return [each for item in items.values() for each in (*item.split_reused_uid(), item)]
 
     def render(self) -> bytes:
         for calendar in self.calendars:
             self._define_zones(calendar)
-        return render(self.calendars)
+        return render(self._outermost, self.ending)
 
     def _define_zones(self, calendar: Component) -> None:
         """Give each TZID in use a VTIMEZONE that covers its earliest date, as RFC 5545 requires."""
@@ -148,9 +198,9 @@ class Document:
                 continue
             try:
                 zone = self.codec.zone(tzid)
-            except Unreadable:  # an unknown zone in another item must not block this save
+            except Unreadable:  # a broken zone in another item must not block this save
                 continue
-            if old is None or zone.name == tzid:
+            if tzid not in self.codec.guessed and (old is None or zone.name == tzid):
                 self.codec.definitions[tzid] = define_zone(tzid, zone, max(year - 1, 2))
                 others = [child for child in calendar.children if child is not old]
                 calendar.children = [self.codec.definitions[tzid], *others]

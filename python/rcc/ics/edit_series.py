@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from rcc.ics.dates import DateValue, Duration, duration_text
 from rcc.ics.document import IcsItem, latest_revision
-from rcc.ics.events import read_period, read_timing, write_event, write_period
+from rcc.ics.events import match_series, read_period, read_timing, write_event, write_period
 from rcc.ics.failures import Refusal
 from rcc.ics.fields import write_rule
 from rcc.ics.read_series import Overrides, overrides_by_slot, read_series, series_start
@@ -58,6 +58,14 @@ def _slot_value(series: IcsSeries, start: DateValue, slot: str) -> DateValue:
     return start.at_instant(series.clock.instant(slot)) if start.tzid else start.at(series.clock.wall(slot))
 
 
+def _as_stored(item: IcsItem, value: DateValue) -> DateValue:
+    """Return a slot in the form of the stored DTSTART, which Outlook gives a time even if all-day."""
+    stored = item.codec.read(_master(item), "DTSTART")
+    if stored is None or value.form != "day":
+        return value
+    return stored.at(stored.wall + (value.wall - series_start(item).wall))
+
+
 def _write_dates(master: Component, name: str, dates: Iterable[tuple[DateValue, Duration | None]]) -> None:
     master.remove(name)
     for value, length in dates:
@@ -92,15 +100,18 @@ def change_occurrence(item: IcsItem, slot: str, fields: EventFields) -> None:
         raise Refusal("invalid_argument", "One occurrence cannot have a repeat rule of its own.")
     series, start = _editable_series(item), series_start(item)
     override = latest_revision(overrides_by_slot(item, start).get(slot, ()))
+    is_new = override is None
     if override is None:
         override, value = _master(item).copy(), _slot_value(series, start, slot)
         override.remove("RRULE", "RDATE", "EXDATE")
-        override.put(value.line("RECURRENCE-ID"))
+        override.put(_as_stored(item, value).line("RECURRENCE-ID"))
         write_period(override, value, series.added.get(slot) or series.segments[0].length)
         if not override.value("UID"):
             item.mark_changed(_master(item))
         item.add(override)
     write_event(override, fields, item.codec)
+    if item.masters and (is_new or fields.timing is not UNSET):
+        match_series(override, _master(item), item.codec)
     item.mark_changed(override)
 
 
@@ -108,7 +119,7 @@ def cancel_occurrence(item: IcsItem, slot: str) -> None:
     series, start = _editable_series(item), series_start(item)
     item.drop(overrides_by_slot(item, start).get(slot, ()))
     if master := latest_revision(item.masters):
-        master.add(_slot_value(series, start, slot).line("EXDATE"))
+        master.add(_as_stored(item, _slot_value(series, start, slot)).line("EXDATE"))
         item.mark_changed(master)
 
 
@@ -294,8 +305,9 @@ def _move_override(
     generated = replace(old, detached={}, cancelled=set()).occurrence(slot)
     for override in revisions:
         lines = list(override.lines())
-        override.put(value.line("RECURRENCE-ID"))
+        override.put(_as_stored(item, value).line("RECURRENCE-ID"))
         if generated and generated.timing == read_timing(override, item.codec):
             write_period(override, value, old.added.get(slot) or read_period(_master(item), item.codec)[1])
+        match_series(override, _master(item), item.codec)
         if list(override.lines()) != lines:
             item.mark_changed(override)

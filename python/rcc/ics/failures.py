@@ -13,3 +13,8 @@ class Refusal(Exception):
 
 class Unreadable(ValueError):
     """A file, or an item in it, cannot be understood. The message is a clause that says why."""
+
+
+class TooLarge(Unreadable):
+    def __init__(self, limit: int, things: str) -> None:
+        super().__init__(f"it has more than the limit of {limit:,} {things}. Split it")

@@ -51,11 +51,6 @@ def read_series(item: IcsItem, warnings: list[str] | None = None) -> IcsSeries:
                 series.expansions.append(Expansion(rule, start.wall, last=start.wall))
         series.added = {start.slot_of(each): own for each, own in item.codec.read_all(master, "RDATE")}
         series.cancelled = {start.slot_of(each) for each, _ in item.codec.read_all(master, "EXDATE")}
-        same_revision = [
-            each for each in item.masters if each.number("SEQUENCE") == master.number("SEQUENCE")
-        ]
-        if len({each.value("DTSTART") for each in same_revision}) > 1:
-            warnings.append("several events have this UID, and only the last is shown")
     for slot, revisions in sorted(overrides_by_slot(item, start).items()):
         _read_override(series, slot, latest_revision(revisions) or revisions[0], item)
     series.recurs = bool(series.expansions or series.added or series.detached or series.cancelled)

@@ -25,6 +25,9 @@ END_OF_TIME = datetime(YEARS[-1], 12, 31, 23, 59, 59)
 
 # Processor seconds that an expansion may spend at most, and that it earns back for each time it finds.
 _ALLOWANCE, _ALLOWANCE_PER_TIME = 0.3, 0.0003
+# Once slow rules have taken _REQUEST_ALLOWANCE of one request, in any files, each further rule gets a short
+# allowance: still many times what a real one needs.
+_REQUEST_ALLOWANCE, _SHORT_ALLOWANCE, _SHORT_SUBDAILY_ALLOWANCE = 1.0, 0.03, 0.005
 # A file may spend _FILE_ALLOWANCE in all on rules that each take over _SLOW. After that, only its
 # simple daily and weekly rules are expanded.
 _FILE_ALLOWANCE, _SLOW = 3.0, 0.02
@@ -40,9 +43,24 @@ class RuleTooSlow(Unreadable):
 
 
 class SlowRules:
-    """Counts the time that slow rules have taken in one file, so that many cannot stall its reading."""
+    """Counts the processor seconds that slow rules take in one request, so that many cannot stall it."""
 
-    spent = 0.0  # processor seconds, reset for each file
+    spent = 0.0
+    spent_before_file = 0.0
+
+    @classmethod
+    def begin_request(cls) -> None:
+        cls.spent = cls.spent_before_file = 0.0
+
+    @classmethod
+    def begin_file(cls) -> None:
+        cls.spent_before_file = cls.spent
+
+    @classmethod
+    def allowance(cls, rule: Recurrence) -> float:
+        if cls.spent <= _REQUEST_ALLOWANCE:
+            return _ALLOWANCE
+        return _SHORT_SUBDAILY_ALLOWANCE if is_subdaily(rule) else _SHORT_ALLOWANCE
 
 
 def read_rule(text: str) -> Recurrence:
@@ -79,9 +97,11 @@ class Expansion(Struct, frozen=True):
         """
         expansion = cls(rule, first, min(until or END_OF_TIME, END_OF_TIME))
         most = _MAX_COUNTED
-        if SlowRules.spent > _FILE_ALLOWANCE:
+        if SlowRules.spent > _REQUEST_ALLOWANCE and is_subdaily(rule):
+            most = _QUICKLY_COUNTED
+        if SlowRules.spent - SlowRules.spent_before_file > _FILE_ALLOWANCE:
             most = _QUICKLY_COUNTED if _by_arithmetic(rule, first) else -1
-        began = process_time()
+        began, spent = process_time(), SlowRules.spent
         try:
             if (rule.count or 0) > most or next(cls(rule, first).after_first(), None) is None:
                 raise RuleTooSlow
@@ -90,7 +110,7 @@ class Expansion(Struct, frozen=True):
             return expansion
         finally:
             if (taken := process_time() - began) > _SLOW:
-                SlowRules.spent += taken
+                SlowRules.spent = spent + taken
 
     def after_first(self) -> Iterator[datetime]:
         return self.walls(self.first + timedelta(seconds=1))
@@ -160,7 +180,7 @@ def _within_allowance(rule: Recurrence, first: datetime, since: datetime) -> Ite
         walls = dropwhile(since.__gt__, rule_dates(rule, first))
     except ValueError:  # dateutil's answer to parts that contradict each other, here and below
         raise RuleTooSlow from None
-    allowance = _ALLOWANCE
+    allowance, slow = SlowRules.allowance(rule), _ALLOWANCE_PER_TIME if is_subdaily(rule) else _SLOW
     while allowance > 0:
         began = process_time()
         signal.setitimer(signal.ITIMER_VIRTUAL, allowance)
@@ -170,8 +190,10 @@ def _within_allowance(rule: Recurrence, first: datetime, since: datetime) -> Ite
             raise RuleTooSlow from None
         finally:
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+            if (taken := process_time() - began) > slow:
+                SlowRules.spent += taken
         if wall is None:
             return
-        allowance = min(allowance + _ALLOWANCE_PER_TIME - (process_time() - began), _ALLOWANCE)
+        allowance = min(allowance + _ALLOWANCE_PER_TIME - taken, SlowRules.allowance(rule))
         yield wall
     raise RuleTooSlow

@@ -1,6 +1,9 @@
 """Reads and writes the fields of a VTODO, and advances one that repeats."""
 
+from datetime import timedelta
+from itertools import chain
 from time import time
+from typing import NamedTuple
 
 from msgspec import UNSET
 
@@ -44,8 +47,24 @@ def _is_completed(todo: Component) -> bool:
     return status in ("COMPLETED", "CANCELLED") if status else bool(todo.value("COMPLETED"))
 
 
-def read_reminder(item: IcsItem) -> Reminder:
+def read_reminder(item: IcsItem, warnings: list[str] | None = None) -> Reminder:
+    """Read a reminder at its first open occurrence. What is not shown of that is added to `warnings`."""
     todo, codec = todo_of(item), item.codec
+    if item.overrides:
+        todo = todo.copy()
+        _catch_up(todo, item)
+    if warnings is not None:
+        for each in _current_overrides(todo, item):
+            if not _is_completed(todo) and _outline(each, codec) != _outline(todo, codec):
+                warnings.append("its next occurrence has a date or title of its own, which is not shown")
+    return _read_todo(todo, codec)
+
+
+def _outline(todo: Component, codec: DateCodec) -> tuple[object, ...]:
+    return todo.value("SUMMARY"), *(each and each.instant for each in _dates(todo, codec))
+
+
+def _read_todo(todo: Component, codec: DateCodec) -> Reminder:
     start, due = _dates(todo, codec)
     rules, completed = read_rules(todo, due or start, codec), _is_completed(todo)
     return Reminder(
@@ -64,8 +83,21 @@ def read_reminder(item: IcsItem) -> Reminder:
 
 def write_reminder(item: IcsItem, fields: ReminderFields) -> None:
     todo, codec, old = todo_of(item), item.codec, read_reminder(item)
+    depend_on_dates = (
+        fields.due,
+        fields.start,
+        fields.rule,
+        fields.alarms,
+        fields.completed,
+        fields.completed_at,
+    )
+    if item.overrides and any(each is not UNSET for each in depend_on_dates):
+        _catch_up(todo, item)
     write_common(todo, fields)
     redated = _write_dates(todo, fields, codec)
+    if redated or fields.completed is False:
+        for override in _current_overrides(todo, item):  # or the occurrence would be skipped as done
+            _write_completion(override, ReminderFields(completed=False))
     start, due = _dates(todo, codec)
     anchors = _anchors(start, due)
     if fields.rule is not UNSET and fields.rule != old.rule:
@@ -120,43 +152,87 @@ def _write_completion(todo: Component, fields: ReminderFields) -> None:
         todo.set("STATUS", "NEEDS-ACTION")
 
 
-def advance(item: IcsItem, uid: str) -> IcsItem | None:
-    """Reopen a just-completed reminder at its next date, and return a completed copy with this UID.
+class _Step(NamedTuple):
+    """The way from a reminder's stored dates to one of its occurrences."""
 
-    Returns None, and changes nothing, if there is no next date.
-    """
-    todo, codec = todo_of(item), item.codec
+    anchor: DateValue  # the stored date from which the rule counts
+    length: timedelta
+    passed: int  # the occurrences that it takes off the rule's COUNT
+
+
+def _override_slot(override: Component, first: DateValue, codec: DateCodec) -> str:
+    return first.slot_of(codec.parse(override.all("RECURRENCE-ID")[0]))
+
+
+def _current_overrides(todo: Component, item: IcsItem) -> list[Component]:
+    """Return the overrides of the occurrence at which `todo` stands."""
+    start, due = _dates(todo, item.codec)
+    first = start or due
+    if not (first and todo.get("RRULE")):
+        return []
+    return [
+        each for each in item.overrides if _override_slot(each, first, item.codec) == first.slot_of(first)
+    ]
+
+
+def _step_to_open(todo: Component, item: IcsItem, *, may_stay: bool) -> _Step | None:
+    """Return the step to the next occurrence that is neither cancelled nor completed, if there is one."""
+    codec = item.codec
     start, due = _dates(todo, codec)
-    anchor = due or start
+    anchor, first = due or start, start or due
     rules = read_rules(todo, anchor, codec)
-    if not (rules and anchor):
+    if not (rules and anchor and first):
         return None
     expansion = expansion_of(rules[0], anchor)
     if start and not expansion.includes(anchor.wall):  # other programs anchor the rule at DTSTART
         from_start = expansion_of(read_rules(todo, start, codec)[0], start)
         if from_start.includes(start.wall):
             anchor, expansion = start, from_start
-    skipped = {anchor.slot_of(each) for each, _ in codec.read_all(todo, "EXDATE")}
-    following = next(
-        (wall for wall in expansion.after_first() if anchor.clock.slot(wall) not in skipped), None
-    )
-    if following is None:
-        return None
+    closed = {first.slot_of(each) for each, _ in codec.read_all(todo, "EXDATE")}
+    closed |= {_override_slot(each, first, codec) for each in item.overrides if _is_completed(each)}
+    for wall in chain([anchor.wall] * may_stay, expansion.after_first()):
+        if first.clock.slot(first.wall + (wall - anchor.wall)) not in closed:
+            return _Step(anchor, wall - anchor.wall, expansion.position(wall) if expansion.rule.count else 1)
+    return None
 
+
+def _take_step(todo: Component, codec: DateCodec, step: _Step) -> None:
+    after = advance_by(_read_todo(todo, codec), step.length, step.anchor.zone, codec.local, step.passed)
+    # A file holds wall times. Written from `after`'s instants, a 02:30 that DST skips would stay 03:30.
+    for name in ("DTSTART", "DUE"):
+        if value := codec.read(todo, name):
+            todo.put(value.at(value.wall + step.length).line(name))
+    move_absolute_alarms(todo, codec, after.alarms)
+    if after.rule and after.rule.count:
+        write_rule(todo, after.rule, step.anchor)
+
+
+def _catch_up(todo: Component, item: IcsItem) -> None:
+    """Move `todo` past the occurrences that were completed one by one, as Thunderbird and Evolution do."""
+    if _is_completed(todo) or not todo.value("RRULE") or not any(_dates(todo, item.codec)):
+        return
+    step = _step_to_open(todo, item, may_stay=True)
+    if step is None:
+        todo.set("STATUS", "COMPLETED")
+        if last := max(each.value("COMPLETED") for each in item.overrides):
+            todo.set("COMPLETED", last)
+    elif step.length:
+        _take_step(todo, item.codec, step)
+
+
+def advance(item: IcsItem, uid: str) -> IcsItem | None:
+    """Reopen a just-completed reminder at its next date, and return a completed copy with this UID.
+
+    Returns None, and changes nothing, if there is no next date.
+    """
+    todo = todo_of(item)
+    step = _step_to_open(todo, item, may_stay=False)
+    if step is None:
+        return None
     done = item.extract()
     done.drop([each for each in done.components if each is not todo_of(done)])
     todo_of(done).remove("RRULE", "RDATE", "EXDATE")
     done.reset_identity(uid)
-
-    step = following - anchor.wall
-    passed = expansion.position(following) if expansion.rule.count else 1
-    after = advance_by(read_reminder(item), step, anchor.zone, codec.local, passed)
-    # A file holds wall times. Written from `after`'s instants, a 02:30 that DST skips would stay 03:30.
-    for name in ("DTSTART", "DUE"):
-        if value := codec.read(todo, name):
-            todo.put(value.at(value.wall + step).line(name))
-    move_absolute_alarms(todo, codec, after.alarms)
-    if after.rule and after.rule.count:
-        write_rule(todo, after.rule, anchor)
+    _take_step(todo, item.codec, step)
     _write_completion(todo, ReminderFields(completed=False))
     return done

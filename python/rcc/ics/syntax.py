@@ -9,12 +9,16 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rcc.errors import quoted
-from rcc.ics.failures import Unreadable
+from rcc.ics.failures import TooLarge, Unreadable
 
-_MAX_DEPTH = 20
+CRLF = b"\r\n"
+
+# These bound a parse's memory and time, which a file's size alone does not.
+_MAX_DEPTH, _MAX_LINES, _MAX_COMPONENTS, _MAX_LISTED_DATES = 20, 1_500_000, 200_000, 500_000
 _LINE_BYTES = 75
 
 _BREAKS = re.compile(rb"[\r\n]{2,}|\r")
+_LINE_ENDING = re.compile(rb"\r*+\n|\r")
 _LINE = re.compile(r'([\w.-]++)[ \t]*+((?:;(?:[^":]++|"[^"]*+")*+)?):(.*)', re.ASCII)
 _PARAMETER = re.compile(r';\s*+([\w-]++)\s*+=((?:[^";]++|"[^"]*+")*+)')
 
@@ -25,6 +29,10 @@ class Property(NamedTuple):
     name: str
     parameters: str
     value: str
+
+    @property
+    def text(self) -> str:
+        return f"{self.name}{self.parameters}:{self.value}" if self.name else self.value
 
     def parameter(self, name: str) -> str:
         for key, value in _PARAMETER.findall(self.parameters):
@@ -88,8 +96,7 @@ class Component:
     def lines(self) -> Iterator[str]:
         yield f"BEGIN:{self.name}"
         for lines in self.properties.values():
-            for name, parameters, value in lines:
-                yield f"{name}{parameters}:{value}" if name else value
+            yield from (line.text for line in lines)
         for child in self.children:
             yield from child.lines()
         yield f"END:{self.name}"
@@ -98,26 +105,29 @@ class Component:
 def parse(data: bytes) -> list[Component]:
     """Return the file's VCALENDARs, or raise Unreadable."""
     top = Component("")
-    stack = [top]
-    for line in _unfolded(data):
-        match = _LINE.match(line)
-        name = match[1].upper() if match else ""
+    stack, components, dates = [top], 0, 0
+    for line in content_lines(data):
         current = stack[-1]
-        if current is top and line.strip().upper() != "BEGIN:VCALENDAR":
-            raise Unreadable(f"it has {quoted(line, 20)} where BEGIN:VCALENDAR belongs")
-        if match is None:
-            current.add(Property("", "", line))
-        elif name == "BEGIN":
+        if current is top and (line.name, line.value.strip().upper()) != ("BEGIN", "VCALENDAR"):
+            raise Unreadable(f"it has {quoted(line.text, 20)} where BEGIN:VCALENDAR belongs")
+        if line.name == "BEGIN":
             if len(stack) > _MAX_DEPTH:
                 raise Unreadable(f"its components nest more than {_MAX_DEPTH} deep")
-            stack.append(Component(match[3].strip().upper()))
+            if (components := components + 1) > _MAX_COMPONENTS:
+                raise TooLarge(_MAX_COMPONENTS, "components")
+            stack.append(Component(line.value.strip().upper()))
             current.children.append(stack[-1])
-        elif name != "END":
-            current.add(Property(name, match[2], match[3]))
-        elif match[3].strip().upper() == current.name:
+        elif line.name != "END":
+            if (
+                line.name in ("EXDATE", "RDATE")
+                and (dates := dates + line.value.count(",")) > _MAX_LISTED_DATES
+            ):
+                raise TooLarge(_MAX_LISTED_DATES, "listed dates")
+            current.add(line)
+        elif line.value.strip().upper() == current.name:
             stack.pop()
         else:
-            raise Unreadable(f"it has {quoted(line, 30)} where {quoted('END:' + current.name)} belongs")
+            raise Unreadable(f"it has {quoted(line.text, 30)} where {quoted('END:' + current.name)} belongs")
     if len(stack) > 1:
         raise Unreadable(f"it is cut short, with no {quoted('END:' + stack[-1].name)}")
     if not top.children:
@@ -125,23 +135,34 @@ def parse(data: bytes) -> list[Component]:
     return top.children
 
 
-def _unfolded(data: bytes) -> list[str]:
+def content_lines(data: bytes, errors: str = "strict") -> Iterator[Property]:
+    """Yield the file's unfolded lines. `errors` is as in `bytes.decode`."""
+    if max(data.count(b"\n"), data.count(b"\r")) > _MAX_LINES:
+        raise TooLarge(_MAX_LINES, "lines")
     # Bytes are unfolded first, as many programs fold in the middle of a character.
     data = data.replace(b"\r\n", b"\n")
     if b"\r" in data or b"\n\n" in data:
         data = _BREAKS.sub(b"\n", data)
     try:
-        text = data.replace(b"\n ", b"").replace(b"\n\t", b"").decode("utf-8-sig")
+        text = data.replace(b"\n ", b"").replace(b"\n\t", b"").decode("utf-8-sig", errors)
     except UnicodeDecodeError:
         raise Unreadable("it is not UTF-8 text. Save it again as UTF-8") from None
-    return [line for line in text.strip().split("\n") if line]
+    for line in filter(None, text.strip().split("\n")):
+        match = _LINE.match(line)
+        yield Property(match[1].upper(), match[2], match[3]) if match else Property("", "", line)
 
 
-def render(calendars: Sequence[Component]) -> bytes:
-    return b"".join(_folded(line.encode()) for calendar in calendars for line in calendar.lines())
+def line_ending(data: bytes) -> bytes:
+    """Return the ending of the file's first line: CRLF, LF or CR."""
+    match = _LINE_ENDING.search(data)
+    return match[0][-2:] if match else CRLF
 
 
-def _folded(line: bytes) -> bytes:
+def render(calendars: Sequence[Component], ending: bytes = CRLF) -> bytes:
+    return b"".join(_folded(line.encode(), ending) for calendar in calendars for line in calendar.lines())
+
+
+def _folded(line: bytes, ending: bytes) -> bytes:
     pieces = []
     start, end = 0, _LINE_BYTES
     while end < len(line):
@@ -149,4 +170,4 @@ def _folded(line: bytes) -> bytes:
             end -= 1
         pieces.append(line[start:end])
         start, end = end, end + _LINE_BYTES - 1
-    return b"\r\n ".join([*pieces, line[start:]]) + b"\r\n"
+    return (ending + b" ").join([*pieces, line[start:]]) + ending

@@ -1,13 +1,13 @@
-"""Finds the zone that a TZID means: an IANA name, a Windows name, or the file's own VTIMEZONE."""
+"""Finds the zone that a TZID means: an IANA name, a Windows name, an offset, or the file's own VTIMEZONE."""
 
 import re
 from datetime import date, datetime, timedelta
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import islice, takewhile
 
 from msgspec import Struct
 from msgspec.structs import replace
-from whenever import Instant
+from whenever import Instant, available_timezones
 
 from rcc.errors import quoted
 from rcc.ics.failures import Unreadable
@@ -16,6 +16,8 @@ from rcc.ics.syntax import Component
 from rcc.times.zones import DAY_SECONDS, UTC, Zone, stored_zone
 
 _OFFSET = re.compile(r"([+-])(\d\d):?(\d\d)(\d\d)?", re.ASCII)
+_NAMED_OFFSET = re.compile(r"\(?(?:UTC|GMT)? ?(?:([+-])([01]?\d)[:.]?([0-5]\d)?)?(?:\)|$)", re.ASCII | re.I)
+_REGION_TIME = re.compile(r"([a-z. ]+?)(?: standard| daylight| summer)? time")
 _MAX_CHANGES_A_YEAR = 12
 _RECENT_YEAR = 2026  # fixed, so that the name found for a zone does not depend on the day
 
@@ -94,6 +96,7 @@ def iana_zone(name: str) -> Zone | None:
         return None
 
 
+@cache
 def _windows_zones() -> dict[str, str]:
     from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
 
@@ -112,12 +115,47 @@ def _well_known(tzid: str) -> Zone | None:
     return iana_zone(windows) if windows else None
 
 
-def resolve_zone(tzid: str, definition: Component | None, local: Zone) -> Zone:
+def resolve_zone(tzid: str, definition: Component | None, local: Zone) -> Zone | None:
+    """Return the zone that a TZID means, or None if nothing says."""
     # A bare `EST` is an IANA name too, but its definition says better what the writer meant.
-    zone = _well_known(tzid) or (_defined(definition, local) if definition else None) or iana_zone(tzid)
-    if zone is None:
-        raise Unreadable(f"its time zone {quoted(tzid)} is neither a known one nor defined in the file")
-    return zone
+    zone = _well_known(tzid) or (_defined(definition, local) if definition else None)
+    return zone or iana_zone(tzid) or _described(tzid[:200])
+
+
+def stated_offset(tzid: str) -> Zone | None:
+    """Return the offset at the start of a TZID such as `UTC+01` or `(GMT-05:00) Bogota`."""
+    match = _NAMED_OFFSET.match(tzid)
+    if match is None:
+        return None
+    return stored_zone(f"{match[1]}{int(match[2]):02}:{match[3] or '00'}") if match[1] else UTC
+
+
+@lru_cache(maxsize=256)
+def _described(tzid: str) -> Zone | None:
+    """Return the zone of a bare offset, or of a name as Windows displays it: `(UTC+01:00) Amsterdam, Berlin`.
+
+    Such a name gives the winter offset, so its region or one of its cities must supply the DST rules.
+    """
+    offset = stated_offset(tzid)
+    label = _NAMED_OFFSET.sub("", tzid, 1) if offset else tzid
+    label = label.strip().lower()
+    if label in ("", "coordinated universal time"):
+        return offset
+    region = _REGION_TIME.match(label)
+    windows, cities = _windows_zones(), _zones_by_city()
+    names = [windows.get(f"{region[1] if region else label} standard time")]
+    names += [cities.get(place.strip()) for place in re.split("[,/;:]", label)]
+    seasons = [UTC.instant(datetime(_RECENT_YEAR, month, 15)) for month in (1, 7)]
+    for zone in filter(None, map(iana_zone, filter(None, names))):
+        if offset is None or min(map(zone.utc_offset, seasons)) == offset.utc_offset(0):
+            return zone
+    return None
+
+
+@cache
+def _zones_by_city() -> dict[str, str]:
+    names = sorted(name for name in available_timezones() if "/" in name)
+    return {name.rpartition("/")[2].replace("_", " ").lower(): name for name in names}
 
 
 def _defined(definition: Component, local: Zone) -> Zone | None:

@@ -1,4 +1,4 @@
-"""Finds free time. It fails if any event could not be read, since that event might fill a gap."""
+"""Finds free time. It offers none at a time when an event that could not be read might be."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,13 +13,14 @@ from rcc.planning.meetings import Meeting, meetings_of
 from rcc.replies.rows import Row, drop_empty
 from rcc.replies.sizes import shorten
 from rcc.store.context import Context
-from rcc.times.intervals import Interval, within
+from rcc.times.intervals import Interval, common, merged, within, without
 from rcc.times.ranges import Range
 from rcc.times.zones import Zone, weekday_name
 from rcc.wire.records import Event
 
 MAX_IGNORED = 20
 
+_MAX_DATES = 10
 _FIRST_LOOK = 32 * 86_400
 
 
@@ -57,6 +58,8 @@ def _search(
 ) -> tuple[list[Interval], list[Interval], list[Event]]:
     """Read further ahead until there are enough gaps. Returns them, and the hours and events searched."""
     reader = ItemReader(ctx, ctx.unreadable_warnings())
+    if reader.faults:  # a whole calendar may be missing
+        reader.unknown.append((span.start, span.end))
     visible: dict[tuple[str, str | None], Event] = {}
     hidden: list[Event] = []
     gaps: list[Interval] = []
@@ -67,19 +70,26 @@ def _search(
         bounds = scan_bounds(ctx, Range(read_until - pad, horizon + pad, span.zone))
         visible |= {(each.id, each.slot): each for each in reader.events(wanted.calendars, bounds)[0]}
         hidden += reader.hidden_events(bounds)
-        if reader.faults:
+        if len(visible) > MAX_EVENTS:
+            raise too_many_events()
+        hours = shared_hours(wanted.hours, (span.start, horizon))
+        busy = busy_intervals([*visible.values(), *hidden], wanted.hours[0].zone, wanted.buffer_minutes)
+        gaps = gaps_in(without(hours, merged(reader.unknown)), busy, wanted.minutes)
+        read_until, step = horizon, step * 2
+    if doubtful := common(hours, merged(reader.unknown)):
+        if not gaps:
             raise RccError(
                 "unsupported",
                 f"Free time is unknown, because some events could not be read. {reader.faults[0].message} "
                 "Once that is fixed, try again.",
             )
-        if len(visible) > MAX_EVENTS:
-            raise too_many_events()
-        hours = shared_hours(wanted.hours, (span.start, horizon))
-        busy = busy_intervals([*visible.values(), *hidden], wanted.hours[0].zone, wanted.buffer_minutes)
-        gaps = gaps_in(hours, busy, wanted.minutes)
-        read_until, step = horizon, step * 2
+        ctx.warn("unreadable", f"Free time is unknown, and left out, on {_dates(doubtful, span.zone)}.")
     return gaps, hours, list(visible.values())
+
+
+def _dates(intervals: list[Interval], zone: Zone) -> str:
+    days = list(dict.fromkeys(zone.day(start).isoformat() for start, _ in intervals))
+    return ", ".join(days[:_MAX_DATES]) + " and later dates" * (len(days) > _MAX_DATES)
 
 
 def _why_no_hours(bounds: Interval, wanted: FreeTimeQuery) -> str:

@@ -1,8 +1,8 @@
 """Reads the events and reminders that planning works on, and tracks whether any were missed."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -10,8 +10,10 @@ from rcc.errors import Code, Notice, RccError
 from rcc.store.context import UNNAMED_FAULT, Context
 from rcc.times.intervals import Interval
 from rcc.times.ranges import Range
-from rcc.wire.calls import ScanEvents, ScanReminders
+from rcc.wire.calls import Call, ScanEvents, ScanReminders
 from rcc.wire.records import Event, Part, Reminder
+
+R = TypeVar("R")
 
 MAX_EVENTS = 100_000
 
@@ -48,10 +50,14 @@ def too_many_events() -> RccError:
 
 @dataclass(slots=True)
 class ItemReader:
-    """Scans the store, and collects in `faults` the warnings that say that items may be missing."""
+    """Scans the store, and collects in `faults` the warnings that say that items may be missing.
+
+    `unknown` collects the times at which events may be. A warning that leaves none in doubt is no fault.
+    """
 
     ctx: Context
     faults: list[Notice] = field(default_factory=list)
+    unknown: list[Interval] = field(default_factory=list)
 
     def events(
         self,
@@ -66,8 +72,12 @@ class ItemReader:
 
         It makes one request, so that a series' guests load once. With no limit, raises past `MAX_EVENTS`.
         """
-        with self._noting_faults():
-            return self._scan(self.ctx.calendars.select("event", calendars), bounds, part, words, limit)
+        ids = self.ctx.calendars.select("event", calendars)
+        return self._scan(
+            ScanEvents(
+                calendar_ids=ids, start=bounds[0], end=bounds[1], parts=(part,), words=words, limit=limit
+            )
+        )
 
     def hidden_events(self, bounds: Interval) -> Sequence[Event]:
         """Return the events of hidden calendars, which count as busy time but must never be shown.
@@ -78,39 +88,35 @@ class ItemReader:
         if not hidden:
             return ()
         try:
-            with self._noting_faults(unnamed=True):
-                return self._scan(hidden, bounds, "answer", (), None)[0]
+            scan = ScanEvents(calendar_ids=hidden, start=bounds[0], end=bounds[1], parts=("answer",))
+            return self._scan(scan, unnamed=True)[0]
         except RccError as error:
             raise RccError(
                 error.code if error.code in STORE_FAILURES else "helper_unavailable", UNNAMED_FAULT
             ) from None
 
     def open_reminders(self, lists: Sequence[str] | None, due_before: int) -> Sequence[Reminder]:
-        with self._noting_faults():
-            chosen = self.ctx.calendars.select("reminder", lists)
-            return self.ctx.call_helper(
-                ScanReminders(calendar_ids=chosen, completed=False, due_end=due_before)
-            ).items
+        chosen = self.ctx.calendars.select("reminder", lists)
+        page, faults = self._call(ScanReminders(calendar_ids=chosen, completed=False, due_end=due_before))
+        self.faults += faults
+        return page.items
 
-    def _scan(
-        self, ids: tuple[str, ...], bounds: Interval, part: Part, words: tuple[str, ...], limit: int | None
-    ) -> tuple[Sequence[Event], bool]:
-        scan = ScanEvents(calendar_ids=ids, start=bounds[0], end=bounds[1], parts=(part,), words=words)
-        page = self.ctx.call_helper(replace(scan, limit=limit or MAX_EVENTS))
-        if page.has_more and limit is None:
+    def _scan(self, scan: ScanEvents, *, unnamed: bool = False) -> tuple[Sequence[Event], bool]:
+        page, faults = self._call(replace(scan, limit=scan.limit or MAX_EVENTS), unnamed=unnamed)
+        if faults and page.unknown != ():
+            self.faults += faults
+            self.unknown += page.unknown or [(scan.start, scan.end)]
+        if page.has_more and scan.limit is None:
             raise too_many_events()
         return page.items, page.has_more
 
-    @contextmanager
-    def _noting_faults(self, *, unnamed: bool = False) -> Iterator[None]:
+    def _call(self, scan: Call[R], *, unnamed: bool = False) -> tuple[R, list[Notice]]:
+        """Return a scan's page and its `unreadable` warnings."""
         # A context drops a repeated warning, so collect this read's in a list of their own.
-        ctx = self.ctx
-        try:
-            with ctx.own_warnings() as given:
-                yield
-        finally:
-            if unnamed:
-                given = [Notice("unreadable", UNNAMED_FAULT) for each in given if each.code == "unreadable"]
-            for notice in given:
-                ctx.warn(notice.code, notice.message)
-            self.faults += [each for each in given if each.code == "unreadable"]
+        with self.ctx.own_warnings() as given:
+            page = self.ctx.call_helper(scan)
+        if unnamed:
+            given = [Notice("unreadable", UNNAMED_FAULT) for each in given if each.code == "unreadable"]
+        for notice in given:
+            self.ctx.warn(notice.code, notice.message)
+        return page, [each for each in given if each.code == "unreadable"]

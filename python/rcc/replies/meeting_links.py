@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from rcc.wire.records import Item
+from rcc.wire.records import Event, Item
 
 _SERVICES = (
     r"zoom(?:gov)?\.(?:us|com)/(?:j|my|w|s|wc)/",
@@ -26,7 +26,9 @@ def _link() -> re.Pattern[str]:
 
 
 def meeting_link(item: Item) -> str | None:
-    """Return the first meeting link in the URL, location or notes. The item must have its notes loaded."""
+    """Return the event's own link, or the first in the URL, location or notes, which must be loaded."""
+    if isinstance(item, Event) and item.conference_url:
+        return item.conference_url
     for text in (item.url, item.location, item.notes):
         if text and "/" in text and (match := _link().search(text)):
             return match[0].rstrip(".,;")

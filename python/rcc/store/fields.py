@@ -78,6 +78,8 @@ FIELDS: dict[Kind, tuple[ItemField, ...]] = {
         *_SHARED_DETAILS,
         ItemField("availability", ("availability",), verbatim=True),
         ItemField("geo", label="the location's map pin"),
+        # It counts as derived so that it is never compared: older journal entries lack it.
+        ItemField("conference_url", access="derived"),
         # A guest's answer is theirs to change, so it is not an edit to the event.
         ItemField(
             "attendees",

@@ -11,11 +11,17 @@ from rcc.times.zones import Zone
 from rcc.wire.records import Due, Reminder
 
 
+def repeats_from(reminder: Reminder) -> Due | None:
+    """Return the date from which a reminder's rule counts. In a folder, a task may have only a start."""
+    return reminder.due or reminder.start
+
+
 def next_occurrence(reminder: Reminder, local: Zone) -> Reminder | None:
     """Return the reminder at the next date that its rule gives, or None if there is none."""
-    if not (reminder.rule and reminder.due):
+    anchor = repeats_from(reminder)
+    if not (reminder.rule and anchor):
         return None
-    clock = SeriesClock.of_reminder(reminder.due, local)
+    clock = SeriesClock.of_reminder(anchor, local)
     wall = next(islice(occurrences(reminder.rule, clock), 1, None), None)
     return None if wall is None else advance_by(reminder, wall - clock.first, clock.zone, local)
 

@@ -186,6 +186,8 @@ class Scan(Call[R], frozen=True, kw_only=True):
 class EventPage(Record, frozen=True, kw_only=True):
     items: tuple[Event, ...] = ()
     has_more: bool = False
+    # The [start, end) times at which an `unreadable` warning leaves events in doubt. None: at any time.
+    unknown: tuple[tuple[int, int], ...] | None = None
 
 
 class ScanEvents(Scan[EventPage], frozen=True, kw_only=True):

@@ -20,7 +20,7 @@ Availability = Literal["busy", "free", "tentative", "unavailable"]
 Answer = Literal["unknown", "pending", "accepted", "declined", "tentative", "delegated"]
 
 # What a read must ask for, because EventKit loads it with a round trip of its own.
-#   notes      notes, url, geo (events); notes, url, location (reminders)
+#   notes      notes, url, geo, conference_url (events); notes, url, location (reminders)
 #   alarms     alarms, place
 #   rule       rule
 #   answer     my_status, attendee_count
@@ -157,6 +157,7 @@ class Event(Item, frozen=True, kw_only=True):
     status: Literal["tentative", "canceled"] | None = None
     availability: Availability | None = None  # None: the store does not say
     geo: Geo | None = None
+    conference_url: str | None = None  # the event's own link for joining; EventKit does not give it
     attendees: tuple[Person, ...] = ()
     organizer: Person | None = None
     my_status: Answer | None = None  # None: the user is not among the attendees

@@ -179,9 +179,11 @@ struct Scan: Codable {
 struct Page<Row: Codable>: Codable {
   @OmitEmpty var items: [Row] = []
   @OmitEmpty var hasMore = false
+  /// Only the folder helper sets this.
+  var unknown: [[Int]]?
 
   enum CodingKeys: String, CodingKey {
-    case items
+    case items, unknown
     case hasMore = "has_more"
   }
 }

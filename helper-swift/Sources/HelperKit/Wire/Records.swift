@@ -162,6 +162,8 @@ struct EventProperties: Codable {
   var status: EventStatus?
   var availability: Availability?
   var geo: Geo?
+  /// Only the folder helper sets this.
+  var conferenceURL: String?
   @OmitEmpty var attendees: [Person] = []
   var organizer: Person?
   var myStatus: Answer?
@@ -169,6 +171,7 @@ struct EventProperties: Codable {
 
   enum CodingKeys: String, CodingKey {
     case timing, slot, detached, status, availability, geo, attendees, organizer
+    case conferenceURL = "conference_url"
     case myStatus = "my_status"
     case attendeeCount = "attendee_count"
   }

@@ -8,7 +8,7 @@ from rcc.store.context import Context
 from rcc.store.lookup import fetch_reminder, record_split
 from rcc.targets import title_words
 from rcc.text import exact_key
-from rcc.times.advance import next_occurrence
+from rcc.times.advance import next_occurrence, repeats_from
 from rcc.wire.calls import CreateReminder, DeleteReminder, ReminderFields, ScanReminders, UpdateReminder
 from rcc.wire.records import Due, Reminder
 from rcc.writes.change import AnyChange, Change, ReplyContext, Save
@@ -69,8 +69,9 @@ class ReminderChange(Change[Reminder], kw_only=True, tag="ReminderChange"):
         return differences(ctx, one, other)
 
     def is_applied(self, ctx: Context, current: Reminder | None) -> bool:
-        if self.advances and current and current.due and self.before and self.before.due:
-            return current.completed or current.due.at > self.before.due.at
+        was, now = (each and repeats_from(each) for each in (self.before, current))
+        if self.advances and current and was and now:
+            return current.completed or now.at > was.at
         return (self.is_side_effect and self.before is None) or super().is_applied(ctx, current)
 
     def has_other_edits(self, ctx: Context, current: Reminder | None) -> bool:

@@ -46,7 +46,7 @@ def edited_reminder(ctx: Context, args: ReminderArgs, old: Reminder, *, keep_tim
     if args.sets("place_alarm"):
         values["place"] = args.place_alarm and _place(args.place_alarm)
     rule = None if args.clears("recurrence") else old.rule
-    if due is None and (rule or args.recurrence):
+    if due is None and ((rule and old.due) or args.recurrence):
         raise RccError(
             "invalid_argument", "A repeating reminder needs a due. Give one, or clear recurrence too."
         )

@@ -9,7 +9,7 @@ from rcc.replies.rows import is_overdue
 from rcc.store.context import Context
 from rcc.store.lookup import fetch_reminder
 from rcc.targets import find_reminder
-from rcc.times.advance import next_occurrence
+from rcc.times.advance import next_occurrence, repeats_from
 from rcc.wire.records import Reminder
 from rcc.writes.arguments import (
     CompleteReminderArgs,
@@ -208,7 +208,8 @@ def _plan_replay_if_retried(
     if reminder.rule is None or args.if_match == current_version(ctx, reminder):
         return None
     done = plan.changes[0].before if (plan := load_plan(ctx, last, ReminderChange)) else None
-    if last.status == "done" and done and reminder.due and reminder.due.at <= done.due.at:
+    was, now = done and repeats_from(done), repeats_from(reminder)
+    if last.status == "done" and was and now and now.at <= was.at:
         return None  # its due has been moved back since
     advice = "To complete the next occurrence too, pass its version as if_match."
     if (result := load_result(last)) is None:
