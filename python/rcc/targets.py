@@ -9,10 +9,10 @@ from pydantic import Field
 
 from rcc.arguments import Arguments, Name
 from rcc.errors import RccError, quoted
-from rcc.replies.rows import RowBuilder, full_row
+from rcc.replies.rows import Row, RowBuilder, full_row
 from rcc.store.context import Context
 from rcc.store.lookup import fetch_event, fetch_reminder, follow_splits
-from rcc.text import matching
+from rcc.text import has_words, matching, sought
 from rcc.times.expansion import occurrences
 from rcc.times.parse import parse_moment
 from rcc.times.ranges import Range
@@ -114,23 +114,24 @@ def _events_on(ctx: Context, on: str) -> Sequence[Event]:
 
 
 def _single_match(ctx: Context, title: str, items: Sequence[T], among: str) -> T:
-    """Return the one item that has this title. Raises if there is none, or with the candidates if there are
-    several.
-    """
+    """Return the one item that has this title. Otherwise raise, with those that have it or hold its words."""
     found = matching(title, items, lambda item: [item.title])
     if len(found) == 1:
         return found[0]
-    if not found:
-        raise RccError(
-            "not_found",
-            f"{quoted(title)} is neither an id nor the whole title of one of the {among}. Search for it.",
-        )
-    rows = RowBuilder(ctx, found[:20])
-    raise RccError(
-        "ambiguous_target",
-        f"{len(found)} {among} are titled {quoted(title)}. Pass one candidate's id or locator.",
-        candidates=[rows.row(item) for item in found[:20]],
-    )
+    if found:
+        message = f"{len(found)} {among} are titled {quoted(title)}. Pass one candidate's id or locator."
+        raise RccError("ambiguous_target", message, candidates=_candidates(ctx, found[:20]))
+    message = f"{quoted(title)} is neither an id nor the whole title of one of the {among}."
+    words = sought(title_words(title))
+    if near := [item for item in items if words and has_words(item.title, words)]:
+        advice = "If a candidate is meant, pass its id or locator."
+        raise RccError("not_found", f"{message} {advice}", candidates=_candidates(ctx, near[:5]))
+    raise RccError("not_found", f"{message} Search for it.")
+
+
+def _candidates(ctx: Context, items: Sequence[Item]) -> list[Row]:
+    rows = RowBuilder(ctx, items)
+    return [rows.row(item) for item in items]
 
 
 def _event_not_found(name: str) -> RccError:

@@ -127,7 +127,7 @@ def test_completion(world):
         words = {"_RCC_COMPLETE": "complete_bash", "COMP_WORDS": line, "COMP_CWORD": str(line.count(" "))}
         return world.run(env=os.environ | words).stdout.split()
 
-    assert offered("rcc agenda next") == ["next_7_days", "next_week", "next_month"]
+    assert offered("rcc agenda next") == ["next_7_days", "next_week", "next_month", "next_weekend"]
     assert offered("rcc events add --calendar W") == ["Work"]
 
 

@@ -47,7 +47,7 @@ def test_what_does_not_exist_is_refused(world):
         {"base": "2027-03-28", "time": "02:30"},
         {"base": "2027-10-30T02:30", "add_days": 1},
         {"base": "Tue 2027-03-08"},
-        {"time": "9pm"},
+        {"time": "13pm"},
         {"add_days": 10**30},
         {"add_months": -(10**9)},
     ]:

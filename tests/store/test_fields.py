@@ -28,5 +28,6 @@ def test_every_argument_sets_a_field_in_the_table(kind, model):
     arguments = {field.alias or name for name, field in model.model_fields.items()}
     by_script = {"flagged"}
     assert {each for field in FIELDS[kind] for each in field.arguments} == arguments - by_script | {
-        "append_notes"
+        "append_notes",
+        "shift",
     }

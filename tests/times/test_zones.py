@@ -82,8 +82,8 @@ def test_a_day_stays_a_day_of_the_zone():
     "text",
     [
         *("Fri 2027-03-18", "next 2027-03-18", "2027-02-29", "27-03-18", "03/04/2027", "２０２７-03-18"),
-        *("2027-03-18T24:00", "2027-03-18T10:00:60", "2027-03-18T10:00 pm", "2027-03-18T10:00+19:00"),
-        *("2027-03-18T10:00+01:00:60", "2027-03-18Z", "0000-01-01", "1599-12-31", "9000-01-01", "10:00"),
+        *("2027-03-18T24:00", "2027-03-18T10:00:60", "2027-03-18T13:00 pm", "2027-03-18T10:00+19:00"),
+        *("2027-03-18T10:00+01:00:60", "2027-03-18Z", "0000-01-01", "1599-12-31", "9000-01-01", "10"),
     ],
 )
 def test_what_is_doubtful_or_impossible_is_refused(text):
@@ -107,8 +107,18 @@ def test_a_window_is_whole_days(name, now, window):
         "last_month": lambda day: (today.month - day.month) % 12 == 1,
         "next_month": lambda day: (day.month - today.month) % 12 == 1,
         "this_month": lambda day: (day.year, day.month) == (today.year, today.month),
+        "this_weekend": lambda day: day.isocalendar()[:2] == today.isocalendar()[:2] and day.weekday() > 4,
+        "next_weekend": lambda day: (
+            (day - timedelta(7)).isocalendar()[:2] == today.isocalendar()[:2] and day.weekday() > 4
+        ),
+        "this_year": lambda day: day.year == today.year,
+        "last_year": lambda day: day.year == today.year - 1,
     }[window]
-    days = [day for n in range(-70, 70) if belongs(day := today + timedelta(n))]
+    days = [
+        day
+        for n in range(*((-740, 370) if window.endswith("year") else (-70, 70)))
+        if belongs(day := today + timedelta(n))
+    ]
     span = window_range(window, Zone(name), now)
     ends = [datetime.combine(day, time(), info).timestamp() for day in (days[0], days[-1] + timedelta(1))]
     assert (span.days(), [span.start, span.end]) == (days, ends)

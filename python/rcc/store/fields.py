@@ -67,7 +67,7 @@ FIELDS: dict[Kind, tuple[ItemField, ...]] = {
         ItemField("location", ("location",), in_rows=True, verbatim=True),
         ItemField(
             "timing",
-            ("start", "end", "time_zone"),
+            ("start", "end", "time_zone", "duration_minutes", "end_time_zone", "shift"),
             "start, end or time_zone",
             in_rows=True,
             normalize=days_or_times,
@@ -90,7 +90,7 @@ FIELDS: dict[Kind, tuple[ItemField, ...]] = {
     "reminder": (
         ItemField("calendar_id", ("list",), in_rows=True),
         ItemField("title", ("title",), in_rows=True, verbatim=True),
-        ItemField("due", ("due", "time_zone"), in_rows=True, normalize=_day_or_time),
+        ItemField("due", ("due", "time_zone", "shift"), in_rows=True, normalize=_day_or_time),
         ItemField("priority", ("priority",), in_rows=True),
         ItemField("completed", in_rows=True),
         ItemField("completed_at", in_rows=True),
@@ -103,6 +103,11 @@ FIELDS: dict[Kind, tuple[ItemField, ...]] = {
 }
 
 WRITABLE = {kind: [each.name for each in FIELDS[kind] if each.access == "writable"] for kind in FIELDS}
+
+
+def arguments_of(kind: Kind, name: str) -> tuple[str, ...]:
+    """Return the tool arguments that set a field."""
+    return next(field.arguments for field in FIELDS[kind] if field.name == name)
 
 
 def kind_of(item: Item) -> Kind:

@@ -5,19 +5,24 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
 from rcc.errors import RccError, quoted
-from rcc.times.zones import UTC, WEEKDAYS, Zone, weekday_name
+from rcc.times.zones import DAY_SECONDS, UTC, WEEKDAYS, Zone, weekday_name
 
 YEARS = range(1600, 9000)
 
 _RELATIVE_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
-_MOMENT = re.compile(
-    r"""(?:(?P<weekday>[a-z]{3,9})\.?,?\s+)??
-        (?P<day>\d{4}-\d\d-\d\d|today|tomorrow|yesterday)
-        (?:(?:t|\s+)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d{1,9})?)?
-           \s?(?P<offset>z|[+-]\d\d(?:\d\d|(?::\d\d){0,2}))?)?""",
-    re.VERBOSE | re.ASCII,
-)
-_CLOCK = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)", re.ASCII)
+_UNIT_SECONDS = {"min": 60, "minute": 60, "hour": 3600, "day": DAY_SECONDS, "week": 7 * DAY_SECONDS}
+_WEEKDAY = "mon(?:day)?|tue(?:s|sday)?|wed(?:nesday)?|thu(?:rs?|rsday)?|fri(?:day)?|sat(?:urday)?|sun(?:day)?"
+_CLOCK = r"""(?:(?P<noon>noon)
+    | (?P<hour>\d\d?) (?::(?P<minute>\d\d) (?::(?P<second>\d\d)(?:[.,]\d{1,9})?)?)?
+      (?:\ ?(?P<half>[ap])\.?m\.?)?)"""
+_MOMENT = rf"""(?:
+      (?:(?P<check>[a-z]{{3,9}})\.?,?\ )?? (?P<date>\d{{4}}-\d\d-\d\d|today|tomorrow|yesterday)
+    | (?:(?P<which>this|next|last|on)\ )? (?P<weekday>{_WEEKDAY})\.?
+    | in\ (?P<count>\d{{1,6}}|an?)\ (?P<unit>{"|".join(_UNIT_SECONDS)})s?
+    )?
+    (?:(?:^|t|,?\ )(?:at\ )? {_CLOCK} \ ?(?P<offset>z|[+-]\d\d(?:\d\d|(?::\d\d){{0,2}}))?)?"""
+_FLAGS = re.VERBOSE | re.ASCII
+_FORMS = "Write 2027-03-18, 2027-03-18T10:00, tomorrow 3pm, fri 10:00, now or in 20 minutes."
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,26 +45,30 @@ def weekday_number(text: str) -> int | None:
     return next(matches, None)
 
 
-def parse_moment(text: str, *, name: str, zone: Zone, now: int) -> Moment:
-    """Parse a day or a time, in `zone` unless it has an offset. `name` is the argument's, for messages."""
-    match = _MOMENT.fullmatch(text.strip().lower()) if len(text) < 80 else None
-    if match is None:
-        raise _refuse(
-            name, text, "is not a date. Write 2027-03-18 for a day, or 2027-03-18T10:00 for a time."
-        )
-    day = _day(match["day"], name, text, zone.day(now))
-    if match["weekday"] and weekday_number(match["weekday"]) != day.weekday():
-        raise _refuse(
-            name, text, f"has the wrong weekday: {day} is a {weekday_name(day)}. Check which is meant."
-        )
-    if match["hour"] is None:
+def parse_moment(
+    text: str, *, name: str, zone: Zone, now: int, own_day: date | None = None, not_before: date | None = None
+) -> Moment:
+    """Parse a day or a time, in `zone` unless it has an offset. `name` is the argument's, for messages.
+
+    A time alone is on `own_day`, and a weekday is the first on or after `not_before`. Both default to today.
+    """
+    words, today = " ".join(text[:80].lower().split()), zone.day(now)
+    match = re.fullmatch(_MOMENT, "in 0 min" if words == "now" else words, _FLAGS)
+    if match is None or not words or len(text) >= 80:
+        raise _refuse(name, text, _both_orders(words) or f"is not a date. {_FORMS}")
+    has_clock = bool(match["hour"] or match["noon"])
+    if match["unit"] in ("min", "minute", "hour"):
+        if has_clock:
+            raise _refuse(name, text, "gives two times of day. Give one.")
+        at = now - now % 60 + _seconds_ahead(match)
+        return Moment(zone.day(at), at)
+    day = _day(match, name, text, today, not_before or today) or own_day or today
+    if day.year not in YEARS:
+        raise _refuse(name, text, f"is outside the years {YEARS[0]} to {YEARS[-1]}.")
+    if not has_clock:
         return Moment(day)
-    try:
-        wall = datetime.combine(
-            day, time(int(match["hour"]), int(match["minute"]), int(match["second"] or 0))
-        )
-    except ValueError:
-        raise _refuse(name, text, "has no such time of day. Use 00:00 to 23:59.") from None
+    is_iso = (match["date"] or "")[:1].isdigit()
+    wall = datetime.combine(day, _time_of_day(match, name, text, is_24_hour=is_iso))
     if match["offset"]:
         offset = _offset_seconds(match["offset"], name, text)
         return Moment(day, UTC.instant(wall) - offset, None if match["offset"] == "z" else offset)
@@ -96,22 +105,73 @@ def exact_instant(wall: datetime, zone: Zone, *, name: str) -> int:
 
 
 def parse_clock(text: str, *, name: str) -> time:
-    match = _CLOCK.fullmatch(text.strip())
-    if match is None:
-        raise _refuse(name, text, "is not a time of day. Write it as 09:00 or 17:30.")
-    return time(int(match[1]), int(match[2]))
+    """Parse a time of day such as `17:30` or `5:30 pm`."""
+    match = re.fullmatch(_CLOCK, " ".join(text[:80].lower().split()), _FLAGS)
+    if match is None or match["second"]:
+        raise _refuse(name, text, "is not a time of day. Write it as 09:00, 17:30 or 5:30 pm.")
+    return _time_of_day(match, name, text, is_24_hour=True)
 
 
-def _day(written: str, name: str, text: str, today: date) -> date:
-    if written in _RELATIVE_DAYS:
-        return today + timedelta(days=_RELATIVE_DAYS[written])
+def _day(match: re.Match[str], name: str, text: str, today: date, not_before: date) -> date | None:
+    """Return the day that was written, or None for a time alone."""
+    if match["unit"]:
+        return date.fromordinal(
+            min(today.toordinal() + _seconds_ahead(match) // DAY_SECONDS, date.max.toordinal())
+        )
+    if match["weekday"]:
+        wanted = weekday_number(match["weekday"]) or 0
+        if match["which"] == "next":
+            first = today + timedelta((wanted - today.weekday() - 1) % 7 + 1)
+        elif match["which"] == "last":
+            first = today - timedelta((today.weekday() - wanted - 1) % 7 + 8)
+        else:
+            return not_before + timedelta((wanted - not_before.weekday()) % 7)
+        raise _refuse(name, text, f"can mean {first} or {first + timedelta(7)}. Write the one that is meant.")
+    if not (written := match["date"]):
+        return None
     try:
-        day = date.fromisoformat(written)
+        day = (
+            today + timedelta(_RELATIVE_DAYS[written])
+            if written in _RELATIVE_DAYS
+            else date.fromisoformat(written)
+        )
     except ValueError:
         raise _refuse(name, text, "is not a day in the calendar. Check the month and the day.") from None
-    if day.year not in YEARS:
-        raise _refuse(name, text, f"is outside the years {YEARS[0]} to {YEARS[-1]}.")
+    if match["check"] and weekday_number(match["check"]) != day.weekday():
+        raise _refuse(
+            name, text, f"has the wrong weekday: {day} is a {weekday_name(day)}. Check which is meant."
+        )
     return day
+
+
+def _seconds_ahead(match: re.Match[str]) -> int:
+    return (int(match["count"]) if match["count"].isdigit() else 1) * _UNIT_SECONDS[match["unit"]]
+
+
+def _time_of_day(match: re.Match[str], name: str, text: str, *, is_24_hour: bool) -> time:
+    """Return the time that was written. Unless `is_24_hour`, `3:30` is refused, as it can mean 15:30."""
+    if match["noon"]:
+        return time(12)
+    hour, minute, second = (int(match[part] or 0) for part in ("hour", "minute", "second"))
+    if minute > 59 or second > 59 or hour not in (range(1, 13) if match["half"] else range(24)):
+        raise _refuse(name, text, "has no such time of day. Use 00:00 to 23:59, or 12am to 11:59pm.")
+    if match["half"]:
+        return time(hour % 12 + (12 if match["half"] == "p" else 0), minute, second)
+    if match["minute"] is None and not 1 <= hour <= 11:
+        raise _refuse(name, text, f"is not a date. {_FORMS}")
+    if match["minute"] is None or (not is_24_hour and match["hour"] in "1234567" and len(match["hour"]) == 1):
+        either = f"{hour:02}:{minute:02} or {hour + 12}:{minute:02}"
+        raise _refuse(name, text, f"can mean {either}. Write the one that is meant.")
+    return time(hour, minute, second)
+
+
+def _both_orders(words: str) -> str | None:
+    """Return the reason to refuse a date such as 03/04/2027, if its day and month can be read either way."""
+    match = re.match(r"(\d\d?)[/.-](\d\d?)[/.-](\d{4})\b", words, re.ASCII)
+    if match and match[1] != match[2] and all(1 <= int(match[n]) <= 12 for n in (1, 2)):
+        one, other = (f"{int(match[n]):02}" for n in (1, 2))
+        return f"can mean {match[3]}-{one}-{other} or {match[3]}-{other}-{one}. Write the one that is meant."
+    return None
 
 
 def _offset_seconds(written: str, name: str, text: str) -> int:

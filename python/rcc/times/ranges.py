@@ -19,6 +19,10 @@ Window = Literal[
     "this_month",
     "next_month",
     "last_month",
+    "this_weekend",
+    "next_weekend",
+    "this_year",
+    "last_year",
 ]
 
 MAX_YEARS = 200
@@ -56,6 +60,9 @@ class Range:
 def window_range(window: Window, zone: Zone, now: int) -> Range:
     """Return the whole days of a named window. Weeks start on Monday, and `next_7_days` starts today."""
     today = zone.day(now)
+    if window.endswith("_year"):
+        year = today.year - (window == "last_year")
+        return Range.of_days(date(year, 1, 1), date(year, 12, 31), zone)
     if window.endswith("_month"):
         days_on = {"last_month": -1, "this_month": 0, "next_month": 31}[window]
         first = (today.replace(day=1) + DAY * days_on).replace(day=1)
@@ -68,6 +75,8 @@ def window_range(window: Window, zone: Zone, now: int) -> Range:
         "this_week": (-today.weekday(), 7),
         "last_week": (-7 - today.weekday(), 7),
         "next_week": (7 - today.weekday(), 7),
+        "this_weekend": (5 - today.weekday(), 2),
+        "next_weekend": (12 - today.weekday(), 2),
     }[window]
     return Range.of_days(today + DAY * offset, today + DAY * (offset + length - 1), zone)
 
@@ -77,9 +86,13 @@ def range_start(text: str, *, name: str, zone: Zone, now: int) -> int:
     return zone.midnight(moment.day) if moment.at is None else moment.at
 
 
-def range_end(text: str, *, name: str, zone: Zone, now: int) -> int:
-    """Parse the end of a range, and return it as an exclusive instant. A day is included whole."""
-    moment = parse_moment(text, name=name, zone=zone, now=now)
+def range_end(text: str, *, name: str, zone: Zone, now: int, start: int | None = None) -> int:
+    """Parse the end of a range, and return it as an exclusive instant. A day is included whole.
+
+    A weekday, or a time alone, is counted from the range's `start` if that is given.
+    """
+    first_day = None if start is None else zone.day(start)
+    moment = parse_moment(text, name=name, zone=zone, now=now, own_day=first_day, not_before=first_day)
     return zone.midnight(moment.day + DAY) if moment.at is None else moment.at
 
 
@@ -97,7 +110,7 @@ def resolve_range(
         return window_range(window, zone, now)
     first = range_start(start, name="from", zone=zone, now=now) if start else default.start
     if end:
-        last = range_end(end, name="to", zone=zone, now=now)
+        last = range_end(end, name="to", zone=zone, now=now, start=first if start else None)
     else:
         last = zone.midnight(zone.day(first) + (default.last_day - default.first_day) + DAY)
     if last <= first:

@@ -2,11 +2,13 @@
 
 from typing import Annotated, Any
 
+from pydantic import Field
+
 from rcc.store.context import Context
 from rcc.tools.declaration import Reply, tool
 from rcc.tools.schema import Like
-from rcc.tools.writing import OPTIONS, BatchSize, write_many, write_one
-from rcc.writes.arguments import CreateEventArgs, DeleteEventArgs, UpdateEventArgs, WriteArgs
+from rcc.tools.writing import OPTIONS, BatchSize, ByIds, write_many, write_one
+from rcc.writes.arguments import CreateEventArgs, DeleteEventArgs, RecurrenceScope, UpdateEventArgs, WriteArgs
 from rcc.writes.events import planners
 
 
@@ -14,8 +16,22 @@ class CreateEventsArgs(WriteArgs):
     items: Annotated[list[Annotated[Any, Like(CreateEventArgs, OPTIONS)]], BatchSize]
 
 
-class DeleteEventsArgs(WriteArgs):
-    items: Annotated[list[Annotated[Any, Like(DeleteEventArgs, OPTIONS)]], BatchSize]
+class DeleteEventsArgs(ByIds):
+    items: Annotated[list[Annotated[Any, Like(DeleteEventArgs, OPTIONS)]], BatchSize] | None = None
+    recurrence_scope: RecurrenceScope | None = None
+    notify_guests: bool = False
+
+    def shared(self) -> dict[str, object]:
+        return {"recurrence_scope": self.recurrence_scope, "notify_guests": self.notify_guests or None}
+
+
+class UpdateEventsArgs(DeleteEventsArgs):
+    items: Annotated[list[Annotated[Any, Like(UpdateEventArgs, OPTIONS)]], BatchSize] | None = Field(
+        None, description="Each as in update_event"
+    )
+    set: dict[str, Any] | None = Field(
+        None, description='For ids: update_event\'s fields, e.g. {"shift": "+1d"}'
+    )
 
 
 @tool("adds")
@@ -45,6 +61,15 @@ def create_events(ctx: Context, args: CreateEventsArgs) -> Reply:
 
 
 @tool("changes")
+def update_events(ctx: Context, args: UpdateEventsArgs) -> Reply:
+    """Change up to 100 events, with a result for each and one undo."""
+    shared = (args.set or {}) | {name: value for name, value in args.shared().items() if value}
+    return write_many(ctx, args, args.batch_items(args.items, shared), UpdateEventArgs, planners.plan_update)
+
+
+@tool("changes")
 def delete_events(ctx: Context, args: DeleteEventsArgs) -> Reply:
     """Delete up to 100 events, each as in delete_event, with a result for each and one undo."""
-    return write_many(ctx, args, args.items, DeleteEventArgs, planners.plan_delete)
+    return write_many(
+        ctx, args, args.batch_items(args.items, args.shared()), DeleteEventArgs, planners.plan_delete
+    )

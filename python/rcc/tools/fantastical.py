@@ -8,7 +8,7 @@ from rcc.apps.fantastical.sentences import EventDraft
 from rcc.arguments import Arguments, Name
 from rcc.store.context import Context
 from rcc.tools.declaration import Reply, dry_run_mark, tool
-from rcc.writes.events.timing import new_timing
+from rcc.writes.events.timing import TimingRequest, new_timing
 
 
 class CreateFantasticalEventArgs(Arguments):
@@ -34,7 +34,7 @@ def list_fantastical_calendars(ctx: Context, args: Arguments) -> Reply:
 def create_fantastical_event(ctx: Context, args: CreateFantasticalEventArgs) -> Reply:
     """Create an event through Fantastical's parser, for a calendar that create_event cannot reach, or if the
     user asks. Only status verified is success; never repeat a mismatch or unverified one. No undo."""
-    timing = new_timing(ctx, args, None)
+    timing = new_timing(ctx, TimingRequest(args.start, args.end, args.time_zone), None)
     draft = EventDraft(args.title.strip(), timing, (args.location or "").strip(), args.notes)
     row, error = creating.create(
         ctx,

@@ -108,7 +108,8 @@ def find_free_time(ctx: Context, args: FindFreeTimeArgs) -> Reply:
     """Find whole gaps of at least duration_minutes across all calendars (default next_7_days).
     Declined, canceled and free events don't block, nor all-day ones unless busy; the reply lists them."""
     asked = args.range_or(ctx, "next_7_days")
-    days = [day for day in DAY_NAMES if day in (args.days or ctx.config.working_days)]
+    usual_days = DAY_NAMES if (args.window or "").endswith("weekend") else ctx.config.working_days
+    days = [day for day in DAY_NAMES if day in (args.days or usual_days)]
     usual = ctx.config.working_hours
     # The user's usual hours are on their own clock, whichever zone the answer is shown in.
     hours = [Hours(asked.zone if args.working_hours else ctx.zone, args.working_hours or usual, days)]

@@ -1,12 +1,14 @@
 """The tools that write reminders. Their arguments are in `writes.arguments`."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
 
 from rcc.arguments import Name
 from rcc.store.context import Context
 from rcc.tools.declaration import Reply, tool
 from rcc.tools.schema import Like
-from rcc.tools.writing import OPTIONS, BatchSize, write_many, write_one
+from rcc.tools.writing import OPTIONS, BatchSize, ByIds, write_many, write_one
 from rcc.writes.arguments import (
     CompleteReminderArgs,
     CreateReminderArgs,
@@ -23,8 +25,16 @@ class CreateRemindersArgs(WriteArgs):
     items: Annotated[list[Annotated[Any, Like(CreateReminderArgs, OPTIONS)]], BatchSize]
 
 
-class UpdateRemindersArgs(WriteArgs):
-    items: Annotated[list[Annotated[Any, Like(UpdateReminderArgs, OPTIONS)]], BatchSize]
+class UpdateRemindersArgs(ByIds):
+    items: Annotated[list[Annotated[Any, Like(UpdateReminderArgs, OPTIONS)]], BatchSize] | None = None
+    set: dict[str, Any] | None = Field(
+        None, description='For ids: update_reminder\'s fields, e.g. {"due": "fri"}'
+    )
+    recurrence_scope: Literal["this_occurrence", "all"] | None = None
+
+
+class DeleteRemindersArgs(ByIds):
+    items: Annotated[list[Annotated[Any, Like(DeleteReminderArgs, OPTIONS)]], BatchSize] | None = None
 
 
 class CompleteRemindersArgs(WriteArgs):
@@ -88,7 +98,9 @@ def create_reminders(ctx: Context, args: CreateRemindersArgs) -> Reply:
 @tool("changes")
 def update_reminders(ctx: Context, args: UpdateRemindersArgs) -> Reply:
     """Change up to 100 reminders, each as in update_reminder, with a result for each and one undo."""
-    return write_many(ctx, args, args.items, UpdateReminderArgs, planners.plan_update)
+    scope = {"recurrence_scope": args.recurrence_scope} if args.recurrence_scope else {}
+    items = args.batch_items(args.items, (args.set or {}) | scope)
+    return write_many(ctx, args, items, UpdateReminderArgs, planners.plan_update)
 
 
 @tool("changes")
@@ -96,3 +108,9 @@ def complete_reminders(ctx: Context, args: CompleteRemindersArgs) -> Reply:
     """Mark up to 100 reminders done, by id or exact title, with a result for each and one undo."""
     items = [{"id": each, "completed": args.completed} for each in args.ids]
     return write_many(ctx, args, items, CompleteReminderArgs, planners.plan_complete)
+
+
+@tool("changes")
+def delete_reminders(ctx: Context, args: DeleteRemindersArgs) -> Reply:
+    """Delete up to 100 reminders, with a result for each and one undo."""
+    return write_many(ctx, args, args.batch_items(args.items, {}), DeleteReminderArgs, planners.plan_delete)

@@ -87,7 +87,11 @@ def _due_filter(ctx: Context, args: ListRemindersArgs, now: int) -> ScanReminder
     window = args.due_window
     if window is None:
         start = range_start(args.due_from, name="due_from", zone=ctx.zone, now=now) if args.due_from else None
-        end = range_end(args.due_to, name="due_to", zone=ctx.zone, now=now) if args.due_to else None
+        end = (
+            range_end(args.due_to, name="due_to", zone=ctx.zone, now=now, start=start)
+            if args.due_to
+            else None
+        )
         if start is not None and end is not None and end <= start:
             raise RccError("invalid_datetime", "due_to is not after due_from. Swap them.")
         return replace(scan, due_start=start, due_end=end)

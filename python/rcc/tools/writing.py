@@ -1,13 +1,15 @@
 """Takes a write tool from its arguments, through a planner and the write engine, to its reply."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
 
+from rcc.arguments import Name
 from rcc.errors import RccError
 from rcc.store.context import Context
+from rcc.times.slots import SLOT
 from rcc.tools.declaration import Reply
 from rcc.writes.arguments import WriteArgs
 from rcc.writes.engine.batch import MAX_ITEMS, run_batch
@@ -18,6 +20,38 @@ A = TypeVar("A", bound=WriteArgs)
 
 BatchSize = Field(max_length=MAX_ITEMS)
 OPTIONS = tuple(WriteArgs.model_fields)  # these say how to write, and not what
+
+
+class ByIds(WriteArgs):
+    """A batch that can name its targets in `ids`, in place of `items`, to do the same to each."""
+
+    ids: Annotated[list[Name], BatchSize] | None = Field(None, description="Or locators. In place of items")
+
+    def batch_items(self, items: Sequence[object] | None, shared: Mapping[str, object]) -> Sequence[object]:
+        """Return `items`, or else an item for each id with the `shared` arguments."""
+        shared = {name: value for name, value in shared.items() if value is not None}
+        if bool(items) == bool(self.ids):
+            raise RccError("invalid_argument", "Give either items or ids.")
+        if items:
+            if shared:
+                raise RccError("invalid_argument", f"Put {min(shared)} in each of items, or use ids.")
+            return items
+        if named := shared.keys() & {"id", "locator", *OPTIONS}:
+            raise RccError("invalid_argument", f"set takes the fields to change, and not {min(named)}.")
+        names = _once_each([each.strip() for each in self.ids or ()], shared.get("recurrence_scope"))
+        return [{**shared, "id": name} for name in names]
+
+
+def _once_each(names: list[str], scope: object) -> list[str]:
+    """Drop names that an earlier one covers, or a series would shift once for each occurrence named."""
+    if scope not in ("all", "this_and_future"):
+        return list(dict.fromkeys(names))
+    earliest: dict[str, str] = {}
+    for name in names:
+        series, _, slot = name.partition("@")
+        key = series if SLOT.fullmatch(slot) else name
+        earliest[key] = min(earliest.get(key, name), name)
+    return list(earliest.values())
 
 
 def operation_for(ctx: Context, args: WriteArgs, *, undoes: str | None = None) -> Operation:

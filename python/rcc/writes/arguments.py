@@ -17,6 +17,10 @@ from rcc.wire.records import Availability
 
 MAX_NOTES_BYTES = 1 << 20
 
+_IF_FREE = "Write only if nothing is in the way"
+# Pairs of arguments that set the same thing.
+_EXCLUSIVE = (("shift", "start"), ("shift", "end"), ("shift", "due"), ("duration_minutes", "end"))
+
 
 def _priority_by_name(given: object) -> object:
     """Accept iCalendar's priorities, 0 to 9, as well as names."""
@@ -48,11 +52,14 @@ class WriteArgs(Arguments):
         return any(self.sent.get(each) is not None or self.clears(each) for each in arguments)
 
     @model_validator(mode="after")
-    def _refuse_giving_and_clearing(self) -> Self:
+    def _refuse_contradictions(self) -> Self:
         if both := [name for name, value in self.sent.items() if value is not None and self.clears(name)]:
             raise RccError(
                 "invalid_argument", f"{min(both)} is both given and in clear. Do one or the other."
             )
+        for one, other in _EXCLUSIVE:
+            if self.sets(one) and self.sets(other):
+                raise RccError("invalid_argument", f"Give either {one} or {other}, not both.")
         return self
 
 
@@ -63,8 +70,10 @@ class EventFieldArgs(Arguments):
     title: Name | None = None
     start: Name | None = Field(None, description="A time, or a day for all-day")
     end: Name | None = Field(None, description="For all-day, the last day")
+    duration_minutes: int | None = Field(None, ge=1, le=100 * 366 * 24 * 60)
     calendar: Name | None = None
     time_zone: Name | None = Field(None, description="IANA name; start and end are read and stored in it")
+    end_time_zone: Name | None = Field(None, description="end is read in it, as for a flight")
     location: Name | None = None
     notes: Notes | None = None
     url: Url | None = None
@@ -77,6 +86,10 @@ class CreateEventArgs(WriteArgs, EventFieldArgs):
     title: Name
     start: Name = Field(description="A time, or a day for all-day")
     clear: list[Literal["alarms"]] | None = Field(None, description="Without the calendar's default alarms")
+    except_dates: Annotated[list[Name], Field(max_length=200)] | None = Field(
+        None, description="Days to leave out of the series, or 2027-04-05/2027-04-09"
+    )
+    if_free: bool = Field(False, description=_IF_FREE)
     allow_duplicate: bool = False
 
 
@@ -89,7 +102,9 @@ class DeleteEventArgs(WriteArgs, EventTarget):
 class UpdateEventArgs(DeleteEventArgs, EventFieldArgs):
     clear: list[Literal["location", "notes", "url", "alarms", "recurrence"]] | None = None
     append_notes: Notes | None = Field(None, description="Added as a new line; notes replaces them all")
+    shift: Name | None = Field(None, description="Move it by +1d, -30m, +2h or +1w")
     keep_time: bool | None = Field(None, description="A day keeps the time of day; false drops it")
+    if_free: bool = Field(False, description=_IF_FREE)
     discard_exceptions: bool = False
 
 
@@ -135,6 +150,7 @@ _Clearable = Literal["due", "priority", "notes", "url", "location", "alarms", "p
 class UpdateReminderArgs(DeleteReminderArgs, ReminderFieldArgs):
     clear: list[_Clearable] | None = None
     append_notes: Notes | None = Field(None, description="Added as a new line; notes replaces them all")
+    shift: Name | None = Field(None, description="Move it by +1d, -30m, +2h or +1w")
     keep_time: bool | None = Field(None, description="A day keeps the time of day; false drops it")
     recurrence_scope: Literal["this_occurrence", "all"] | None = Field(
         None, description="If it repeats, a new due moves only this occurrence, unless all"

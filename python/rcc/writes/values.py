@@ -26,10 +26,18 @@ def given_zone(ctx: Context, time_zone: str | None) -> Zone:
     return named_zone(time_zone) if time_zone else ctx.zone
 
 
-def read_moment(ctx: Context, text: str, time_zone: str | None, *, argument: str) -> Moment:
+def read_moment(
+    ctx: Context,
+    text: str,
+    time_zone: str | None,
+    *,
+    argument: str,
+    own_day: date | None = None,
+    not_before: date | None = None,
+) -> Moment:
     """Parse a day or a time in the call's zone, and check for the usual mistakes in its offset and year."""
     zone = given_zone(ctx, time_zone)
-    moment = parse_moment(text, name=argument, zone=zone, now=ctx.now)
+    moment = parse_moment(text, name=argument, zone=zone, now=ctx.now, own_day=own_day, not_before=not_before)
     if time_zone:
         require_offset_in_season(moment, zone, name=argument)
     if (years := moment.day.year - ctx.zone.day(ctx.now).year) > 100:
@@ -51,8 +59,10 @@ def require_title(title: str) -> str:
     return title
 
 
-def direct_values(ctx: Context, args: EventArgs | ReminderArgs, kind: Kind) -> FieldValues:
-    """Return the new values that depend on no other field: the verbatim ones, and the alarms."""
+def direct_values(ctx: Context, args: EventArgs | ReminderArgs, kind: Kind, day: date | None) -> FieldValues:
+    """Return the new values of the verbatim fields and the alarms. An alarm's time alone is on the item's
+    `day`.
+    """
     values = {
         each.name: args.sent.get(each.name) for each in FIELDS[kind] if each.verbatim and args.sets(each.name)
     }
@@ -65,7 +75,7 @@ def direct_values(ctx: Context, args: EventArgs | ReminderArgs, kind: Kind) -> F
             raise RccError("invalid_argument", message)
     if args.sets("alarms"):
         values["alarms"] = tuple(
-            dict.fromkeys(_read_alarm(ctx, each, args.time_zone) for each in args.alarms or ())
+            dict.fromkeys(_read_alarm(ctx, each, args.time_zone, day) for each in args.alarms or ())
         )
     if args.notes:
         require_notes_fit(args.notes)
@@ -94,12 +104,12 @@ def read_rule(ctx: Context, text: str, clock: SeriesClock, *, start_argument: st
     return rule
 
 
-def _read_alarm(ctx: Context, given: str | float, time_zone: str | None) -> Alarm:
+def _read_alarm(ctx: Context, given: str | float, time_zone: str | None, day: date | None) -> Alarm:
     """Parse minutes before, or a time."""
     try:
         minutes = float(given)
     except ValueError:
-        at = read_moment(ctx, str(given), time_zone, argument="alarms").at
+        at = read_moment(ctx, str(given), time_zone, argument="alarms", own_day=day).at
         if at is None:
             raise RccError(
                 "invalid_datetime", f"alarms: {quoted(given)} has no time of day. Add one."

@@ -1,9 +1,9 @@
-"""Warns when an event is put in the past, or on top of another."""
+"""Warns when an event is put in the past or on top of another, and enforces `if_free`."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
-from rcc.errors import quoted
+from rcc.errors import RccError, quoted
 from rcc.planning.busy import is_busy
 from rcc.store.context import Context
 from rcc.wire.calls import ScanEvents
@@ -14,35 +14,62 @@ _YEAR = 366 * 86_400
 _NAMED = 3
 
 
-def warn_of_timing(ctx: Context, event: Event, series: Series | None = None, *, own_id: str = "") -> None:
-    """Warn if the event is in the past, or if it overlaps a busy event other than itself (`own_id`).
+def check_timing(
+    ctx: Context, event: Event, series: Series | None = None, *, own_id: str = "", if_free: bool
+) -> None:
+    """Warn if the event is in the past, or overlaps a busy event other than itself (`own_id`).
 
-    If it is an occurrence of `series`, the occurrences of the coming year are checked too.
+    If it is an occurrence of `series`, those of the coming year are checked too. With `if_free`, an overlap
+    raises `conflict`, even for an event that is itself free or all-day.
     """
     timing = event.timing
     if (timing.end if timing.first_day else timing.start + 60) <= ctx.now:
         ctx.warn("in_the_past", f"It starts in the past; it is now {ctx.zone.iso(ctx.now)}. Check the date.")
-    names = list(dict.fromkeys(_describe(ctx, each) for each in busy_during(ctx, event, own_id)))
-    more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
-    if series and not more:
+    if not if_free and (timing.first_day or timing.start == timing.end or event.availability == "free"):
+        return
+    clashes = [(each, False) for each in _busy_during(ctx, event, own_id)]
+    unnamed = len(clashes) - _NAMED
+    if series and unnamed <= 0:
         # One small query for each occurrence costs EventKit far less than reading the year.
         others = (each for each in _coming_year(ctx, series) if each.timing != timing)
-        later = (
-            _describe(ctx, clash, dated=True) for each in others for clash in busy_during(ctx, each, own_id)
+        later = ((clash, True) for each in others for clash in _busy_during(ctx, each, own_id))
+        clashes += islice(later, _NAMED + 1 - len(clashes))
+    if if_free:
+        _require_nothing_unseen(ctx, event, series, own_id)
+    if not clashes:
+        return
+    names = ", ".join(dict.fromkeys(_describe(ctx, each, dated=dated) for each, dated in clashes[:_NAMED]))
+    more = f" and {unnamed} more" if unnamed > 0 else " and more" if len(clashes) > _NAMED else ""
+    if if_free:
+        raise RccError(
+            "conflict", f"That time is not free, so nothing was written. It overlaps {names}{more}."
         )
-        names += islice(later, _NAMED + 1 - len(names))
-        more = " and more" if len(names) > _NAMED else ""
-    if names:
-        ctx.warn("overlap", f"It overlaps {', '.join(names[:_NAMED])}{more}.")
+    ctx.warn("overlap", f"It overlaps {names}{more}.")
 
 
-def busy_during(ctx: Context, event: Event, own_id: str) -> list[Event]:
-    """Return the busy events that a timed, busy event overlaps, other than itself (`own_id`)."""
+def _require_nothing_unseen(ctx: Context, event: Event, series: Series | None, own_id: str) -> None:
+    """Refuse to call a time free if a hidden calendar has an event then, or a calendar could not be read."""
+    if gaps := ctx.unreadable_warnings():
+        raise RccError("conflict", f"rcc cannot tell whether that time is free. {gaps[0].message}")
+    if hidden := ctx.calendars.hidden_ids("event"):
+        with ctx.own_warnings():  # they could name a hidden calendar
+            occurrences = chain([event], _coming_year(ctx, series) if series else ())
+            busy = any(_busy_during(ctx, each, own_id, hidden) for each in occurrences)
+            if busy or ctx.unreadable_warnings():
+                raise RccError("conflict", "That time is not free, so nothing was written.")
+
+
+def _busy_during(ctx: Context, event: Event, own_id: str, calendar_ids: tuple[str, ...] = ()) -> list[Event]:
+    """Return the other busy events that overlap this one, in these calendars or else the visible ones."""
     timing = event.timing
-    if timing.first_day or timing.start == timing.end or event.availability == "free":
-        return []
-    calendars = ctx.calendars.select("event", None)
-    scan = ScanEvents(calendar_ids=calendars, start=timing.start, end=timing.end, parts=("answer",), limit=50)
+    calendar_ids = calendar_ids or ctx.calendars.select("event", None)
+    scan = ScanEvents(
+        calendar_ids=calendar_ids,
+        start=timing.start,
+        end=max(timing.end, timing.start + 1),
+        parts=("answer",),
+        limit=200,
+    )
     # An occurrence that is moved on its own can land on another of its series.
     others = (
         each

@@ -14,32 +14,36 @@ from rcc.wire.records import Event
 from rcc.writes.arguments import CreateEventArgs, DeleteEventArgs, EventArgs, UpdateEventArgs
 from rcc.writes.compare import same_times
 from rcc.writes.events.changes import EventChange, events_at_same_start
+from rcc.writes.events.except_dates import without_dates
 from rcc.writes.events.guests import INVISIBLE_EVENT_DATA, refuse_invitations, require_guest_consent
 from rcc.writes.events.occurrences import OccurrenceChange
-from rcc.writes.events.overlaps import warn_of_timing
+from rcc.writes.events.overlaps import check_timing
 from rcc.writes.events.series import Series, exception_range_of, horizon, slots_of
 from rcc.writes.events.series_edits import SeriesUpdate
 from rcc.writes.events.series_scope import ScopedSeries
-from rcc.writes.events.timing import in_named_zone, new_timing, retimed
+from rcc.writes.events.timing import TimingRequest, in_named_zone, new_timing, retimed
 from rcc.writes.guards import require_fresh, require_something_to_change, warn_of_kept_fields
 from rcc.writes.no_ops import plan_duplicate, plan_unchanged
 from rcc.writes.notes import require_notes_read, with_line
 from rcc.writes.plan import Plan
-from rcc.writes.values import direct_values, read_rule
+from rcc.writes.values import direct_values, given_zone, read_rule
 
 
 def plan_create(ctx: Context, args: CreateEventArgs) -> Plan:
     calendar = ctx.calendars.destination("event", args.calendar)
-    timing = new_timing(ctx, args, None)
-    values = direct_values(ctx, args, "event")
+    timing = new_timing(ctx, TimingRequest.of(args), None)
+    values = direct_values(ctx, args, "event", given_zone(ctx, args.time_zone).day(timing.start))
     if timing.first_day:  # EventKit would make it busy, and a hotel stay would then block three days
         values.setdefault("availability", "free")
     event = Event(id="", calendar_id=calendar.id, timing=timing, **values)
-    event = _with_rule(ctx, args, event)
-    at_same_start = events_at_same_start(ctx, event)
+    series = without_dates(ctx, _with_rule(ctx, args, event), args.except_dates or ())
+    event = series.event
+    at_same_start, clock = events_at_same_start(ctx, event), SeriesClock.of_event(event.timing, ctx.zone)
     change = EventChange(
-        after=Series(event),
-        exception_range=exception_range_of(ctx, horizon(ctx, event.timing.start), event),
+        after=series,
+        exception_range=exception_range_of(
+            ctx, horizon(ctx, event.timing.start, *map(clock.instant, series.cancelled)), event
+        ),
         store_chosen_fields=tuple(name for name in ("alarms", "availability") if not args.sets(name)),
         preexisting_ids=tuple(each.id for each in at_same_start),
     )
@@ -47,7 +51,7 @@ def plan_create(ctx: Context, args: CreateEventArgs) -> Plan:
         plan := plan_duplicate(ctx, args, change, _alike(ctx, event, at_same_start))
     ):
         return plan
-    warn_of_timing(ctx, event, change.after if event.rule else None)
+    check_timing(ctx, event, series if event.rule else None, if_free=args.if_free)
     return Plan.of(ctx, "create", change)
 
 
@@ -77,7 +81,8 @@ def plan_update(ctx: Context, args: UpdateEventArgs) -> Plan:
     require_something_to_change(args, "event")
     event = _writable_target(ctx, args)
     warn_of_kept_fields(ctx, args, event)
-    values = direct_values(ctx, args, "event")
+    timing = new_timing(ctx, TimingRequest.of(args), event.timing)
+    values = direct_values(ctx, args, "event", given_zone(ctx, args.time_zone).day(timing.start))
     require_notes_read(ctx, event, args.notes)
     if values.get("location", event.location) != event.location:
         values["geo"] = None
@@ -85,7 +90,6 @@ def plan_update(ctx: Context, args: UpdateEventArgs) -> Plan:
         values["calendar_id"] = ctx.calendars.destination("event", args.calendar).id
     if event.slot and args.recurrence_scope != "this_occurrence":
         return SeriesUpdate(ctx, args, event).plan(values)
-    timing = new_timing(ctx, args, event.timing, keep_time=args.keep_time is not False)
     wanted = retimed(ctx, replace(event, **values), timing, values)
     wanted = replace(wanted, notes=with_line(wanted.notes, args.append_notes))
     short_id = ctx.ids.short_id(event)
@@ -106,8 +110,10 @@ def plan_update(ctx: Context, args: UpdateEventArgs) -> Plan:
     if not changed:
         return plan_unchanged(ctx, change, event)
     require_guest_consent(ctx, [event], notify_guests=args.notify_guests)
-    if "timing" in changed or "rule" in changed:
-        warn_of_timing(ctx, wanted, Series(wanted) if wanted.rule else None, own_id=event.id)
+    if "timing" in changed or "rule" in changed or args.if_free:
+        check_timing(
+            ctx, wanted, Series(wanted) if wanted.rule else None, own_id=event.id, if_free=args.if_free
+        )
     return Plan.of(ctx, "update", change)
 
 
@@ -136,14 +142,22 @@ def _writable_target(ctx: Context, args: DeleteEventArgs, *, original: bool = Fa
     """Return the event or occurrence that the arguments name, once every guard has passed."""
     event, is_occurrence = find_event(ctx, args, original=original)
     ctx.calendars.require_writable(event.calendar_id)
-    if event.slot and not (is_occurrence and args.recurrence_scope):
+    by_series_id = bool(event.slot) and not is_occurrence
+    needs_occurrence = (
+        args.recurrence_scope != "all" or args.sets("start", "end") or args.clears("recurrence")
+    )
+    if event.slot and (not args.recurrence_scope or (by_series_id and needs_occurrence)):
         raise RccError(
             "invalid_argument",
             "This event repeats, so nothing was written. Give an occurrence's locator (list_events has it) "
-            "and recurrence_scope: this_occurrence, this_and_future or all.",
+            "and recurrence_scope: this_occurrence, this_and_future or all. Its id is enough for all, unless "
+            "a time is given.",
         )
     refuse_invitations([event])
-    require_fresh(ctx, args, event)
+    # What was last shown of the first slot may be an edited occurrence, which the master would never match.
+    first = fetch_event(ctx, ctx.ids.short_id(event), event.slot) if by_series_id else event
+    if args.if_match is not None or (first and (first is event or not first.detached)):
+        require_fresh(ctx, args, event)
     return event
 
 

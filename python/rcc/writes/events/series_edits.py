@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from rcc.errors import RccError
 from rcc.store.context import Context
+from rcc.store.fields import arguments_of
 from rcc.times.expansion import occurrences, rule_dates
 from rcc.times.parse import exact_instant
 from rcc.times.rules import format_rule, normalize_until, week_start_matters
@@ -16,7 +17,7 @@ from rcc.writes.arguments import UpdateEventArgs
 from rcc.writes.compare import differences, same_pattern
 from rcc.writes.events.changes import EventChange, events_at_same_start
 from rcc.writes.events.guests import first_with_guests, guest_names, require_guest_consent
-from rcc.writes.events.overlaps import warn_of_timing
+from rcc.writes.events.overlaps import check_timing
 from rcc.writes.events.series import (
     Series,
     by_slot,
@@ -26,7 +27,7 @@ from rcc.writes.events.series import (
     timing_at,
 )
 from rcc.writes.events.series_scope import ScopedSeries
-from rcc.writes.events.timing import in_named_zone, new_timing, retimed
+from rcc.writes.events.timing import TimingRequest, in_named_zone, new_timing, retimed
 from rcc.writes.no_ops import plan_unchanged
 from rcc.writes.notes import require_notes_read, with_line
 from rcc.writes.plan import Plan
@@ -42,7 +43,7 @@ class SeriesUpdate:
         self._ctx, self._args, self._target = ctx, args, target
         self._scoped = ScopedSeries(ctx, args, target)
         self._old = self._scoped.in_scope
-        self._sets_timing = args.sets("start", "end", "time_zone")
+        self._sets_timing = args.sets(*arguments_of("event", "timing"))
 
     def plan(self, values: FieldValues) -> Plan:
         """Return the plan. `values` are the new values of the fields other than the timing and the rule."""
@@ -68,14 +69,14 @@ class SeriesUpdate:
             return plan_unchanged(ctx, change, self._target)
         require_notes_read(ctx, old, self._args.notes)
         require_guest_consent(ctx, scoped.meetings, notify_guests=self._args.notify_guests)
-        if changed & {"timing", "rule"}:
+        if changed & {"timing", "rule"} or self._args.if_free:
             moved = plain_occurrence(ctx, wanted.event, new_slot) if new_slot else wanted.event
-            warn_of_timing(ctx, moved, wanted, own_id=old.id)
+            check_timing(ctx, moved, wanted, own_id=old.id, if_free=self._args.if_free)
         changes = (change,) if scoped.is_whole else self._split(change, wanted.event)
         return Plan.of(ctx, "update", *changes, reply_slot=new_slot)
 
     def _new_timing(self, old: Timing) -> Timing:
-        return new_timing(self._ctx, self._args, old, keep_time=self._args.keep_time is not False)
+        return new_timing(self._ctx, TimingRequest.of(self._args), old)
 
     def _edited(self, event: Event, values: FieldValues) -> Event:
         event = replace(event, **values)
@@ -138,7 +139,9 @@ class SeriesUpdate:
         else:  # the series keeps its start, even if the target was moved away from its slot
             zone = asked.zone if args.time_zone and not plain.first_day else plain.zone
             wall = SeriesClock.of_event(replace(plain, zone=zone), ctx.zone).first
-            timing = timing_at(replace(asked if args.end else plain, zone=zone), wall, ctx.zone)
+            timing = timing_at(
+                replace(asked if args.end or args.duration_minutes else plain, zone=zone), wall, ctx.zone
+            )
         timing = in_named_zone(ctx, timing)
         if (timing.start, timing.zone, timing.first_day) == (plain.start, plain.zone, plain.first_day):
             return timing, timedelta(0)
@@ -208,7 +211,9 @@ class SeriesUpdate:
         if "location" in own:
             own.add("geo")
         timing = occurrence.timing if "timing" in own else plain.timing
-        if occurrence.slot == self._scoped.slot:  # the caller named this one, so the update applies to it too
+        if (
+            self._target.detached and occurrence.slot == self._scoped.slot
+        ):  # the caller named this one, so the update applies to it too
             own -= set(values)
             if self._sets_timing and "timing" in own:
                 timing = self._new_timing(occurrence.timing)

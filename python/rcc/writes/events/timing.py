@@ -2,7 +2,7 @@
 
 from collections.abc import Container
 from datetime import date
-from typing import Protocol
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -11,49 +11,46 @@ from rcc.store.context import Context
 from rcc.store.lookup import fetch_event
 from rcc.times.parse import Moment
 from rcc.times.ranges import MAX_YEARS
+from rcc.times.shifts import parse_shift, shifted
 from rcc.times.slots import SeriesClock
+from rcc.times.zones import Zone
 from rcc.wire.records import Alarm, Event, Timing
 from rcc.writes.alarms import moved_alarms
+from rcc.writes.arguments import EventArgs, UpdateEventArgs
 from rcc.writes.events.series import all_day, slots_of
 from rcc.writes.values import given_zone, on_day, read_moment
 
 HOUR = 3600
 
 
-class TimingArgs(Protocol):
+class TimingRequest(NamedTuple):
     """The arguments that say when an event is."""
 
-    @property
-    def start(self) -> str | None: ...
-    @property
-    def end(self) -> str | None: ...
-    @property
-    def time_zone(self) -> str | None: ...
+    start: str | None = None
+    end: str | None = None
+    time_zone: str | None = None
+    end_time_zone: str | None = None
+    duration_minutes: int | None = None
+    shift: str | None = None
+    keep_time: bool = True
+
+    @classmethod
+    def of(cls, args: EventArgs) -> "TimingRequest":
+        request = cls(args.start, args.end, args.time_zone, args.end_time_zone, args.duration_minutes)
+        if isinstance(args, UpdateEventArgs):
+            return request._replace(shift=args.shift, keep_time=args.keep_time is not False)
+        return request
 
 
-def new_timing(ctx: Context, args: TimingArgs, old: Timing | None, *, keep_time: bool = True) -> Timing:
-    """Return the timing that the arguments give an event whose timing was `old`, or a new event.
+def new_timing(ctx: Context, request: TimingRequest, old: Timing | None) -> Timing:
+    """Return the timing that the request gives an event whose timing was `old`, or a new event.
 
     A new start alone keeps the length. With `keep_time`, a day keeps a timed event's time of day.
     `time_zone` alone keeps the instants.
     """
-    zone = given_zone(ctx, args.time_zone)
-    start = read_moment(ctx, args.start, args.time_zone, argument="start") if args.start else None
-    end = read_moment(ctx, args.end, args.time_zone, argument="end") if args.end else None
-    if old and not old.first_day and keep_time:
-        own_zone = SeriesClock.of_event(old, ctx.zone).zone
-        if start and start.at is None:
-            start = Moment(start.day, on_day(old.start, start.day, zone, own_zone, argument="start"))
-        if end and end.at is None:  # an end at midnight belongs to the day before
-            day = end.day + (zone.day(old.end) - zone.day(max(old.start, old.end - 1)))
-            end = Moment(end.day, on_day(old.end, day, zone, own_zone, argument="end"))
-    if start is None:
-        assert old
-        start = (
-            Moment(date.fromisoformat(old.first_day))
-            if old.first_day
-            else Moment(ctx.zone.day(old.start), old.start)
-        )
+    zone = given_zone(ctx, request.time_zone)
+    start = _new_start(ctx, request, old, zone)
+    end = _new_end(ctx, request, old, start)
     if end and (start.at is None) != (end.at is None):
         raise RccError(
             "invalid_datetime", "start and end must both be days (all-day) or both be times. Give both."
@@ -61,7 +58,7 @@ def new_timing(ctx: Context, args: TimingArgs, old: Timing | None, *, keep_time:
     if start.at is None:
         timing = _all_day_timing(ctx, start.day, end.day if end else None, old)
     else:
-        name = old.zone if old and not old.first_day and not args.time_zone else zone.name
+        name = old.zone if old and not old.first_day and not request.time_zone else zone.name
         timing = Timing(start=start.at, end=_end_instant(start.at, end, old), zone=name)
     if timing.end < timing.start or (timing.first_day or "") > (timing.last_day or ""):
         raise RccError(
@@ -70,6 +67,47 @@ def new_timing(ctx: Context, args: TimingArgs, old: Timing | None, *, keep_time:
     if timing.end - timing.start > MAX_YEARS * 366 * 24 * HOUR:
         raise RccError("invalid_argument", f"An event lasts at most {MAX_YEARS} years. Check end.")
     return timing
+
+
+def _new_start(ctx: Context, request: TimingRequest, old: Timing | None, zone: Zone) -> Moment:
+    if old is None:
+        return read_moment(ctx, request.start or "", request.time_zone, argument="start")
+    clock = SeriesClock.of_event(old, ctx.zone)
+    if request.shift:
+        return shifted(clock, old.start, parse_shift(request.shift))
+    current = Moment(clock.first.date()) if old.first_day else Moment(zone.day(old.start), old.start)
+    if not request.start:
+        return current
+    start = read_moment(ctx, request.start, request.time_zone, argument="start", own_day=current.day)
+    if start.at is None and current.at is not None and request.keep_time:
+        return Moment(start.day, on_day(old.start, start.day, zone, clock.zone, argument="start"))
+    return start
+
+
+def _new_end(ctx: Context, request: TimingRequest, old: Timing | None, start: Moment) -> Moment | None:
+    """Return the end that the request gives, or None if it leaves the length as it is."""
+    if request.end_time_zone and not request.end:
+        raise RccError("invalid_argument", "end_time_zone says how to read end. Give end too.")
+    if minutes := request.duration_minutes:
+        if start.at is None:
+            raise RccError("invalid_argument", "duration_minutes needs a start with a time of day.")
+        return Moment(start.day, start.at + minutes * 60)
+    if not request.end:
+        return None
+    zone_name = request.end_time_zone or request.time_zone
+    zone = given_zone(ctx, zone_name)
+    timed = old if old and not old.first_day else None
+    last_day = timed and zone.day(
+        max(timed.start, timed.end - 1)
+    )  # an end at midnight belongs to the day before
+    own_day = last_day if last_day and not request.start else start.day
+    end = read_moment(ctx, request.end, zone_name, argument="end", own_day=own_day, not_before=start.day)
+    if end.at is None and timed and last_day and request.keep_time:
+        day = end.day + (zone.day(timed.end) - last_day)
+        return Moment(
+            end.day, on_day(timed.end, day, zone, SeriesClock.of_event(timed, ctx.zone).zone, argument="end")
+        )
+    return end
 
 
 def retimed(ctx: Context, event: Event, timing: Timing, given: Container[str]) -> Event:

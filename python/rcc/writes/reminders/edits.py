@@ -2,6 +2,8 @@
 rule.
 """
 
+from datetime import date
+
 from msgspec.structs import replace
 
 from rcc.errors import RccError
@@ -9,6 +11,7 @@ from rcc.replies.rows import priority_name
 from rcc.store.context import Context
 from rcc.times.parse import Moment
 from rcc.times.rules import normalize_until
+from rcc.times.shifts import parse_shift, shifted
 from rcc.times.slots import SeriesClock
 from rcc.times.zones import Zone
 from rcc.wire.records import Alarm, Due, Geo, Place, Reminder
@@ -26,21 +29,15 @@ def edited_reminder(ctx: Context, args: ReminderArgs, old: Reminder, *, keep_tim
     zone = given_zone(ctx, args.time_zone)
     values: FieldValues = {}
     due = None if args.clears("due") else old.due
-    if args.due:
-        due = _new_due(
-            ctx,
-            read_moment(ctx, args.due, args.time_zone, argument="due"),
-            old.due,
-            zone,
-            keep_time=keep_time,
-        )
+    if moment := _asked_due(ctx, args, old.due, zone):
+        due = _new_due(ctx, moment, old.due, zone, keep_time=keep_time)
     if due and not due.day and args.time_zone:
         due = replace(due, zone=zone.name)
     if due != old.due:
         values |= {"due": due, "start": _start_for(ctx, old, due)}
         if not args.sets("alarms"):
             values["alarms"] = _alarms_for(ctx, old, due)
-    values |= direct_values(ctx, args, "reminder")
+    values |= direct_values(ctx, args, "reminder", _day_of(due, zone))
     if args.sets("priority") and args.priority != priority_name(old.priority):
         values["priority"] = _PRIORITIES[args.priority or "none"]
     if args.sets("place_alarm"):
@@ -61,6 +58,22 @@ def edited_reminder(ctx: Context, args: ReminderArgs, old: Reminder, *, keep_tim
     new = replace(old, rule=rule, repeats=rule is not None, **values)
     notes = with_line(new.notes, args.append_notes) if isinstance(args, UpdateReminderArgs) else new.notes
     return replace(new, notes=notes if ctx.store_can("keeps_urls") else with_url_line(notes, old, new.url))
+
+
+def _asked_due(ctx: Context, args: ReminderArgs, old: Due | None, zone: Zone) -> Moment | None:
+    if args.due:
+        return read_moment(ctx, args.due, args.time_zone, argument="due", own_day=_day_of(old, zone))
+    if not (isinstance(args, UpdateReminderArgs) and args.shift):
+        return None
+    if old is None:
+        raise RccError("invalid_argument", "It has no due to shift. Give due instead.")
+    return shifted(SeriesClock.of_reminder(old, ctx.zone), old.at, parse_shift(args.shift))
+
+
+def _day_of(due: Due | None, zone: Zone) -> date | None:
+    if due is None:
+        return None
+    return date.fromisoformat(due.day) if due.day else zone.day(due.at)
 
 
 def _new_due(ctx: Context, moment: Moment, old: Due | None, zone: Zone, *, keep_time: bool) -> Due:

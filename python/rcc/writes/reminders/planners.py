@@ -53,21 +53,18 @@ def plan_create(ctx: Context, args: CreateReminderArgs) -> Plan:
 
 def plan_update(ctx: Context, args: UpdateReminderArgs) -> Plan:
     require_something_to_change(args, "reminder", "flagged")
-    moves_occurrence = bool(args.due) and not args.sets("recurrence") and args.recurrence_scope != "all"
+    moves = bool(args.due or args.shift) and not args.sets("recurrence")
+    moves_occurrence = moves and args.recurrence_scope != "all"
     reminder = _writable_target(ctx, args, current_occurrence=moves_occurrence)
     require_fresh(ctx, args, reminder)
     warn_of_kept_fields(ctx, args, reminder)
     wanted = edited_reminder(ctx, args, reminder, keep_time=args.keep_time is not False)
     require_notes_read(ctx, reminder, args.notes and wanted.notes)
-    if (
-        args.due
-        and not args.sets("recurrence")
-        and wanted.rule
-        and reminder.due
-        and wanted.due != reminder.due
-    ):
+    if moves and wanted.rule and reminder.due and wanted.due != reminder.due:
         if moves_occurrence:
-            unmoved = edited_reminder(ctx, args.model_copy(update={"due": None, "time_zone": None}), reminder)
+            unmoved = edited_reminder(
+                ctx, args.model_copy(update=dict.fromkeys(("due", "shift", "time_zone"))), reminder
+            )
             wanted, *rest = move_occurrence(ctx, reminder, wanted, unmoved)
             if rest:
                 return _plan_single_occurrence(ctx, args, reminder, wanted, rest[0])
