@@ -13,6 +13,7 @@ CLEAN = ics(component(START, "DURATION:PT1H", "RRULE:FREQ=WEEKLY;COUNT=2", "SUMM
 
 
 def test_an_edit_in_place_of_equal_size_is_seen_by_the_next_request(helper, work):
+    helper.events(work.id)  # a first look counts as no change
     for number in range(100, 200):
         item_id, before = work.write(component(START, f"SUMMARY:{number}")), helper.last.changes
         os.utime(work.path / "a.ics", (1, 1))

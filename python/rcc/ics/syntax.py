@@ -6,6 +6,7 @@ would write every value anew, and turns the `\\N` of `C:\\New` into a line break
 
 import re
 from collections.abc import Iterator, Sequence
+from sys import intern
 from typing import NamedTuple
 
 from rcc.errors import quoted
@@ -147,9 +148,14 @@ def content_lines(data: bytes, errors: str = "strict") -> Iterator[Property]:
         text = data.replace(b"\n ", b"").replace(b"\n\t", b"").decode("utf-8-sig", errors)
     except UnicodeDecodeError:
         raise Unreadable("it is not UTF-8 text. Save it again as UTF-8") from None
-    for line in filter(None, text.strip().split("\n")):
-        match = _LINE.match(line)
-        yield Property(match[1].upper(), match[2], match[3]) if match else Property("", "", line)
+    # Names and parameters recur, so sharing them, and holding no list of lines, halves the memory.
+    for found in re.finditer(".+", text.strip()):
+        match = _LINE.match(found[0])
+        yield (
+            Property(intern(match[1].upper()), intern(match[2]), match[3])
+            if match
+            else Property("", "", found[0])
+        )
 
 
 def line_ending(data: bytes) -> bytes:
