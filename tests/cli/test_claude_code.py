@@ -27,8 +27,8 @@ def plugin(tmp_path):
     return shutil.copytree(PLUGIN, tmp_path / "plugin cache")
 
 
-def install_rcc(home, script=RUN_RCC):
-    command = home / ".local/bin/rcc"
+def install_rcc(home, script=RUN_RCC, name="reminder-calendar-control"):
+    command = home / ".local/bin" / name
     command.parent.mkdir(parents=True, exist_ok=True)
     command.write_text(f"#!/bin/sh\n{script}\n")
     command.chmod(0o755)
@@ -99,8 +99,9 @@ def test_it_never_prompts_and_gives_up_on_a_store_that_hangs(world):
 
 @folder_only
 def test_the_hook_succeeds_whatever_is_missing(world, plugin, private_home, monkeypatch):
-    if not shutil.which("rcc", path="/usr/bin:/bin:/opt/homebrew/bin:/usr/local/bin"):
-        assert "rcc command is not installed" in start_session(plugin)
+    install_rcc(private_home, "echo Qt Resource Compiler", name="rcc")
+    if not shutil.which("reminder-calendar-control", path="/usr/bin:/bin:/opt/homebrew/bin:/usr/local/bin"):
+        assert "reminder-calendar-control command is not installed" in start_session(plugin)
     install_rcc(private_home, "echo Traceback >&2; exit 1")
     assert "rcc doctor" in start_session(plugin)
     install_rcc(private_home)
