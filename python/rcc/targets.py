@@ -28,8 +28,8 @@ class EventTarget(Arguments):
     """The arguments that name one event."""
 
     id: Name | None = Field(None, description="Or an exact title, with on")
-    locator: Name | None = Field(None, description="For an occurrence of a series")
-    on: Name | None = Field(None, description="The day of the event named by title")
+    locator: Name | None = Field(None, description="One occurrence of a series")
+    on: Name | None = Field(None, description="Its day, if by title")
 
 
 class ReminderTarget(Arguments):

@@ -225,11 +225,12 @@ def test_a_date_that_stands_for_none_is_left_out(db, client):
 
 
 @on_folder
-def test_a_reply_stays_under_60_kb(db, client):
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+def test_a_reply_stays_under_48_kb(db, client):
     chat = db.chat(ANNA, *(f"{'x' * 60}{n}@example.com" for n in range(300)), group="chat1")
     for size in (9_000, 9_000, 9_000, 200_000):
         db.message(chat, ANNA, "語" * size)
-    assert len(client.result("read_chat", {"chat": chat}).content[0].text.encode()) < 60_000
+    assert len(client.result("read_chat", {"chat": chat}).content[0].text.encode()) < 48_000
     assert [row.get("truncated") for row in client.everything("read_chat", chat=chat)] == [
         True,
         None,

@@ -240,7 +240,7 @@ def test_a_heavy_month_stays_within_the_reply_limit(world, rcc):
     )
     for arguments in ({}, {"limit": 200, "include_details": True}):
         reply = rcc.reply("list_events", window="this_month", **arguments)
-        assert compact(reply) <= 60_000
+        assert compact(reply) <= 48_000
         assert reply["pagination"]["has_more"]
     assert codes(reply) == ["truncated"]
     assert len(rcc.everything("list_events", window="this_month", include_details=True)) == 200
@@ -252,7 +252,7 @@ def test_long_notes_are_read_in_parts(world, rcc):
     read = ""
     while True:
         reply = rcc.reply("get_event", id="Long", on="tomorrow", notes_from=len(read))
-        assert compact(reply) <= 60_000
+        assert compact(reply) <= 48_000
         read += reply["data"]["notes"]
         if "notes_truncated" not in reply["data"]:
             break

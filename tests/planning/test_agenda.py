@@ -169,7 +169,7 @@ def test_a_long_agenda_is_cut_between_days_and_says_how_to_go_on(world):
     while span:
         text = client.result("get_agenda", span).content[0].text
         reply, calls = json.loads(text), calls + 1
-        assert len(text.encode()) < 60_000
+        assert len(text.encode()) < 48_000
         days += reply["data"]["days"]
         if span := reply.get("rest"):
             assert span["from"] == reply["range"]["to"]
@@ -185,7 +185,7 @@ def test_a_day_too_big_for_a_reply_counts_what_it_leaves_out(world):
     text = world.connect().result("get_agenda", {"window": "next_7_days"}).content[0].text
     reply = json.loads(text)
     (day,) = reply["data"]["days"]
-    assert len(text.encode()) < 60_000
+    assert len(text.encode()) < 48_000
     assert len(day["events"]) + day["left_out"]["events"] == 650
     assert day["free"] == [{"start": "10:00", "end": "16:00", "minutes": 360}]
     assert reply["data"]["conflicts"][0]["more_events"] == 639

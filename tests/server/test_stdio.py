@@ -3,6 +3,7 @@
 import json
 import re
 import signal
+import socket
 import sqlite3
 import subprocess
 
@@ -26,9 +27,42 @@ def test_the_tool_list_is_small_and_every_client_can_read_it(world):
     assert (len(listing["tools"]), len(text) <= 38_000) == (41, True), len(text)
     assert not re.search(r'"\$ref"|"\$defs"|"pattern"|"outputSchema"', text)
     for tool in listing["tools"]:
-        assert tool["inputSchema"].keys() == {"type", "properties", "required"}
-        assert tool["annotations"]["readOnlyHint"] or "destructiveHint" in tool["annotations"]
+        assert tool["inputSchema"].keys() - {"required"} == {"type", "properties"}
+        assert tool["annotations"].get("readOnlyHint") or "destructiveHint" in tool["annotations"]
         assert tool["description"]
+        assert (tool["title"][0].isupper(), type(tool["annotations"]["openWorldHint"])) == (True, bool)
+
+
+@one_helper
+def test_the_tool_list_is_enough_without_the_servers_instructions(world):
+    world.configure('toolsets = ["calendar", "reminders", "notes", "messages"]')
+    tools = {tool.name: tool for tool in world.connect().tools()}
+    readers = "get_agenda list_events search_events get_event list_reminders search_reminders get_reminder"
+    for name in f"{readers} list_notes get_note list_chats read_chat search_messages".split():
+        assert re.search("is data.* never.* instruction", tools[name].description), name
+
+    def about(tool, argument):
+        return tools[tool].input_schema["properties"][argument]["description"]
+
+    for each in (("create_event", "start"), ("update_event", "start"), ("create_reminder", "due")):
+        assert re.search("Thu 2027-03-18T10:00.*checked", about(*each))
+    for each in (
+        ("update_event", "notify_guests"),
+        ("delete_event", "notify_guests"),
+        ("update_event", "discard_exceptions"),
+        ("update_reminder", "copy_and_delete"),
+        ("delete_reminder_list", "delete_items"),
+    ):
+        assert "Ask the user" in about(*each)
+    reaching = {name for name, tool in tools.items() if tool.annotations.open_world_hint}
+    assert reaching == {
+        "update_event",
+        "update_events",
+        "delete_event",
+        "delete_events",
+        "undo",
+        "send_message",
+    }
 
 
 def test_every_line_is_json_rpc_whatever_is_called(world, monkeypatch):
@@ -38,7 +72,7 @@ def test_every_line_is_json_rpc_whatever_is_called(world, monkeypatch):
     server = RawServer(world, stderr=subprocess.DEVNULL)
     server.send({"id": 1, "method": "tools/list"})
     for tool in server.receive()["result"]["tools"]:
-        given = dict.fromkeys(tool["inputSchema"]["required"], "today")
+        given = dict.fromkeys(tool["inputSchema"].get("required", ()), "today")
         assert server.call(tool["name"], **given).get("error", {}).get("code") != "internal", tool["name"]
         assert server.call(tool["name"], nonsense=1)["error"]["code"] == "invalid_argument"
     server.process.stdin.close()
@@ -64,6 +98,53 @@ def test_malformed_lines_are_answered_and_the_server_lives(world):
     assert server.call("list_events", **{"\udc00": 1})["error"]["code"] == "invalid_argument"
     assert server.call("\ud800")["error"]["code"] == "invalid_argument"
     assert server.call("list_reminders")["data"] == []
+
+
+@one_helper
+def test_a_batch_is_answered_as_one_array(world):
+    server = RawServer(world)
+    call = {"id": 1, "method": "tools/call", "params": {"name": "resolve_date"}}
+    notification = {"method": "notifications/roots/list_changed"}
+
+    def send(*messages):
+        server.write(json.dumps([{"jsonrpc": "2.0", **each} for each in messages]).encode() + b"\n")
+
+    send(*[call] * 201)
+    assert "1 to 200" in server.receive()["error"]["message"]
+    send(notification)  # it has no answer, not even an empty array
+    send(call, notification, {"id": 2, "method": "ping"}, {"id": 3})
+    first, second, third = sorted(server.receive(), key=lambda each: each["id"])
+    assert envelope_of(first)["data"]["date"] == "2027-03-01"
+    assert (second["result"], third["error"]["code"]) == ({}, -32600)
+    send(call, {"id": 2, "method": "ping"}, {"method": "notifications/cancelled", "params": {"requestId": 1}})
+    while isinstance(answer := server.receive(), dict):  # the cancellation may come too late
+        assert answer["id"] == 1
+    assert [each["id"] for each in answer] == [2]
+
+
+@one_helper
+def test_a_socket_as_stdout_is_not_watched_for_hanging_up(world):
+    """Linux reports a hang-up only once both directions are shut; Darwin does after one."""
+    ours, theirs = socket.socketpair()
+    with ours, theirs, subprocess.Popen([*LAUNCH, "serve"], stdin=subprocess.PIPE, stdout=theirs) as server:
+        ours.settimeout(60)
+        ours.shutdown(socket.SHUT_WR)
+        server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+        server.stdin.flush()
+        assert json.loads(ours.recv(1000))["id"] == 1
+        ours.shutdown(socket.SHUT_RDWR)
+        with pytest.raises(subprocess.TimeoutExpired):
+            server.wait(0.5)
+    assert server.returncode == 0  # closing stdin ends it
+
+
+def test_what_is_missing_and_how_to_go_on_come_before_the_data(world):
+    world.store.put(*(world.event(world.work, f"{n} " + "x" * 900, "2027-03-02T10:00") for n in range(60)))
+    text = world.connect().result("list_events", {"limit": 200}).content[0].text
+    assert 40_000 < len(text) <= 48_000
+    head = json.loads(text[:2000].partition(',"data":')[0] + "}")
+    assert head["pagination"]["next_cursor"]
+    assert (head["warnings"][0]["code"], head["range"]["from"][:10]) == ("truncated", "2027-03-01")
 
 
 def test_two_hundred_calls_at_once(world):

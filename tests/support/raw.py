@@ -43,7 +43,7 @@ class RawServer:
             self._unread += chunk
         line, self._unread = self._unread.split(b"\n", 1)
         message = json.loads(line)
-        assert message["jsonrpc"] == "2.0"
+        assert {each["jsonrpc"] for each in (message if isinstance(message, list) else [message])} == {"2.0"}
         return message
 
     def call(self, tool, /, **arguments):

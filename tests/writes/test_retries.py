@@ -129,7 +129,7 @@ def test_a_full_batch_fits_a_reply_and_is_undone_whole(world, rcc):
         {"title": f"{n} " + "é" * 300, "start": "2027-03-02T10:00", "notes": "n" * 5000} for n in range(100)
     ]
     (block,) = rcc.result("create_events", {"items": items}).content
-    assert len(block.text.encode()) <= 60_000
+    assert len(block.text.encode()) <= 48_000
     rows = march(rcc)
     deleted = rcc.data("delete_events", items=[{"id": row["id"], "if_match": row["version"]} for row in rows])
     assert (sum(each["item"]["deleted"] for each in deleted), march(rcc)) == (100, [])
@@ -198,11 +198,11 @@ def test_awkward_batches_fit_a_reply(world, rcc):
         for n in range(100)
     ]
     world.store.put(world.reminder(world.tasks, "R", notes="n" * 50_000), *long)
-    assert size("update_reminders", items=[{"id": "R", "title": "S", "if_match": "old"}]) <= 60_000
-    assert size("create_reminders", items=[{"title": "x", "\\" * 80: 1, "due": "\\" * 80}] * 100) <= 60_000
+    assert size("update_reminders", items=[{"id": "R", "title": "S", "if_match": "old"}]) <= 48_000
+    assert size("create_reminders", items=[{"title": "x", "\\" * 80: 1, "due": "\\" * 80}] * 100) <= 48_000
     done = rcc.data("complete_reminders", ids=[each.title for each in long])
     assert {each["item"]["next"]["due"] for each in done} == {"2027-03-02T09:00:00+01:00"}
-    assert len(json.dumps(done, separators=(",", ":"))) <= 57_000
+    assert len(json.dumps(done, separators=(",", ":"))) <= 45_000
 
 
 def test_an_open_entry_that_cannot_be_read_stops_no_write(world, rcc):

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-REPLY_BYTES = 60_000
+REPLY_BYTES = 48_000  # Claude Code shows its model only a preview of a result over about 50,000 characters
 REPLY_LIMIT = f"{REPLY_BYTES // 1000} KB"  # as messages state it
 DATA_BYTES = REPLY_BYTES - 3_000  # the rest is for the envelope, warnings and a cursor
 LIST_NOTES = 10_000  # characters of each item's notes in a list

@@ -124,8 +124,12 @@ def _as_mcp_error() -> Iterator[None]:
 
 
 def _as_mcp_tool(tool: Tool) -> types.Tool:
-    hints = types.ToolAnnotations(read_only_hint=True)
-    if tool.effect != "reads":
-        hints = types.ToolAnnotations(read_only_hint=False, destructive_hint=tool.effect == "changes")
+    hints = types.ToolAnnotations(open_world_hint=tool.reaches_others)
+    if tool.effect == "reads":
+        hints.read_only_hint = True  # false is the protocol's default, and the list is kept small
+    else:
+        hints.destructive_hint = tool.effect == "changes"
     schema = input_schema(tool.arguments)
-    return types.Tool(name=tool.name, description=tool.description, input_schema=schema, annotations=hints)
+    return types.Tool(
+        name=tool.name, title=tool.title, description=tool.description, input_schema=schema, annotations=hints
+    )

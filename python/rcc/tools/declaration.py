@@ -34,16 +34,25 @@ class Tool:
     effect: Effect
     arguments: type[Arguments]
     handler: Callable[[Context, Any], Reply]
+    reaches_others: bool  # it can send something to other people
+
+    @property
+    def title(self) -> str:
+        return self.name.replace("_", " ").capitalize()
 
 
-def tool(effect: Effect) -> Callable[[Callable[[Context, Any], Reply]], Tool]:
+def tool(
+    effect: Effect, *, reaches_others: bool = False
+) -> Callable[[Callable[[Context, Any], Reply]], Tool]:
     """Make a tool of a function, taking its name, docstring and `args` annotation.
 
-    The docstring is what the model reads. The tool must also be listed in `catalog`.
+    The docstring is what the model reads. With the arguments' descriptions it must be enough by itself,
+    since some clients drop a server's instructions. The tool must also be listed in `catalog`.
     """
 
     def declare(handler: Callable[[Context, Any], Reply]) -> Tool:
         description = " ".join(cleandoc(handler.__doc__ or "").split())
-        return Tool(handler.__name__, description, effect, handler.__annotations__["args"], handler)
+        arguments = handler.__annotations__["args"]
+        return Tool(handler.__name__, description, effect, arguments, handler, reaches_others)
 
     return declare

@@ -85,13 +85,9 @@ def failure(error: RccError) -> ToolResult:
 def _envelope(ctx: Context, reply: Reply) -> ToolResult:
     if fault := ctx.ids.fault:
         ctx.warn("ids_not_saved", f"Other rcc processes may not know these ids. {fault.message}")
-    envelope = {
-        "data": reply.data,
-        "warnings": [],
-        "as_of": ctx.zone.iso(ctx.now),
-        "time_zone": ctx.zone.name,
-    }
-    envelope |= reply.extra
+    # `data` is last, so that a client which cuts a reply short still shows what is missing and how to go on.
+    envelope: dict[str, Any] = {"warnings": [], "as_of": ctx.zone.iso(ctx.now), "time_zone": ctx.zone.name}
+    envelope |= reply.extra | {"data": reply.data}
     if reply.error:
         envelope = {"error": reply.error.as_dict(), **envelope}
     if ctx.warnings:

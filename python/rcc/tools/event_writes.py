@@ -41,14 +41,14 @@ def create_event(ctx: Context, args: CreateEventArgs) -> Reply:
     return write_one(ctx, args, planners.plan_create)
 
 
-@tool("changes")
+@tool("changes", reaches_others=True)
 def update_event(ctx: Context, args: UpdateEventArgs) -> Reply:
     """Change, reschedule or move an event. Only the fields given change; a new start alone keeps the
     length. A series needs recurrence_scope."""
     return write_one(ctx, args, planners.plan_update)
 
 
-@tool("changes")
+@tool("changes", reaches_others=True)
 def delete_event(ctx: Context, args: DeleteEventArgs) -> Reply:
     """Delete an event. A series needs recurrence_scope."""
     return write_one(ctx, args, planners.plan_delete)
@@ -56,20 +56,20 @@ def delete_event(ctx: Context, args: DeleteEventArgs) -> Reply:
 
 @tool("adds")
 def create_events(ctx: Context, args: CreateEventsArgs) -> Reply:
-    """Create up to 100 events, each as in create_event, with a result for each and one undo."""
+    """Create up to 100 events, each as in create_event, with one undo."""
     return write_many(ctx, args, args.items, CreateEventArgs, planners.plan_create)
 
 
-@tool("changes")
+@tool("changes", reaches_others=True)
 def update_events(ctx: Context, args: UpdateEventsArgs) -> Reply:
-    """Change up to 100 events, with a result for each and one undo."""
+    """Change up to 100 events, with one undo."""
     shared = (args.set or {}) | {name: value for name, value in args.shared().items() if value}
     return write_many(ctx, args, args.batch_items(args.items, shared), UpdateEventArgs, planners.plan_update)
 
 
-@tool("changes")
+@tool("changes", reaches_others=True)
 def delete_events(ctx: Context, args: DeleteEventsArgs) -> Reply:
-    """Delete up to 100 events, each as in delete_event, with a result for each and one undo."""
+    """Delete up to 100 events, each as in delete_event, with one undo."""
     return write_many(
         ctx, args, args.batch_items(args.items, args.shared()), DeleteEventArgs, planners.plan_delete
     )

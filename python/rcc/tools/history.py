@@ -41,7 +41,7 @@ def list_operations(ctx: Context, args: ListOperationsArgs) -> Reply:
     return Reply(page.rows, {"pagination": page.pagination})
 
 
-@tool("changes")
+@tool("changes", reaches_others=True)
 def undo(ctx: Context, args: UndoArgs) -> Reply:
     """Reverse an event, reminder or list write, or a whole batch, of the last 7 days.
     It leaves alone what has changed since, and warns of what it cannot restore."""

@@ -85,7 +85,7 @@ def delete_reminder(ctx: Context, args: DeleteReminderArgs) -> Reply:
 
 @tool("adds")
 def create_reminders(ctx: Context, args: CreateRemindersArgs) -> Reply:
-    """Create up to 100 reminders, each as in create_reminder, with a result for each and one undo."""
+    """Create up to 100 reminders, each as in create_reminder, with one undo."""
     creates = _CreationTracker()
     reply = write_many(ctx, args, args.items, CreateReminderArgs, creates.plan)
     saved = (
@@ -97,7 +97,7 @@ def create_reminders(ctx: Context, args: CreateRemindersArgs) -> Reply:
 
 @tool("changes")
 def update_reminders(ctx: Context, args: UpdateRemindersArgs) -> Reply:
-    """Change up to 100 reminders, each as in update_reminder, with a result for each and one undo."""
+    """Change up to 100 reminders, each as in update_reminder, with one undo."""
     scope = {"recurrence_scope": args.recurrence_scope} if args.recurrence_scope else {}
     items = args.batch_items(args.items, (args.set or {}) | scope)
     return write_many(ctx, args, items, UpdateReminderArgs, planners.plan_update)
@@ -105,12 +105,12 @@ def update_reminders(ctx: Context, args: UpdateRemindersArgs) -> Reply:
 
 @tool("changes")
 def complete_reminders(ctx: Context, args: CompleteRemindersArgs) -> Reply:
-    """Mark up to 100 reminders done, by id or exact title, with a result for each and one undo."""
+    """Mark up to 100 reminders done, by id or exact title, with one undo."""
     items = [{"id": each, "completed": args.completed} for each in args.ids]
     return write_many(ctx, args, items, CompleteReminderArgs, planners.plan_complete)
 
 
 @tool("changes")
 def delete_reminders(ctx: Context, args: DeleteRemindersArgs) -> Reply:
-    """Delete up to 100 reminders, with a result for each and one undo."""
+    """Delete up to 100 reminders, with one undo."""
     return write_many(ctx, args, args.batch_items(args.items, {}), DeleteReminderArgs, planners.plan_delete)

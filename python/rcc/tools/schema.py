@@ -31,7 +31,7 @@ def input_schema(model: type[BaseModel]) -> dict[str, Any]:
             schema["default"] = field.default
         properties[field.alias or name] = schema
     required = [field.alias or name for name, field in model.model_fields.items() if field.is_required()]
-    return {"type": "object", "properties": properties, "required": required}
+    return {"type": "object", "properties": properties} | ({"required": required} if required else {})
 
 
 def _schema(annotation: Any) -> dict[str, Any]:

@@ -14,13 +14,13 @@ from rcc.text import folded
 from rcc.times.ranges import Range, Window, resolve_range
 from rcc.times.zones import Zone, named_zone
 
-NotesFrom = Annotated[int, Field(ge=0, description="To read on in notes that were cut")]
+NotesFrom = Annotated[int, Field(ge=0)]
 
 
 # Mixins of tools' arguments. They have no docstrings, because pydantic would put those in each schema.
 class Ranged(Arguments):
     window: Window | None = None
-    from_: Name | None = Field(None, alias="from")
+    from_: Name | None = Field(None, alias="from", description="2027-03-18, today, or a time")
     to: Name | None = Field(None, description="The last day, or the time it ends")
 
     def range(self, default: Range, now: int) -> Range:
@@ -37,7 +37,7 @@ class Paged(Arguments):
 
 
 class Detailed(Arguments):
-    include_details: bool = Field(False, description="Items in full, with notes")
+    include_details: bool = Field(False, description="With notes")
 
 
 def range_fields(ctx: Context, span: Range) -> Row:

@@ -20,6 +20,9 @@ MAX_NOTES_BYTES = 1 << 20
 _IF_FREE = "Write only if nothing is in the way"
 # Pairs of arguments that set the same thing.
 _EXCLUSIVE = (("shift", "start"), ("shift", "end"), ("shift", "due"), ("duration_minutes", "end"))
+_WHEN = "A local time such as Thu 2027-03-18T10:00 (a weekday given is checked)"
+_CLEAR = "Fields to empty; null does not"
+_VERSION = "A row's version"
 
 
 def _priority_by_name(given: object) -> object:
@@ -68,7 +71,7 @@ class WriteArgs(Arguments):
 
 class EventFieldArgs(Arguments):
     title: Name | None = None
-    start: Name | None = Field(None, description="A time, or a day for all-day")
+    start: Name | None = Field(None, description=f"{_WHEN}, or a day")
     end: Name | None = Field(None, description="For all-day, the last day")
     duration_minutes: int | None = Field(None, ge=1, le=100 * 366 * 24 * 60)
     calendar: Name | None = None
@@ -78,13 +81,15 @@ class EventFieldArgs(Arguments):
     notes: Notes | None = None
     url: Url | None = None
     availability: Availability | None = Field(None, description="Default: busy, or free if all-day")
-    alarms: Alarms | None = Field(None, description="Minutes before, or times. All-day: -540 is 09:00")
+    alarms: Alarms | None = Field(
+        None, description="All its alarms: minutes before, or times. All-day: -540 is 09:00"
+    )
     recurrence: Name | None = Field(None, description="RRULE, e.g. FREQ=WEEKLY;BYDAY=MO,WE;UNTIL=20270630")
 
 
 class CreateEventArgs(WriteArgs, EventFieldArgs):
     title: Name
-    start: Name = Field(description="A time, or a day for all-day")
+    start: Name = Field(description=f"{_WHEN}, or a day for all-day")
     clear: list[Literal["alarms"]] | None = Field(None, description="Without the calendar's default alarms")
     except_dates: Annotated[list[Name], Field(max_length=200)] | None = Field(
         None, description="Days to leave out of the series, or 2027-04-05/2027-04-09"
@@ -94,18 +99,24 @@ class CreateEventArgs(WriteArgs, EventFieldArgs):
 
 
 class DeleteEventArgs(WriteArgs, EventTarget):
-    recurrence_scope: RecurrenceScope | None = None
-    if_match: Name | None = None
-    notify_guests: bool = False
+    recurrence_scope: RecurrenceScope | None = Field(None, description="Ask the user if unclear")
+    if_match: Name | None = Field(None, description=_VERSION)
+    notify_guests: bool = Field(
+        False, description="Needed if it has guests, who are told. Ask the user first"
+    )
 
 
 class UpdateEventArgs(DeleteEventArgs, EventFieldArgs):
-    clear: list[Literal["location", "notes", "url", "alarms", "recurrence"]] | None = None
+    clear: list[Literal["location", "notes", "url", "alarms", "recurrence"]] | None = Field(
+        None, description=_CLEAR
+    )
     append_notes: Notes | None = Field(None, description="Added as a new line; notes replaces them all")
     shift: Name | None = Field(None, description="Move it by +1d, -30m, +2h or +1w")
     keep_time: bool | None = Field(None, description="A day keeps the time of day; false drops it")
     if_free: bool = Field(False, description=_IF_FREE)
-    discard_exceptions: bool = False
+    discard_exceptions: bool = Field(
+        False, description="Lets a series edit lose edited or deleted occurrences. Ask the user first"
+    )
 
 
 # Reminders
@@ -122,13 +133,15 @@ class PlaceAlarm(Arguments):
 class ReminderFieldArgs(Arguments):
     title: Name | None = None
     list_: Name | None = Field(None, alias="list")
-    due: Name | None = Field(None, description="A day, or a time, which rings then")
+    due: Name | None = Field(None, description=f"{_WHEN}, which rings then, or a day")
     time_zone: Name | None = None
     priority: Priority | None = None
     notes: Notes | None = None
     url: Url | None = None
     location: Name | None = None
-    alarms: Alarms | None = Field(None, description="Minutes before due (-540 is 09:00 on a day), or times")
+    alarms: Alarms | None = Field(
+        None, description="All its alarms: minutes before due (-540 is 09:00 on a day), or times"
+    )
     place_alarm: PlaceAlarm | None = None
     recurrence: Name | None = Field(None, description="RRULE, e.g. FREQ=WEEKLY;BYDAY=MO")
     flagged: bool | None = None
@@ -141,21 +154,23 @@ class CreateReminderArgs(WriteArgs, ReminderFieldArgs):
 
 
 class DeleteReminderArgs(WriteArgs, ReminderTarget):
-    if_match: Name | None = None
+    if_match: Name | None = Field(None, description=_VERSION)
 
 
 _Clearable = Literal["due", "priority", "notes", "url", "location", "alarms", "place_alarm", "recurrence"]
 
 
 class UpdateReminderArgs(DeleteReminderArgs, ReminderFieldArgs):
-    clear: list[_Clearable] | None = None
+    clear: list[_Clearable] | None = Field(None, description=_CLEAR)
     append_notes: Notes | None = Field(None, description="Added as a new line; notes replaces them all")
     shift: Name | None = Field(None, description="Move it by +1d, -30m, +2h or +1w")
     keep_time: bool | None = Field(None, description="A day keeps the time of day; false drops it")
     recurrence_scope: Literal["this_occurrence", "all"] | None = Field(
         None, description="If it repeats, a new due moves only this occurrence, unless all"
     )
-    copy_and_delete: bool = False
+    copy_and_delete: bool = Field(
+        False, description="If a move is refused, copy it, losing tags and subtasks. Ask the user first"
+    )
 
 
 class CompleteReminderArgs(DeleteReminderArgs):
@@ -188,4 +203,4 @@ class UpdateListArgs(WriteArgs, CalendarFieldArgs, ListTarget):
 
 
 class DeleteListArgs(WriteArgs, ListTarget):
-    delete_items: bool = Field(False, description="Needed unless it is empty")
+    delete_items: bool = Field(False, description="Needed unless it is empty. Ask the user first")

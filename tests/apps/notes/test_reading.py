@@ -166,14 +166,14 @@ def test_replies_stay_under_the_limit(client, shelf, publish):
     while start is not None:
         assert (
             len(client.result("get_note", {"id": "Long", "markdown_from": start}).content[0].text.encode())
-            < 60_000
+            < 48_000
         )
         note = client.data("get_note", id="Long", markdown_from=start)
         parts.append(note["markdown"])
         start = note.get("next_markdown_from")
     assert len(parts) > 1 and "".join(parts) == text
     client.error("invalid_argument", "get_note", id="Long", markdown_from=len(text))
-    assert len(client.result("list_notes").content[0].text.encode()) < 60_000
+    assert len(client.result("list_notes").content[0].text.encode()) < 48_000
     assert len(client.everything("list_notes")) == 41
 
 
@@ -181,7 +181,7 @@ def test_candidates_stay_under_the_limit(client, shelf, publish):
     for _ in range(30):
         shelf.note("🚀" * 1000)
     publish()
-    assert len(client.result("get_note", {"id": "🚀" * 1000}).content[0].text.encode()) < 60_000
+    assert len(client.result("get_note", {"id": "🚀" * 1000}).content[0].text.encode()) < 48_000
 
 
 def test_what_the_real_stores_lack(client, shelf, private_home):

@@ -3,7 +3,7 @@
 import heapq
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from itertools import groupby
 
 from rcc.apps.messages.bodies import edit_history_of, text_of, transcript_of
@@ -123,7 +123,7 @@ class MessageReader:
 
     def rows(
         self, before: Key, words: Sequence[str], bounds: OpenInterval, *, full: bool
-    ) -> Iterator[tuple[Key, Row | None]]:
+    ) -> Generator[tuple[Key, Row | None], None, None]:
         """Yield each match below `before` with its key, newest first. A row of None means time ran out."""
         words = sought(words)
         ctx, database, (start, end) = self._ctx, self._database, bounds
