@@ -1,6 +1,7 @@
 """Zones, times and ranges, against `zoneinfo`."""
 
 from datetime import UTC, date, datetime, time, timedelta
+from importlib.resources import files
 from typing import get_args
 from zoneinfo import ZoneInfo
 
@@ -150,6 +151,30 @@ def test_only_a_zone_s_name_is_a_zone(name):
 def test_the_local_zone(monkeypatch, value):
     monkeypatch.setenv("TZ", value)
     assert local_zone().name == named_zone(" ASIA/tokyo ").name == "Asia/Tokyo"
+
+
+@pytest.mark.parametrize("folder", ["tz/2026a.1.0/zoneinfo", "share/zoneinfo.default"])
+def test_the_local_zone_is_named_by_its_link_when_pythons_tables_differ(tmp_path, monkeypatch, folder):
+    other_rules = files("tzdata").joinpath("zoneinfo/Europe/Paris").read_bytes()
+    link = tmp_path / "localtime"
+
+    def point_at(name):
+        (target := tmp_path / folder / name).parent.mkdir(parents=True)
+        target.write_bytes(other_rules)
+        link.unlink(missing_ok=True)
+        link.symlink_to(target)
+
+    monkeypatch.delenv("TZ", raising=False)
+    monkeypatch.setattr("whenever._tz.system.LOCALTIME", str(link))
+    monkeypatch.setattr("rcc.times.zones._LOCALTIME", str(link))
+    point_at("Europe/Berlin")
+    assert local_zone().name == "Europe/Berlin"
+    monkeypatch.setenv("TZ", f":{link}")
+    point_at("America/Argentina/Salta")
+    assert local_zone().name == "America/Argentina/Salta"
+    point_at("Mars/Olympus")
+    with pytest.raises(RccError, match="Set TZ"):
+        local_zone()
 
 
 @pytest.mark.parametrize("value", ["Mars/Olympus", "UTC+3", "Europe", "/nowhere"])

@@ -1,5 +1,6 @@
 """Time zones, and the conversions between instants and wall times."""
 
+import os
 import re
 from datetime import date, datetime, timedelta
 from functools import lru_cache
@@ -13,6 +14,7 @@ DAY = timedelta(days=1)
 DAY_SECONDS = 86_400
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
+_LOCALTIME = "/etc/localtime"
 _OFFSET = re.compile(r"([+-])(\d\d):(\d\d)")
 _FIRST, _LAST = Instant.MIN.timestamp(), Instant.MAX.timestamp()
 
@@ -120,7 +122,7 @@ def local_zone() -> Zone:
     """Return the zone in `TZ`, or else the system's. It is read each time, as a laptop can change zone."""
     try:
         whenever.reset_system_tz()
-        name = Instant.from_timestamp(0).to_tz(whenever.SYSTEM_TZ).tz_id
+        name = Instant.from_timestamp(0).to_tz(whenever.SYSTEM_TZ).tz_id or _linked_zone_name()
     except ValueError:
         name = None
     if name is None:
@@ -129,6 +131,16 @@ def local_zone() -> Zone:
             "The local time zone has no IANA name. Set TZ to one, such as TZ=Europe/Berlin.",
         )
     return stored_zone(name)
+
+
+def _linked_zone_name() -> str | None:
+    """Return the name in the path of the local zone's file. Raises `ValueError` if no zone has that name.
+
+    `whenever` drops the name when that file differs from Python's own tables, as it does under conda.
+    """
+    path = os.environ.get("TZ", _LOCALTIME).removeprefix(":")
+    match = path.startswith("/") and re.fullmatch(r".*/zoneinfo(?:\.default)?/(.+)", os.path.realpath(path))
+    return Instant.from_timestamp(0).to_tz(match[1]).tz_id if match else None
 
 
 def utc_iso(instant: int) -> str:
