@@ -86,6 +86,20 @@ def test_a_hidden_list_is_not_scripted(app, world, osascript):
 
 
 @on_folder
+def test_a_list_that_scripting_cannot_find_spoils_no_other(app, osascript):
+    lists = osascript.state("Reminders")["lists"]
+    osascript.install("Reminders", lists=[each for each in lists if each["id"] != app.other])
+    assert app.flags(include_flagged=True) == {"Milk": False, "Rent": True, "Visa": None}
+    for flagged, title in ((True, "Rent"), (False, "Milk")):
+        reply = app.client.reply("list_reminders", flagged=flagged)
+        assert ([row["title"] for row in reply["data"]], codes(reply)) == ([title], ["flags_unknown"])
+        assert "'Other'" in reply["warnings"][0]["message"]
+    assert (
+        "group" in app.client.error("unsupported", "list_reminders", flagged=True, lists="Other")["message"]
+    )
+
+
+@on_folder
 def test_unreadable_flags_never_look_unflagged(app, osascript):
     osascript.fail(-1743)
     app.client.error("permission_denied", "list_reminders", flagged=False)

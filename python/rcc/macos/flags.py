@@ -9,6 +9,7 @@ from rcc.errors import RccError
 from rcc.macos.osascript import run_script
 
 PATIENCE_SECONDS = 8.0  # how long the script waits for a new reminder to reach the app
+WHY_NO_LIST = "Reminders may hide a list from scripts while it is new, or inside a group."
 
 _SCRIPT = Path(__file__).with_name("flags.js")
 _PREFIX = "x-apple-reminder://"
@@ -21,20 +22,18 @@ def _run(payload: dict[str, object], deadline: float, *, writes: bool) -> Any:
     return run_script(_SCRIPT, payload, app="Reminders", seconds=seconds, writes=writes)
 
 
-def flagged_in(lists: Iterable[str], deadline: float) -> tuple[str, ...]:
-    """Return the ids of the flagged reminders in these lists, at the cost of one Apple Event a list."""
+def flagged_in(lists: Iterable[str], deadline: float) -> dict[str, list[str]]:
+    """Return the ids of each list's flagged reminders, at the cost of one Apple Event a list.
+
+    A list that scripting cannot find, such as one inside a group, is left out. Raises if that is all of them.
+    """
     if not (wanted := list(dict.fromkeys(lists))):
-        return ()
-    try:
-        return tuple(each.removeprefix(_PREFIX) for each in _run({"lists": wanted}, deadline, writes=False))
-    except RccError as error:
-        if error.code != "not_found":
-            raise
-        raise RccError(
-            "unsupported",
-            "The Reminders app does not know one of these lists, so its flags cannot be read. "
-            "Name the others in lists, or try again if it is new.",
-        ) from None
+        return {}
+    answers = zip(wanted, _run({"lists": wanted}, deadline, writes=False), strict=True)
+    found = {id: [each.removeprefix(_PREFIX) for each in ids] for id, ids in answers if ids is not None}
+    if not found:
+        raise RccError("unsupported", f"Scripting cannot find the list that holds these flags. {WHY_NO_LIST}")
+    return found
 
 
 def flags_of(reminders: Sequence[str], deadline: float, *, set_to: bool | None = None) -> list[bool | None]:
