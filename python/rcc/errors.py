@@ -24,12 +24,17 @@ Code = Literal[
 
 
 class RccError(Exception):
-    """A failure whose message names the cause and the next step."""
+    """A failure whose message names the cause and the next step.
 
-    def __init__(self, code: Code, message: str, **details: Any) -> None:
-        super().__init__(message)
+    Give the next step as `fix` if the cause has several sentences, or quotes a path or a program's output.
+    It still ends `message`, and setup and the doctor can show it apart.
+    """
+
+    def __init__(self, code: Code, message: str, *, fix: str = "", **details: Any) -> None:
         self.code = code
-        self.message = message
+        self.message = f"{message} {fix}" if fix else message
+        self.fix = fix
+        super().__init__(self.message)
         self.details = details
 
     def as_dict(self) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rcc import __version__
 from rcc.errors import RccError
 from rcc.settings import Settings
-from rcc.setup.findings import Finding, attempt, from_message
+from rcc.setup.findings import Finding, attempt, failed
 from rcc.setup.grants import NOT_RESPONSIBLE, access_finding, check_name, needed_kinds
 from rcc.setup.installed import InstalledHelper, is_newer, signed_unit, version_of
 from rcc.setup.programs import on_mac
@@ -76,7 +76,7 @@ def _identity_finding(authority: str) -> Finding:
         if any(each.name == authority for each in signing_identities()):
             return Finding("Keychain", "ok", f"It has {authority}, to sign the next update.")
     except RccError as error:
-        return from_message("Keychain", "warn", error.message)
+        return failed("Keychain", error, "warn")
     return Finding(
         "Keychain",
         "warn",

@@ -46,5 +46,6 @@ def _mcp(claude: str, *arguments: str) -> None:
     if finished.returncode:
         raise RccError(
             "unsupported",
-            f"`claude mcp {arguments[0]}` failed: {failure_reason(finished)}. Run `claude doctor`.",
+            f"`claude mcp {arguments[0]}` failed: {failure_reason(finished)}.",
+            fix="Run `claude doctor`.",
         )

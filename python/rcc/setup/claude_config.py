@@ -23,12 +23,13 @@ def parse(data: bytes, path: Path, pairs: Callable[[list[tuple[str, Any]]], Any]
             raise ValueError("mcpServers is not an object")
     except UnicodeDecodeError:
         raise RccError(
-            "invalid_argument", f"{path} is not UTF-8 text, so it was left alone. Save it as UTF-8."
+            "invalid_argument", f"{path} is not UTF-8 text, so it was left alone.", fix="Save it as UTF-8."
         ) from None
     except (ValueError, RecursionError) as error:
         raise RccError(
             "invalid_argument",
-            f"{path} does not parse ({error}), so it was left alone. Correct it, and try again.",
+            f"{path} does not parse ({error}), so it was left alone.",
+            fix="Correct it, and try again.",
         ) from None
     return config
 

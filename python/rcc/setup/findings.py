@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeVarTuple
 
 from msgspec import Struct, to_builtins
+from msgspec.structs import replace
 
 from rcc import __version__
 from rcc.errors import RccError
+from rcc.helper.supervisor import Unanswered
 
 StepArgs = TypeVarTuple("StepArgs")
 CheckStatus = Literal["ok", "unknown", "warn", "fail"]
@@ -33,25 +35,23 @@ class Terminal:
     confirm: Callable[[str], bool]
 
 
-def failed(name: str, error: RccError | OSError) -> Finding:
-    """Turn an error into a failed finding."""
+def failed(name: str, error: RccError | OSError, status: CheckStatus = "fail") -> Finding:
+    """Turn an error into a finding."""
     if isinstance(error, OSError):
         path = error.filename or "a file"
         fix = "Check that you own it and its folder, and that the disk is not full."
-        return Finding(name, "fail", f"Cannot use {path}: {error.strerror}.", fix)
-    return from_message(name, "fail", error.message)
+        return Finding(name, status, f"Cannot use {path}: {error.strerror}.", fix)
+    if error.fix:
+        return Finding(name, status, error.message.removesuffix(f" {error.fix}"), error.fix)
+    finding = from_message(name, status, error.message)
+    # The advice for a helper that did not answer is to run the doctor, which may be what is running.
+    return replace(finding, fix=_LAST_RESORT) if isinstance(error, Unanswered) else finding
 
 
 def from_message(name: str, status: CheckStatus, message: str, otherwise: str = _LAST_RESORT) -> Finding:
-    """Make a finding of an error message: its first sentence is the detail, and the rest the fix.
-
-    `otherwise` is the fix if the message has none, or only points to the doctor, which may be what is
-    running.
-    """
+    """Make a finding whose detail is a message's first sentence, and whose fix is the rest or `otherwise`."""
     cause, stop, fix = message.partition(". ")
-    return Finding(
-        name, status, cause + stop.strip(), fix if fix and "run `rcc doctor`" not in fix else otherwise
-    )
+    return Finding(name, status, cause + stop.strip(), fix or otherwise)
 
 
 def attempt(name: str, step: Callable[[*StepArgs], Iterable[Finding]], *args: *StepArgs) -> Iterator[Finding]:

@@ -107,7 +107,8 @@ class Chats:
         near = [each for each in self._named if part and part in loose_key(each.name or "")]
         raise RccError(
             "not_found",
-            f"No chat or contact is called {quoted(text)}. Pass a whole name, or a guid from list_chats.",
+            f"No chat or contact is called {quoted(text)}.",
+            fix="Pass a whole name, or a guid from list_chats.",
             **({"candidates": [self._candidate(each) for each in near[:MAX_CANDIDATES]]} if near else {}),
         )
 
