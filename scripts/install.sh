@@ -92,4 +92,7 @@ if on_mac; then
 fi
 
 install_package "$package"
+if has rcc && ! cmp -s "$(command -v rcc)" "$rcc"; then
+  echo "On your PATH, rcc is another program: $(command -v rcc). Type $NAME wherever the docs say rcc."
+fi
 if on_mac && [ ! -t 0 ]; then set_up_in_terminal; else "$rcc" setup; fi

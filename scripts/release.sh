@@ -60,6 +60,8 @@ run() {
   $dry_run || "$@"
 }
 
+run_module() { run uv run --isolated --no-project --with "$tree" python -m "$@"; }
+
 export_head() {
   run mkdir -p "$tree" "$helper" "$bundle" "$root/dist"
   run git -C "$root" archive --output "$work/head.tar" HEAD
@@ -70,12 +72,10 @@ export_head() {
 
 build_universal_helper() {
   for arch in arm64 x86_64; do
-    run swift build --configuration release --product rcc-helper --package-path "$tree" \
-      --triple "$arch-apple-macosx" --scratch-path "$work/$arch"
+    run_module rcc.setup.build "$work/$arch" "$arch"
   done
-  run lipo -create -output "$helper/rcc-helper" "$work"/{arm64,x86_64}/release/rcc-helper
-  run uv run --isolated --no-project --with "$tree" \
-    python -m rcc.setup.bundle "$helper/rcc-helper" "$helper/rcc-helper.app"
+  run lipo -create -output "$helper/rcc-helper" "$work"/{arm64,x86_64}
+  run_module rcc.setup.bundle "$helper/rcc-helper" "$helper/rcc-helper.app"
 }
 
 sign_and_notarize() {

@@ -11,37 +11,58 @@ permissions:
 
 jobs:
   macos:
-    name: Real SDK (${{ matrix.os }})
+    name: Real EventKit (${{ matrix.os }})
     strategy:
       fail-fast: false
       matrix:
-        os: [macos-15, macos-latest]
+        # The oldest macOS on offer, on Intel; the newest that is generally available; and 27, a preview.
+        os: [macos-15-intel, macos-26, xcode-27]
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 45
+    continue-on-error: ${{ matrix.os == 'xcode-27' }}
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
-      - name: Build the helper against Apple's EventKit
-        run: swift build --configuration release
-      - name: Install from a wheel, sign, and check the signature
-        env:
-          RCC_HOME: ${{ runner.temp }}/rcc home
+      - name: Use the Command Line Tools, not Xcode
+        run: |
+          sudo xcode-select --switch /Library/Developer/CommandLineTools
+          mkdir "$RUNNER_TEMP/report"
+          { sw_vers; uname -m; xcode-select --print-path; swiftc --version; } 2>&1 | tee "$RUNNER_TEMP/report/machine.txt"
+      - name: Install the package from a wheel, compiling no dependency
         run: |
           python -m venv "$RUNNER_TEMP/wheel"
-          "$RUNNER_TEMP/wheel/bin/pip" install .
-          cd "$RUNNER_TEMP"
-          for form in --no-bundle --bundle; do
-            wheel/bin/rcc install "$form"
-            # A runner has nobody to grant access, so the doctor's other checks fail.
-            wheel/bin/rcc doctor --json > doctor.json || true
-            jq '.data.checks' doctor.json
+          "$RUNNER_TEMP/wheel/bin/pip" install --only-binary :all: .
+      - name: Build and sign the helper in both forms
+        working-directory: ${{ runner.temp }}
+        run: |
+          for form in bundle no-bundle; do
+            wheel/bin/rcc install "--$form"
+            # Access has not been granted yet, so the doctor's other checks fail.
+            wheel/bin/rcc doctor --json > "report/doctor-$form.json" || true
+            jq '.data.checks' "report/doctor-$form.json"
             jq --exit-status '[.data.checks[]
               | select(.name | IN("helper", "signature", "responsible process")) | .status]
-              == ["ok", "ok", "ok"]' doctor.json
+              == ["ok", "ok", "ok"]' "report/doctor-$form.json"
           done
+      - name: Grant the helper access, on this runner only
+        run: .github/grant-access.sh "$HOME/Library/Application Support/reminder-calendar-control/bin/rcc-helper"
+      - name: Run the self-test on real EventKit
+        working-directory: ${{ runner.temp }}
+        shell: bash # for pipefail
+        run: |
+          # Setup can fail here for want of a calendar or a login session, and still make the self-test's own.
+          wheel/bin/rcc setup --dev --json | tee report/setup.json | jq . || true
+          wheel/bin/rcc selftest --context github --json | tee report/selftest.json | jq .
+      - name: Keep the report
+        if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: report-${{ matrix.os }}
+          path: ${{ runner.temp }}/report
       - name: Test on the folder helper
+        if: ${{ !cancelled() }}
         run: |
           pip install --editable '.[dev]'
           pytest --numprocesses auto

@@ -306,6 +306,7 @@ class TestAsAClient:
 
     @pytest.mark.helpers("folder")
     def test_a_newer_state_database_is_named_and_left_as_it_is(self, world):
+        world.run("doctor")
         with closing(sqlite3.connect(world.home / "state.sqlite3")) as database:
             database.execute("PRAGMA user_version = 99")
         before = (world.home / "state.sqlite3").read_bytes()

@@ -1,12 +1,14 @@
 """`rcc install` on a simulated Mac."""
 
 import os
+import platform
 import plistlib
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
 
-from rcc import __version__
+from rcc import NAME, __version__
 from rcc.setup import package
 from rcc.setup.files import only_one
 from tests.support.mac import DEVELOPER_ID, OTHER_TEAM
@@ -25,14 +27,50 @@ def refused(mac, *arguments, saying):
     assert sorted(path.name for path in mac.helper.parent.iterdir()) == ["rcc-helper", "rcc-helper.json"]
 
 
-def test_it_builds_with_progress_and_signs_ad_hoc(mac):
+def test_it_builds_and_signs_ad_hoc(mac):
     result = mac.succeed("install")
-    assert "[2/5] Compiling HelperKit" in result.err
+    assert "Building the helper" in result.err
     assert "signed ad hoc" in result.out
     assert "rcc setup" in result.out
     assert mac.ran("--sign", "-", "runtime", "org.reminder-calendar-control.helper")
     assert os.access(mac.helper, os.X_OK)
     assert [path.stat().st_mode & 0o777 for path in (mac.home, mac.helper.parent)] == [0o700, 0o700]
+
+
+@pytest.mark.parametrize("architecture", ["arm64", "x86_64"])
+def test_one_call_of_the_compiler_builds_for_macos_14_with_the_usage_descriptions(mac, architecture):
+    mac.patch.setattr(platform, "machine", lambda: architecture)
+    mac.succeed("install")
+    (call,) = mac.ran("swiftc", "-O", "-wmo", str(mac.sources / "main.swift"))
+    pairs = list(pairwise(call))
+    assert {("-target", f"{architecture}-apple-macos14.0"), ("-swift-version", "6")} <= set(pairs)
+    plist = str(mac.sources.with_name("Resources") / "Info.plist")
+    linked = [word for option, word in pairs if option == "-Xlinker"]
+    assert linked == ["-sectcreate", "__TEXT", "__info_plist", plist]
+
+
+@pytest.mark.parametrize(
+    ("output", "fix"),
+    [
+        ("<unknown>:0: error: invalid value '6' in '-swift-version 6'", "It needs Swift 6"),
+        ("You have not agreed to the license. Run 'sudo xcodebuild -license'.", "Xcode's licence"),
+        (
+            "module.modulemap:13:8: error: redefinition of module 'SwiftBridging'",
+            "The Command Line Tools are",
+        ),
+        (
+            "error: failed to build 'Swift'; this SDK is not supported by the compiler",
+            "The Command Line Tools are",
+        ),
+        ("xcrun: error: invalid active developer path (/Library/Developer)", "Run `xcode-select --install`"),
+        ("Store.swift:1:1: error: It broke. Badly", "Update Xcode"),
+    ],
+)
+def test_a_failed_build_gives_its_first_error_and_the_fix_for_it(mac, output, fix):
+    mac.compiler_error = output + ("\nerror: and so did this" if "error:" in output else "")
+    check = mac.rcc("setup", "--json").checks["helper"]
+    assert check["detail"] == f"Building the helper failed: {output.rstrip('.')}."
+    assert check["fix"].startswith(fix)
 
 
 def test_an_unchanged_helper_is_neither_rebuilt_nor_signed_again(mac):
@@ -42,7 +80,7 @@ def test_an_unchanged_helper_is_neither_rebuilt_nor_signed_again(mac):
     (mac.sources / ".DS_Store").write_text("from Finder")
     os.utime(mac.sources / "main.swift", (1, 1))
     assert "up to date" in mac.succeed("install").out
-    assert not mac.ran("swift") + mac.ran("--sign")
+    assert not mac.ran("swiftc") + mac.ran("--sign")
     assert mac.files() == before
 
 
@@ -89,7 +127,7 @@ def test_naming_an_identity_signs_again_without_building(mac):
     mac.identities["rcc"] = None
     refused(mac, "--identity", "rc", saying="It has: 'rcc'")
     mac.succeed("install", "--identity", "rcc")
-    assert (mac.signer(), mac.ran("swift")) == ("rcc", [])
+    assert (mac.signer(), mac.ran("swiftc")) == ("rcc", [])
 
 
 def test_a_downgrade_needs_force(mac):
@@ -144,8 +182,7 @@ def test_a_bad_prebuilt_helper_replaces_nothing(mac):
     ("fault", "value", "saying"),
     [
         ("developer_tools", False, "xcode-select --install"),
-        ("build_fails", True, "installed version is 5.10.0. It needs Swift 6"),
-        ("licensed", False, "not been accepted. Run `sudo xcodebuild -license`"),
+        ("compiler_error", "error: no such module 'EventKit'", "no such module 'EventKit'. Update Xcode"),
         ("keychain_locked", True, "security unlock-keychain"),
         ("protocol", 99, "another protocol"),
     ],
@@ -161,7 +198,7 @@ def test_a_failed_update_keeps_the_old_helper(mac, fault, value, saying):
 def test_a_bundle_is_a_windowless_app_with_an_icon_and_survives_updates(mac):
     mac.succeed("install")
     mac.succeed("install", "--bundle")
-    assert not mac.ran("swift")
+    assert not mac.ran("swiftc")
     mac.change_sources()
     mac.succeed("install")
     (app,) = mac.home.rglob("*.app")
@@ -181,11 +218,12 @@ def test_a_link_never_replaces_another_program(mac):
     mac.succeed("install", "--link", folder)
     mac.succeed("install", "--link", folder)
     assert (folder / "rcc").readlink() == package.launcher()
+    assert (folder / NAME).readlink() == package.launcher().with_name(NAME)
     (folder / "rcc").unlink()
     (folder / "rcc").write_text("Qt's resource compiler")
     refused(mac, "--link", folder, saying="rcc did not make it")
     mac.succeed("setup", "--uninstall", "--remove-binary")
-    assert (folder / "rcc").read_text() == "Qt's resource compiler"
+    assert [path.read_text() for path in folder.iterdir()] == ["Qt's resource compiler"]
 
 
 def test_two_installs_do_not_overlap(mac):

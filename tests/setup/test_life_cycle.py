@@ -5,13 +5,16 @@ import os
 import re
 import shlex
 import shutil
+import sqlite3
 import subprocess
+from contextlib import closing
 from itertools import count
 from pathlib import Path
 
 import pytest
 
 from rcc import NAME, __version__
+from rcc.macos import notifications
 from rcc.setup.package import launcher
 from rcc.wire.calls import PROTOCOL
 from rcc.wire.frames import pack
@@ -87,7 +90,8 @@ def test_denied_access_names_the_pane_and_the_rest_is_still_done(mac):
     mac.store.set_access(reminder="full", prompt="deny")
     result = mac.rcc("setup", "--json")
     assert result.status == 1
-    assert [name for name, check in result.checks.items() if check["status"] != "ok"] == ["Calendars access"]
+    not_ok = {name: check["status"] for name, check in result.checks.items() if check["status"] != "ok"}
+    assert not_ok == {"Calendars access": "fail", "notifications": "unknown"}
     assert "Privacy & Security > Calendars" in result.checks["Calendars access"]["fix"]
     assert mac.job
     mac.rcc("setup")
@@ -232,7 +236,7 @@ def test_a_config_that_does_not_parse_is_left_alone(mac, data, cause):
     assert result.status == 1
     assert re.search(f"{re.escape(str(mac.desktop_config))} .*{cause}", result.out)
     assert [path.read_bytes() for path in mac.desktop_config.parent.iterdir()] == [data]
-    assert not mac.ran("osascript")
+    assert [Path(call[-2]).name for call in mac.ran("osascript")] == ["notification.js"]
     assert mac.job
 
 
@@ -258,6 +262,29 @@ def test_claude_code_gets_no_second_server_beside_the_plugin(mac):
     assert (mac.ran("claude"), mac.faults()) == ([], {})
 
 
+def test_the_first_setup_sends_a_notification_and_says_what_to_do_if_none_appears(mac):
+    check = mac.succeed("setup", "--json").checks["notifications"]
+    assert len(mac.ran(str(notifications.SCRIPT))) == 1
+    assert "open Script Editor, run `display notification" in check["fix"]
+    assert mac.rcc("doctor", "--json").checks["notifications"]["fix"] == check["fix"]
+    assert "notifications" not in mac.succeed("setup", "--json").checks
+
+
+@pytest.mark.parametrize("client", ["Claude Desktop", "Claude Code"])
+def test_another_programs_entry_is_replaced_only_if_the_user_agrees(mac, client):
+    (theirs := mac.programs / "rcc").touch(0o755)
+    config = mac.desktop_config if client == "Claude Desktop" else mac.code_config
+    config.parent.mkdir(parents=True, exist_ok=True)
+    config.write_text(
+        before := json.dumps({"mcpServers": {NAME: {"command": str(theirs), "args": ["serve"]}}})
+    )
+    for mac.terminal, typed in ((False, "y\n"), (True, "n\n")):
+        check = mac.rcc("setup", "--json", typed=typed).checks[client]
+        assert (check["status"], str(theirs) in check["detail"], config.read_text()) == ("fail", True, before)
+    assert "Replace that entry?" in mac.succeed("setup").err
+    assert mac.entry(config)["command"] == str(launcher())
+
+
 def test_a_launch_agent_that_is_not_allowed_names_the_pane(mac):
     mac.background_allowed = False
     assert "Login Items" in mac.rcc("setup", "--json").checks["LaunchAgent"]["fix"]
@@ -281,10 +308,16 @@ def test_desktop_is_not_quit_from_its_own_terminal(mac, monkeypatch):
     assert (mac.desktop_running, mac.ran("open")) == (True, [])
 
 
+def drop_the_journal(mac):
+    with closing(sqlite3.connect(mac.home / "state.sqlite3")) as state:
+        state.execute("DROP TABLE entries")
+
+
 @pytest.mark.parametrize(
     ("name", "spoil"),
     [
         ("state", lambda mac: (mac.home / "state.sqlite3").write_text("junk" * 99)),
+        ("state", drop_the_journal),
         ("calendars", lambda mac: (mac.home / "config.toml").write_text('hidden_calendars = ["Gone"]')),
         ("Calendars access", lambda mac: mac.store.remove_calendar(mac.work)),
     ],

@@ -7,14 +7,16 @@ import shutil
 import subprocess
 import sys
 import tarfile
+from importlib.metadata import Distribution
 from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
 from hatchling.builders.sdist import SdistBuilder
 from hatchling.builders.wheel import WheelBuilder
+from packaging.requirements import Requirement
 
-from rcc import __version__
+from rcc import NAME, __version__
 from rcc.setup import package
 from rcc.setup.installed import HelperVersion, version_of
 from rcc.setup.signing import HELPER_IDENTIFIER
@@ -49,11 +51,34 @@ def test_the_wheel_carries_the_whole_package_and_the_helpers_sources(unpacked, m
     assert listing(unpacked / "rcc") == {
         *listing(ROOT / "python" / "rcc"),
         *(Path("swift", "helper-swift", path) for path in swift),
-        Path("swift", "Package.swift"),
     }
     from_checkout = package.helper_digest()
     monkeypatch.setattr(package, "PACKAGE", unpacked / "rcc")
     assert package.helper_digest() == from_checkout
+
+
+def test_the_wheel_installs_one_program_under_two_names(unpacked):
+    (wheel,) = Distribution.discover(path=[str(unpacked)])
+    commands = {each.name: each.value for each in wheel.entry_points}
+    assert commands == dict.fromkeys(("rcc", NAME), "rcc.__main__:main")
+    assert set(commands) == set(package.COMMANDS)
+
+
+@pytest.mark.parametrize(
+    ("system", "machine", "held_back"),
+    [("darwin", "x86_64", True), ("darwin", "arm64", False), ("linux", "x86_64", False)],
+)
+def test_only_an_intel_mac_keeps_to_the_last_cryptography_with_a_wheel(unpacked, system, machine, held_back):
+    def applying(lines):
+        found = [Requirement(line) for line in lines if line.startswith("cryptography")]
+        there = {"sys_platform": system, "platform_machine": machine}
+        return [each.specifier for each in found if each.marker.evaluate(there)]
+
+    (wheel,) = Distribution.discover(path=[str(unpacked)])
+    limits = [("48.0.1" in each, "49.0.0" in each) for each in applying(wheel.requires)]
+    assert limits == ([(True, False)] if held_back else [])
+    (pinned,) = applying((ROOT / "constraints.txt").read_text().splitlines())
+    assert ("48.0.1" in pinned) == held_back
 
 
 @pytest.mark.skipif(not os.environ.get("RCC_TEST_WHEEL"), reason="a whole Swift build; set RCC_TEST_WHEEL=1")
@@ -85,6 +110,7 @@ def test_the_helper_and_the_package_agree_on_who_they_are(swift_helper):
     ("linter", "files"),
     [
         ("shellcheck", "scripts/*.sh"),
+        ("shellcheck", ".github/*.sh"),
         ("actionlint", ".github/workflows/*.yml"),
         ("ruby -c", "packaging/homebrew/*.rb.in"),
     ],

@@ -6,8 +6,10 @@ import os
 import pty
 import shlex
 import shutil
+import sqlite3
 import subprocess
 import tarfile
+from contextlib import closing
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -106,6 +108,11 @@ class TestInstall:
         assert "damaged" in run(script).stderr
         assert stubs.calls("uv") == []
 
+    def test_it_names_the_long_command_if_another_rcc_comes_first(self, script, stubs, tmp_path, monkeypatch):
+        assert "another program" not in run(script).stdout
+        Stubs(tmp_path / "Qt", monkeypatch).add("rcc")
+        assert f"{tmp_path}/Qt/rcc. Type {NAME} " in run(script).stdout
+
     def test_off_macos_it_installs_the_checkout_and_sets_up(self, script, stubs):
         stubs.add("uname", "echo Linux")
         assert run(ROOT / "scripts" / "install.sh").returncode == 0
@@ -133,7 +140,7 @@ class TestRelease:
                 shutil.copy(path, copy)
         for git in (["init"], ["add", "."], ["commit", "-m", "Start"], ["init", "--bare", self.tap]):
             run("git", *git, cwd=self.checkout, check=True)
-        for name in ("swift", "lipo", "codesign", "ditto", "gh"):
+        for name in ("lipo", "codesign", "ditto", "gh"):
             stubs.add(name)
         stubs.add("uv", f'[ "$1" != build ] || touch "$5/{WHEEL}"')
         stubs.add("xcrun", """echo '{"message":"Processing complete","id":"1","status":"Accepted"}'""")
@@ -160,10 +167,7 @@ class TestRelease:
             assert {WHEEL, "install.sh"} <= {Path(name).name for name in opened.getnames()}
         assert f'sha256 "{hashlib.sha256(archive.read_bytes()).hexdigest()}"' in self.published()
         assert f"/example/rcc/releases/download/v{__version__}/{archive.name}" in self.published()
-        assert [call[call.index("--triple") + 1].split("-")[0] for call in stubs.calls("swift")] == [
-            "arm64",
-            "x86_64",
-        ]
+        assert [call[-1] for call in stubs.calls("uv") if "rcc.setup.build" in call] == ["arm64", "x86_64"]
         assert (
             sum({DEVELOPER_ID, "runtime", "--timestamp"} <= set(call) for call in stubs.calls("codesign"))
             == 2
@@ -177,13 +181,50 @@ class TestRelease:
     def test_uncommitted_changes_are_refused(self, release, stubs):
         (self.checkout / "LICENSE").write_text("changed")
         assert "Commit them first" in release().stderr
-        assert stubs.calls("swift") == []
+        assert stubs.calls("uv") == []
 
     def test_a_dry_run_shows_every_step_and_takes_none(self, release, stubs):
         stubs.add("uname", "echo Linux")
         done = release("--dry-run")
         assert done.returncode == 0
-        for name in ("swift", "lipo", "codesign", "xcrun", "uv", "gh"):
+        for name in ("lipo", "codesign", "xcrun", "uv", "gh"):
             assert (f"+ {name} " in done.stderr, stubs.calls(name)) == (True, [])
         assert f"example/rcc/releases/download/v{__version__}/" in done.stdout
         assert (self.published(), (self.checkout / "dist").exists()) == ("", False)
+
+
+@pytest.mark.skipif(not shutil.which("sqlite3"), reason="sqlite3 is not installed")
+class TestGrantAccess:
+    """The workflow's script, with a `sudo` that finds nothing but the test's own database."""
+
+    @pytest.fixture
+    def grant(self, stubs, tmp_path, monkeypatch):
+        self.helper, database = tmp_path.resolve() / "Jo's helper", tmp_path / "TCC.db"
+        self.helper.touch()
+        columns = "service, client, client_type, auth_value, auth_reason, auth_version, csreq"
+        run("sqlite3", database, f"CREATE TABLE access ({columns})", check=True)
+        stubs.add("sudo", f'if [ "$1" = find ]; then echo {shlex.quote(str(database))}; else "$@"; fi')
+        stubs.add("codesign", """echo '# designated => cdhash H"ab"'""")
+        stubs.add("csreq", 'printf %s "$2" > "$4"')
+        monkeypatch.setenv("RUNNER_TEMP", str(tmp_path))
+
+        def grant(runner):
+            monkeypatch.setenv("RUNNER_ENVIRONMENT", runner)
+            status = run(ROOT / ".github" / "grant-access.sh", self.helper).returncode
+            with closing(sqlite3.connect(database)) as granted:
+                return status, granted.execute(
+                    "SELECT service, client, auth_value, csreq FROM access"
+                ).fetchall()
+
+        return grant
+
+    def test_it_grants_both_to_that_helper_alone(self, grant):
+        rest = (str(self.helper), 2, b'=cdhash H"ab"')
+        assert grant("github-hosted") == (
+            0,
+            [("kTCCServiceCalendar", *rest), ("kTCCServiceReminders", *rest)],
+        )
+
+    @pytest.mark.parametrize("runner", ["", "self-hosted"])
+    def test_it_refuses_a_machine_that_is_kept(self, grant, stubs, runner):
+        assert (grant(runner), stubs.calls("sudo")) == ((1, []), [])

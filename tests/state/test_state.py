@@ -42,12 +42,21 @@ def test_each_earlier_format_opens_whole(world, tmp_path, monkeypatch, version):
 
 def test_a_newer_format_is_refused_and_left_as_it_is(world):
     weekly_sync(world)
+    world.run("call", "list_events")
     path = world.home / "state.sqlite3"
     with closing(sqlite3.connect(path)) as state:
         state.execute("PRAGMA user_version = 999")
     before = path.read_bytes()
     assert "newer rcc" in error_of(world, "list_events")["message"]
     assert path.read_bytes() == before
+
+
+def test_a_durable_commit_asks_the_drive_to_flush(tmp_path):
+    with closing(database.Database(tmp_path)) as state, state.transaction(durable=True):
+        settings = [
+            state.query(f"PRAGMA {name}") for name in ("synchronous", "fullfsync", "checkpoint_fullfsync")
+        ]
+    assert settings == [[(2,)], [(1,)], [(1,)]]
 
 
 def test_a_damaged_database_is_named_and_left_as_it_is(world):

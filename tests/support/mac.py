@@ -63,8 +63,8 @@ class Mac:
         self.calls, self.identities, self.job = [], {}, None
         self.version, self.protocol, self.last_exit = __version__, PROTOCOL, 0
         self.terminal = self.developer_tools = self.responsible = self.desktop_quits = True
-        self.desktop_running = self.keychain_locked = self.build_fails = False
-        self.background_allowed, self.licensed = True, True
+        self.desktop_running = self.keychain_locked = False
+        self.background_allowed, self.compiler_error = True, ""
         self.seconds = self.job_gone_at = self.job_lingers = 0
         self.store.set_access(event="not_determined", reminder="not_determined", contact="not_determined")
         self.work, self.tasks = world.work, world.tasks
@@ -76,7 +76,6 @@ class Mac:
         self.sources.mkdir(parents=True)
         (self.sources / "main.swift").write_text("// first\n")
         shutil.copytree(package.resources(), self.sources.with_name("Resources"))
-        (folder / "swift" / "Package.swift").touch()
         self.patch.setattr(package, "PACKAGE", folder)
         self.patch.setattr(package, "PREBUILT", folder / "rcc-helper.zip")
 
@@ -103,7 +102,7 @@ class Mac:
         for name in ("codesign", "security", "xcode-select", "open"):
             self._answer(f"/usr/bin/{name}")
         self._answer("/bin/launchctl")
-        self._answer("/usr/bin/swift")
+        self._answer("/usr/bin/swiftc")
         patch.setattr(subprocess, "Popen", partial(self._start, subprocess.Popen))
 
     def _sleep(self, seconds):
@@ -301,21 +300,11 @@ class Mac:
             return 0, "/Library/Developer/CommandLineTools\n", ""
         return 2, "", "xcode-select: error: Unable to get active developer directory.\n"
 
-    def _swift(self, *arguments):
-        if not self.licensed:
-            return (
-                69,
-                "You have not agreed to the Xcode license agreements. Run 'sudo xcodebuild -license'.\n",
-                "",
-            )
-        if self.build_fails:
-            return (
-                1,
-                "error: package is using Swift tools version 6.0.0 but the installed version is 5.10.0\n",
-                "",
-            )
-        self.write_helper(Path(arguments[arguments.index("--scratch-path") + 1], "release", "rcc-helper"))
-        return 0, "Building for production...\n[2/5] Compiling HelperKit\n", ""
+    def _swiftc(self, *arguments):
+        if self.compiler_error:
+            return 1, "", self.compiler_error + "\n"
+        self.write_helper(Path(arguments[arguments.index("-o") + 1]))
+        return 0, "", ""
 
     def _claude(self, mcp, verb, *rest):
         config = json.loads(self.code_config.read_text()) if self.code_config.exists() else {}

@@ -16,10 +16,13 @@ from rcc.tools.health import call_tool
 def set_up(terminal: Terminal, with_dev: bool, enable: list[str], disable: list[str]) -> Iterator[Finding]:
     """Switch toolsets, run setup's steps, and check the result."""
     with Runtime("selftest") as runtime:
-        # Each of these three can refuse, and does so before anything has changed.
+        # Each of these can refuse, and does so before anything has changed.
         launcher()
         runtime.settings.config()
         refuse_silent_move(runtime.settings)
+        if faults := doctor.faults_before_setup(Context(runtime)):
+            yield from faults
+            return
         if enable or disable:
             yield switch_toolsets(runtime.settings, enable, disable)
         finished = True

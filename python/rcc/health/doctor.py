@@ -50,12 +50,16 @@ def verify(ctx: Context) -> Iterator[Finding]:
         yield from attempt("start-up", registrations.try_registered_command, ctx.runtime.settings)
 
 
+def faults_before_setup(ctx: Context) -> list[Finding]:
+    """Return the faults in rcc's home. With one, Claude would be given a server that cannot write."""
+    return [each for each in attempt("state", state.check_state, ctx) if each.status == "fail"]
+
+
 def faults_after_setup(ctx: Context) -> Iterator[Finding]:
     """Yield the faults that setup's own steps would miss, so that it never calls a broken rcc ready."""
-    for name, check in (("state", state.check_state), ("calendars", helper.check_access)):
-        if faults := [each for each in attempt(name, check, ctx) if each.status == "fail"]:
-            yield from faults
-            return
+    if faults := [each for each in attempt("calendars", helper.check_access, ctx) if each.status == "fail"]:
+        yield from faults
+        return
     # Only warnings: macOS grants these to this terminal and to Claude's server separately.
     for finding in _check_toolsets(ctx, *_APPS):
         if finding.status == "fail":

@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 
+from rcc.macos.notifications import IF_NONE_APPEARS
 from rcc.macos.osascript import find_osascript
 from rcc.settings import Settings
 from rcc.setup import claude_code, claude_desktop, launchd, package, registration
@@ -92,7 +93,7 @@ def _agent_fix(settings: Settings) -> str:
 def check_notifications() -> Iterator[Finding]:
     if on_mac() and find_osascript():
         detail = "macOS does not say whether they are muted. `rcc doctor --notify` sends one."
-        yield Finding("notifications", "unknown", detail)
+        yield Finding("notifications", "unknown", detail, IF_NONE_APPEARS)
     elif on_mac():
         yield Finding("notifications", "warn", "There is no osascript on PATH.", "Add /usr/bin to PATH.")
 

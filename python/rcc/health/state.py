@@ -8,6 +8,7 @@ from pathlib import Path
 
 from rcc.errors import RccError
 from rcc.setup.findings import Finding
+from rcc.state.database import Database
 from rcc.store.context import Context
 from rcc.writes.journal import interrupted_operations
 
@@ -20,7 +21,7 @@ def check_state(ctx: Context) -> Iterator[Finding]:
         command = f"sudo chown {os.getuid()}" if theirs else "chmod u+rwX"
         detail = f"rcc cannot write to {' or '.join(barred)}."
         yield Finding("state", "fail", detail, f"Run `{command} {shlex.join(barred)}`.")
-    elif ctx.database.query("PRAGMA quick_check(1)") != [("ok",)]:
+    elif not _is_sound(ctx.database):
         fix = "Quit Claude and move it aside to start afresh, without undo history or rules."
         yield Finding("state", "fail", f"{path} is damaged.", fix)
     elif exposed := [str(each) for each in (home, path) if each.stat().st_mode & 0o077]:
@@ -28,6 +29,12 @@ def check_state(ctx: Context) -> Iterator[Finding]:
         yield Finding("state", "warn", f"{' and '.join(exposed)} can be read by other users.", fix)
     else:
         yield Finding("state", "ok", f"{home}{', read-only' if ctx.config.read_only else ''}.")
+
+
+def _is_sound(database: Database) -> bool:
+    """Return whether SQLite finds the file intact. Raises if the journal, which writes need, is missing."""
+    database.query("SELECT 1 FROM operations JOIN entries ON operation = id LIMIT 1")
+    return database.query("PRAGMA quick_check(1)") == [("ok",)]
 
 
 def check_writes(ctx: Context, store_is_readable: bool) -> Iterator[Finding]:

@@ -8,10 +8,11 @@ from typing import Any
 
 from rcc import NAME
 from rcc.errors import RccError
+from rcc.macos.notifications import IF_NONE_APPEARS, notify
 from rcc.settings import Settings
 from rcc.setup import claude_code, claude_desktop, launchd, registration
 from rcc.setup.claude_config import ServerEntry, entry_in
-from rcc.setup.findings import Finding, Terminal
+from rcc.setup.findings import Finding, Terminal, failed
 from rcc.setup.package import runs_from_a_cache
 from rcc.setup.programs import on_mac
 from rcc.setup.registration import AGENT, CODE, DESKTOP, made_by_setup, server_entry
@@ -26,7 +27,18 @@ def register_desktop(settings: Settings, terminal: Terminal) -> Iterator[Finding
     if wanted == present and not claude_desktop.has_byte_order_mark():
         yield Finding(DESKTOP, "ok", "Already registered.")
     else:
+        _confirm_replacing(DESKTOP, present, terminal)
         yield _edit_desktop(wanted, terminal, "Registered in")
+
+
+def _confirm_replacing(client: str, entry: ServerEntry | None, terminal: Terminal) -> None:
+    """Raise if the entry under rcc's name is another program's, unless the user agrees to replace it."""
+    if entry is None or not registration.runs_a_namesake(entry):
+        return
+    detail = f"Its entry {NAME} starts {entry['command']}, which is not this rcc."
+    if not (terminal.interactive and terminal.confirm(f"{client}: {detail} Replace that entry?")):
+        fix = "To replace it, run `rcc setup` in Terminal and agree. To keep both, rename that entry first."
+        raise RccError("conflict", f"{detail} It was left as it is.", fix=fix)
 
 
 def unregister_desktop(settings: Settings, terminal: Terminal) -> Iterator[Finding]:
@@ -78,7 +90,7 @@ def _edit_desktop(entry: ServerEntry | None, terminal: Terminal, verb: str) -> F
     return Finding(DESKTOP, "ok", f"{done}." + (" Restart it if it is open." if running is None else ""))
 
 
-def register_code(settings: Settings) -> Iterator[Finding]:
+def register_code(settings: Settings, terminal: Terminal) -> Iterator[Finding]:
     if finding := code_needs_no_entry():
         yield finding
         return
@@ -87,6 +99,7 @@ def register_code(settings: Settings) -> Iterator[Finding]:
     if wanted == present:
         yield Finding(CODE, "ok", "Already registered.")
     else:
+        _confirm_replacing(CODE, present, terminal)
         yield _edit_code(wanted, "Registered for all projects.")
 
 
@@ -126,7 +139,7 @@ def _edit_code(entry: ServerEntry | None, done: str) -> Finding:
     )
 
 
-def load_agent(settings: Settings) -> Iterator[Finding]:
+def load_agent(settings: Settings, terminal: Terminal) -> Iterator[Finding]:
     """Load the LaunchAgent that runs automations, or remove it if that toolset is off."""
     if "automations" not in settings.config().toolsets:
         yield from unload_agent(settings)
@@ -140,6 +153,17 @@ def load_agent(settings: Settings) -> Iterator[Finding]:
         else:
             launchd.load(wanted)
             yield Finding(AGENT, "ok", "Loaded: rules are checked every 15 minutes, and on waking.")
+            if terminal.interactive:
+                yield _try_a_notification()
+
+
+def _try_a_notification() -> Finding:
+    """Post a first notification while the user is watching, since macOS may drop them all in silence."""
+    try:
+        notify("rcc", "Your rules will report here.")
+    except RccError as error:
+        return failed("notifications", error, "warn")
+    return Finding("notifications", "unknown", "rcc has just sent one, as your rules will.", IF_NONE_APPEARS)
 
 
 def schedule_hint(settings: Settings) -> Finding:

@@ -77,18 +77,22 @@ def install(settings: Settings, options: InstallOptions, tell: Callable[[str], N
 
 
 def link_command(settings: Settings, folder: Path) -> Finding:
-    """Link the `rcc` command into `folder`, replacing only a link that rcc made."""
-    link, target = folder.expanduser().absolute() / "rcc", package.launcher()
+    """Link rcc into `folder` under both its names, replacing only links that rcc made."""
+    folder, launcher = folder.expanduser().absolute(), package.launcher()
     installed = InstalledHelper(settings)
-    links = installed.receipt().links
-    if link.resolve() != target.resolve():
-        if os.path.lexists(link) and not (link.is_symlink() and str(link) in links):
+    made = installed.receipt().links
+    wanted = {folder / name: launcher.with_name(name) for name in package.COMMANDS}
+    missing = {link: target for link, target in wanted.items() if link.resolve() != target.resolve()}
+    for link in missing:
+        if os.path.lexists(link) and not (link.is_symlink() and str(link) in made):
             raise RccError("conflict", f"{link} exists, and rcc did not make it. Remove it, or name another.")
-        installed.record(links=tuple({*links, str(link)}))
-        link.parent.mkdir(parents=True, exist_ok=True)
+    if missing:
+        installed.record(links=tuple({*made, *map(str, missing)}))
+        folder.mkdir(parents=True, exist_ok=True)
+    for link, target in missing.items():
         link.unlink(missing_ok=True)
         link.symlink_to(target)
-    return Finding("link", "ok", f"{link} runs rcc.")
+    return Finding("link", "ok", f"{' and '.join(map(str, wanted))} run rcc.")
 
 
 def _is_signed_as_asked(signature: Signature | None, identity: str | None) -> bool:

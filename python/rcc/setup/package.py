@@ -14,36 +14,34 @@ from rcc.setup.programs import on_mac
 PACKAGE = Path(rcc.__file__).parent
 # Zipped, because Homebrew re-signs any bare binary that it finds.
 PREBUILT = PACKAGE / "prebuilt" / "rcc-helper.zip"
+# One program under two names. The second is for where the first is ambiguous: Qt has an `rcc` too.
+COMMANDS = ("rcc", rcc.NAME)
 
 
 def prebuilt_archive() -> Path | None:
     return PREBUILT if on_mac() and PREBUILT.exists() else None
 
 
-def swift_package() -> Path:
-    """Return the Swift package's folder, in the wheel or in an editable install's checkout."""
+def helper_sources() -> Path:
+    """Return the `helper-swift` folder, in the wheel or in an editable install's checkout."""
     for root in (PACKAGE / "swift", PACKAGE.parent.parent):
-        if (root / "Package.swift").exists():
-            return root
+        if (root / "helper-swift" / "Sources").is_dir():
+            return root / "helper-swift"
     raise RccError("helper_unavailable", "This copy of rcc lacks the helper's sources. Install rcc again.")
 
 
 def resources() -> Path:
-    return swift_package() / "helper-swift" / "Resources"
+    return helper_sources() / "Resources"
 
 
 def helper_digest() -> str:
     """Return a digest of what the helper is made from, which tells whether an installed one is outdated."""
     if archive := prebuilt_archive():
         return file_digest(archive)
-    root = swift_package()
+    root = helper_sources()
     folders = ("Sources", "Resources") if on_mac() else ("Sources", "Resources", "StandIns")
-    files = [path for name in folders for path in (root / "helper-swift" / name).rglob("[!.]*")]
-    listing = [
-        (path.relative_to(root).as_posix(), file_digest(path))
-        for path in (root / "Package.swift", *files)
-        if path.is_file()
-    ]
+    files = [path for name in folders for path in (root / name).rglob("[!.]*")]
+    listing = [(path.relative_to(root).as_posix(), file_digest(path)) for path in files if path.is_file()]
     return sha256(repr(sorted(listing)).encode()).hexdigest()
 
 

@@ -49,6 +49,14 @@ def made_by_setup(settings: Settings, variables: Mapping[str, Any]) -> bool:
     return variables.get("RCC_HOME") == str(settings.home)
 
 
+def runs_a_namesake(entry: ServerEntry) -> bool:
+    """Return whether an entry that setup did not make starts some other installed program called rcc."""
+    command = Path(str(entry.get("command")))
+    if "RCC_HOME" in entry["env"] or command.name != "rcc" or not command.is_absolute():
+        return False
+    return command.is_file() and not command.samefile(launcher())
+
+
 def differing_variables(settings: Settings, variables: Mapping[str, Any]) -> dict[str, str]:
     """Return the paths that a registration sets, and that this shell leaves at another default."""
     here = environment(settings)

@@ -24,8 +24,8 @@ def set_up(runtime: Runtime, terminal: Terminal) -> Iterator[Finding]:
         patient = Context(runtime, deadline=time.monotonic() + _WAIT_FOR_A_PERSON_SECONDS)
         yield from attempt("access", obtain_grants, patient, terminal)
     yield from attempt(DESKTOP, clients.register_desktop, settings, terminal)
-    yield from attempt(CODE, clients.register_code, settings)
-    yield from attempt(AGENT, clients.load_agent, settings)
+    yield from attempt(CODE, clients.register_code, settings, terminal)
+    yield from attempt(AGENT, clients.load_agent, settings, terminal)
 
 
 def _provide_helper(runtime: Runtime, terminal: Terminal) -> Iterator[Finding]:

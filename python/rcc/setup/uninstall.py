@@ -13,15 +13,13 @@ from rcc.setup import clients
 from rcc.setup.findings import Finding, Terminal, attempt
 from rcc.setup.install import STAGING
 from rcc.setup.installed import InstalledHelper
+from rcc.setup.package import COMMANDS
 from rcc.setup.registration import AGENT, CODE, DESKTOP
+from rcc.state.database import Database, StateError
 
 # RCC_HOME may be a folder that holds other things, so these patterns match only rcc's own files.
 _STATE = (
     "config.toml",
-    "state.sqlite3",
-    "state.sqlite3-journal",
-    "state.sqlite3-wal",
-    "state.sqlite3-shm",
     "write.lock",
     "queue.lock",
     "approval.lock",
@@ -75,7 +73,7 @@ def _keep_helper(settings: Settings) -> Iterator[Finding]:
 def _remove_helper(settings: Settings) -> Iterator[Finding]:
     installed = InstalledHelper(settings)
     links = map(Path, installed.receipt().links)
-    _unlink(link for link in links if link.is_symlink() and link.readlink().name == "rcc")
+    _unlink(link for link in links if link.is_symlink() and link.readlink().name in COMMANDS)
     _unlink([installed.path])
     for folder in (*installed.bundle_folders(), installed.path.with_name(STAGING)):
         with suppress(FileNotFoundError):
@@ -86,7 +84,14 @@ def _remove_helper(settings: Settings) -> Iterator[Finding]:
 
 
 def _purge(settings: Settings) -> Iterator[Finding]:
-    home = settings.home
+    home, database = settings.home, Database(settings.home)
+    try:
+        database.require_own()
+    except StateError:
+        detail = f"Kept {database.path}: it is another program's, or rcc cannot read it to tell."
+        yield Finding("database", "warn", detail, "Delete it yourself if nothing else uses it.")
+    else:
+        _unlink(Path(f"{database.path}{suffix}") for suffix in ("", "-journal", "-wal", "-shm"))
     _unlink([path for pattern in _STATE for path in home.glob(pattern)])
     for index in home.glob("cache/*/"):  # the folder helper's, each named by a digest
         if re.fullmatch("[0-9a-f]{16,}", index.name):

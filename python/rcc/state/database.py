@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +14,14 @@ from rcc.errors import RccError
 MIGRATIONS = Path(__file__).with_name("migrations")
 BUSY_SECONDS = 5.0
 
+# Every format has these, and so they tell rcc's database from another program's.
+_OWN_TABLES = {"ids", "hidden"}
 _OUT_OF_REACH = ("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_PERM", "SQLITE_FULL", "SQLITE_IOERR")
 _FAULTS = (sqlite3.Error, OSError, UnicodeDecodeError)
 
 
 class StateError(RccError):
-    """The database is locked, full, damaged or out of reach."""
+    """The database is locked, full, damaged, out of reach, or another program's."""
 
 
 def make_private_dir(path: Path) -> None:
@@ -82,6 +84,24 @@ class Database:
         if connection := self._local.__dict__.pop("connection", None):
             connection.close()
 
+    def require_own(self) -> None:
+        """Raise unless rcc made the file, or it is absent or blank. This never changes it.
+
+        A Swift program that is also called reminder-calendar-control keeps its database at the same path.
+        """
+        try:
+            foreign = self.path.exists() and _is_foreign(self.path)
+        except _FAULTS as error:
+            raise self._explain(error) from error
+        if foreign:
+            raise StateError(
+                "unsupported",
+                f"{self.path} is another program's database, so rcc leaves it as it is. "
+                "A Swift program that is also called reminder-calendar-control keeps one there.",
+                fix="To keep that program, set RCC_HOME to another folder and run `rcc setup`. "
+                "Otherwise quit Claude, move the state.sqlite3 files aside, and run `rcc setup`.",
+            )
+
     def _connection(self) -> sqlite3.Connection:
         connection: sqlite3.Connection | None = getattr(self._local, "connection", None)
         if connection is None:
@@ -93,8 +113,11 @@ class Database:
         # Closing any descriptor of a file drops SQLite's locks on it, so only a new one is touched.
         if not self.path.exists():
             os.close(open_private(self.path))
+        self.require_own()
         connection = sqlite3.connect(self.path, timeout=BUSY_SECONDS, isolation_level=None)
         try:
+            # On macOS a plain fsync leaves the data in the drive's cache, where a power cut loses it.
+            connection.executescript("PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON")
             self._migrate(connection)
             connection.executescript(
                 "PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL"
@@ -123,7 +146,8 @@ class Database:
             raise RccError(
                 "unsupported",
                 f"{self.path} was written by a newer rcc (format {version}; this one reads up to {latest}). "
-                "It was left as it is. Upgrade rcc.",
+                "It was left as it is.",
+                fix="Upgrade rcc.",
             )
         return version
 
@@ -134,16 +158,38 @@ class Database:
             return StateError("internal", f"rcc misused its state database: {error}.")
         if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
             return StateError(
-                "timeout", f"{self.path} is locked by another program. Close it, and try again."
+                "timeout", f"{self.path} is locked by another program.", fix="Close it, and try again."
             )
         # SQLite's text can quote a damaged row, which may be an item's.
         cause = error.strerror if isinstance(error, OSError) else name or "unreadable text"
         failed = f"Cannot use the state database {self.path} ({cause})."
         if isinstance(error, OSError) or name.startswith(_OUT_OF_REACH):
             advice = "Check that its folder is writable and the disk is not full, or set RCC_HOME."
-            return StateError("read_only", f"{failed} {advice}")
+            return StateError("read_only", failed, fix=advice)
         advice = "Quit Claude and move it aside to start afresh, without undo history or rules."
-        return StateError("unsupported", f"{failed} It is damaged. {advice}")
+        return StateError("unsupported", f"{failed} It is damaged.", fix=advice)
+
+
+def _is_foreign(path: Path) -> bool:
+    # A connection that may write would fold a log or journal that a crash left into the file. With neither,
+    # it is the one that leaves no files behind.
+    if Path(f"{path.resolve()}-wal").exists():
+        access = "mode=ro"
+    elif Path(f"{path.resolve()}-journal").exists():
+        access = "immutable=1"  # SQLite refuses mode=ro until the journal is rolled back
+    else:
+        access = "mode=rw"
+    address = f"{path.absolute().as_uri()}?{access}"
+    with closing(sqlite3.connect(address, uri=True, timeout=BUSY_SECONDS)) as connection:
+        connection.execute("BEGIN")  # so that both reads fall on one side of another process's migration
+        try:
+            names = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
+        except sqlite3.DatabaseError as error:
+            if access == "immutable=1" and error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
+                return False  # the very first commit was cut short, and rolling it back leaves a blank file
+            raise
+        (version,) = connection.execute("PRAGMA user_version").fetchone()
+    return bool(names or version) and not names >= _OWN_TABLES
 
 
 def _use_wal(connection: sqlite3.Connection) -> None:
