@@ -43,15 +43,17 @@ def measure(bench: Bench) -> Findings:
     }
     rows = []
     for site in bench.sites("swift"):
-        loads = 0
+        loads = shown = 0
         for case, groups in cases.items():
             works = [work_of(site, "list_events", group) for group in groups]
             returned = sum(len(reply["data"]) for work in works for reply in work.replies)
             objects, least = sum(work.objects for work in works), _least(site, chain(*groups))
             loads += sum(work.lazy_loads for work in works)
+            shown += returned
             yield Goal(f"EventKit objects, against rows ({site.name}; {case})", objects / returned, 1.2)
             rows.append([site.name, case, *(f"{each / count:.1f}" for each in (returned, least, objects))])
-        yield Goal(f"Lazy loads for those pages ({site.name})", loads, 0, "{}")
+        # A row needs its guests, for my_status, and nothing else that loads lazily.
+        yield Goal(f"Lazy loads, against rows ({site.name})", loads / shown, 1)
     if rows:
         header = ["Store", "Read", "Rows", "Fewest objects possible", "Objects"]
         yield Table(f"EventKit's work for a week's first page, mean of {count}", header, rows)

@@ -4,6 +4,8 @@ from datetime import date, timedelta
 
 import pytest
 
+from tests.support.people import invited
+
 pytestmark = pytest.mark.helpers("swift")
 
 DECADE = {"from": "2027-01-01", "to": "2036-12-31"}
@@ -29,10 +31,25 @@ def test_a_first_page_costs_little(world, decade):
     from rcc.tools.dispatch import run_tool
 
     runtime = world.runtime()
-    assert run_tool(runtime, "list_events", DECADE | {"limit": 200}).envelope["pagination"]["has_more"]
+    page = run_tool(runtime, "list_events", DECADE | {"limit": 200}).envelope
+    assert page["pagination"]["has_more"]
     runtime.close()
     stats = world.store.stats()
-    assert (200 <= stats["occurrences"] <= 1000, stats["lazy_loads"]) == (True, 0)
+    assert 200 <= stats["occurrences"] <= 1000
+    assert stats["lazy_loads"] <= 200  # each row's guests, for my_status
+
+
+def test_guests_are_loaded_only_for_the_rows_of_the_page(world):
+    from rcc.tools.dispatch import run_tool
+
+    meetings = (
+        world.event(world.work, "Review", "2027-03-02T10:00", **invited("declined")) for _ in range(100)
+    )
+    world.store.put(*meetings)
+    runtime = world.runtime()
+    rows = run_tool(runtime, "list_events", {"limit": 10}).envelope["data"]
+    runtime.close()
+    assert ([row["my_status"] for row in rows], world.store.stats()["lazy_loads"]) == (["declined"] * 10, 10)
 
 
 def test_paging_to_the_end_gives_each_once_in_order(world, decade):

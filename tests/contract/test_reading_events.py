@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from rcc.wire.records import Alarm, Person
 from tests.support.client import codes
+from tests.support.people import invited
 from tests.support.samples import GUESTS, ME, march, on, starts, without
 
 
@@ -342,3 +343,14 @@ def test_access_is_reported_and_a_grant_is_noticed(world, rcc, sync):
         assert rcc.data("list_reminders") == []
     world.store.set_access(event="full")
     assert len(march(rcc)) == 5
+
+
+def test_a_row_says_so_unless_the_user_has_accepted(world, rcc):
+    answers = ["accepted", "declined", "pending", "tentative"]
+    world.store.put(
+        world.event(world.work, "Review own", "2027-03-02T10:00"),
+        *(world.event(world.work, f"Review {each}", "2027-03-02T10:00", **invited(each)) for each in answers),
+    )
+    for rows in (rcc.data("list_events"), rcc.data("search_events", text="review")):
+        marked = {row["title"]: row["my_status"] for row in rows if "my_status" in row}
+        assert (len(rows), marked) == (5, {f"Review {each}": each for each in answers[1:]})

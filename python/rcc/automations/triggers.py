@@ -48,7 +48,7 @@ class _Search:
             raise too_many_events()
         return [
             each
-            for each in meetings_of(page.items, self.ahead.zone)
+            for each in meetings_of(self.ctx, page.items, self.ahead.zone)
             if not each.is_canceled_or_declined and each.overlaps(self.ahead.start, self.ahead.end)
         ]
 

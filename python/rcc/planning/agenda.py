@@ -112,7 +112,7 @@ def _read(
     if "calendar" in ctx.config.toolsets:
         with _source(sources, "events", ItemReader(ctx, catalog_faults.copy())) as reader:
             events = _events_that_fit(reader, sources, calendars, whole)
-            sources.meetings = meetings_of(events, asked.zone)
+            sources.meetings = meetings_of(ctx, events, asked.zone)
             hidden = (
                 reader.hidden_events(scan_bounds(ctx, sources.span)) if sources.span.end > ctx.now else ()
             )

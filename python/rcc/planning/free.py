@@ -44,7 +44,7 @@ def find_free_gaps(ctx: Context, asked: Range, wanted: FreeTimeQuery) -> tuple[R
         ctx.warn("no_working_hours", _why_no_hours((start, end), wanted))
     data: Row = {
         "slots": [_gap_row(gap, zone, wanted.hours[1:]) for gap in gaps[: wanted.limit]],
-        **_ignored(ctx, meetings_of(events, mine.zone), within(hours, (start, covered.end)), zone),
+        **_ignored(ctx, meetings_of(ctx, events, mine.zone), within(hours, (start, covered.end)), zone),
         "working_hours": mine.clock,
         "days": list(mine.days),
     }

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from datetime import date
 
 from rcc.planning.busy import is_busy, why_not_busy
-from rcc.text import exact_key
+from rcc.planning.copies import CopyFinder
+from rcc.store.context import Context
 from rcc.times.intervals import Interval
 from rcc.times.zones import DAY, Zone
 from rcc.wire.records import Event
@@ -50,18 +51,16 @@ class Meeting:
         return self.start < end and max(self.end, self.start + 1) > start
 
 
-def meetings_of(events: Iterable[Event], zone: Zone) -> list[Meeting]:
-    """Group events into meetings, ordered by start.
-
-    Copies have the same times, and either the same external id or the same title and location.
-    """
+def meetings_of(ctx: Context, events: Iterable[Event], zone: Zone) -> list[Meeting]:
+    """Group events into meetings, ordered by start."""
+    finder = CopyFinder(ctx)
     by_time: dict[tuple[int, int, bool], list[Event]] = {}
     for event in events:
         by_time.setdefault((*interval_of(event, zone), event.timing.first_day is None), []).append(event)
     return [
-        Meeting(start, end, copies)
+        Meeting(start, end, _best_first(copies))
         for (start, end, _), together in sorted(by_time.items())
-        for copies in _grouped(together)
+        for copies in finder.groups(together)
     ]
 
 
@@ -69,23 +68,5 @@ def _is_off(event: Event) -> bool:
     return why_not_busy(event) in ("canceled", "declined")
 
 
-def _grouped(together: list[Event]) -> list[list[Event]]:
-    """Split events that have the same times into groups of copies."""
-    if len(together) == 1:
-        return [together]
-    groups: list[list[Event]] = []
-    by_external_id: dict[str | None, list[Event]] = {}
-    by_title: dict[str, dict[str, list[Event]]] = {}
-    for event in sorted(together, key=lambda each: not exact_key(each.location or "")):
-        title, place = exact_key(event.title), exact_key(event.location or "")
-        places = by_title.setdefault(title, {}) if title else {}
-        # A copy that gives no place matches one that gives any.
-        namesake = places.get(place) if place else next(iter(places.values()), None)
-        group = by_external_id.get(event.external_id) or namesake or []
-        if not group:
-            groups.append(group)
-        group.append(event)
-        places.setdefault(place, group)
-        if event.external_id:
-            by_external_id.setdefault(event.external_id, group)
-    return [sorted(group, key=lambda each: (_is_off(each), not is_busy(each))) for group in groups]
+def _best_first(copies: list[Event]) -> list[Event]:
+    return sorted(copies, key=lambda each: (_is_off(each), not is_busy(each))) if copies[1:] else copies

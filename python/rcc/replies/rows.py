@@ -103,6 +103,8 @@ class RowBuilder:
             row["spans_multiple_days"] = True
         if event.status:
             row["status"] = event.status
+        if event.my_status not in (None, "accepted"):
+            row["my_status"] = event.my_status
         if event.slot:
             if issued:
                 row["locator"] = locator(issued.id, event.slot)

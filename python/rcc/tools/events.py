@@ -26,7 +26,7 @@ from rcc.tools.shared import (
 )
 from rcc.wire.calls import ScanEvents
 
-_UNFILTERED = ScanEvents(calendar_ids=(), start=0, end=0)
+_UNFILTERED = ScanEvents(calendar_ids=(), start=0, end=0, parts=("answer",))
 
 
 class ListEventsArgs(Paged, Detailed, Ranged):

@@ -132,7 +132,9 @@ def summarize_time(ctx: Context, args: SummarizeTimeArgs) -> Reply:
         part="attendees" if args.group_by == "attendee" else "answer",
         words=search_words(args.text) if args.text else (),
     )
-    data = summarize(meetings_of(events, span.zone), span, args.group_by, ctx.calendars.label, args.limit)
+    data = summarize(
+        meetings_of(ctx, events, span.zone), span, args.group_by, ctx.calendars.label, args.limit
+    )
     return _covering(ctx, span, data | ({"incomplete": ["events"]} if reader.faults else {}), span)
 
 
