@@ -88,3 +88,14 @@ def test_a_collection_with_anything_unread_is_not_deleted(helper, work, name, te
     with pytest.raises(Failed, match="unsupported"):
         helper(calls.DeleteCalendar(id=work.id, expect_items=0))
     assert (work.path / name).exists()
+
+
+@pytest.mark.helpers("folder")
+def test_a_reply_says_what_vdirsyncer_needs_when_a_list_comes_or_goes(world):
+    world.add_defaults()
+    rcc = world.connect()
+    (made,) = rcc.reply("create_reminder_list", title="Trip")["warnings"]
+    assert "only after `vdirsyncer discover`" in made["message"]
+    assert rcc.reply("update_reminder_list", list="Trip", color="red")["warnings"] == []
+    assert "every sync fails" in str(rcc.reply("delete_reminder_list", list="Trip")["warnings"])
+    assert made["message"] in str(rcc.reply("undo"))

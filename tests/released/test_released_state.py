@@ -90,7 +90,7 @@ def test_every_kind_of_write_is_undone(world, frozen, rcc):
     before = contents(world, rcc)
     for name, write in frozen["undoable"].items():
         reply = rcc.reply("undo", operation_id=write["operation_id"])
-        assert set(codes(reply)) <= ({"not_restored"} if world.on_eventkit else set()), name
+        assert set(codes(reply)) <= {"not_restored" if world.on_eventkit else "needs_discover"}, name
         after = contents(world, rcc)
         assert (beyond(before, after), beyond(after, before)) == (write["after"], write["before"]), name
         before = after

@@ -22,6 +22,7 @@ def saved_result(ctx: Context, plan: Plan) -> Result:
 
 def plan_reply(ctx: Context, plan: Plan, *, saved: bool) -> Row:
     """Return the row that the plan's first change gives and the later ones amend, cut to fit a reply."""
+    _warn_of_vdirsyncer(ctx, plan)
     first, *later = plan.changes
     reply = ReplyContext(saved, plan.intent.action, plan.intent.reply_slot, len(later))
     row = first.reply_row(ctx, reply)
@@ -31,3 +32,15 @@ def plan_reply(ctx: Context, plan: Plan, *, saved: bool) -> Row:
         fit_notes(row["next"], DATA_BYTES // 2)
     fit_notes(row, DATA_BYTES)
     return row
+
+
+def _warn_of_vdirsyncer(ctx: Context, plan: Plan) -> None:
+    """Say what vdirsyncer needs once a folder has gained or lost a collection."""
+    for change in plan.changes if ctx.runtime.settings.folder else ():
+        if change.kind == "calendar" and None in (change.before, change.after):
+            advice = (
+                "it syncs this only after `vdirsyncer discover`"
+                if change.after
+                else "every sync fails until this is deleted on the server; then run `vdirsyncer discover`"
+            )
+            ctx.warn("needs_discover", f"If vdirsyncer syncs this folder, {advice}.")
