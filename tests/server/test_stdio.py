@@ -49,6 +49,7 @@ def test_the_tool_list_is_enough_without_the_servers_instructions(world):
     for each in (
         ("update_event", "notify_guests"),
         ("delete_event", "notify_guests"),
+        ("update_events", "notify_guests"),
         ("update_event", "discard_exceptions"),
         ("update_reminder", "copy_and_delete"),
         ("delete_reminder_list", "delete_items"),

@@ -19,7 +19,7 @@ class CreateEventsArgs(WriteArgs):
 class DeleteEventsArgs(ByIds):
     items: Annotated[list[Annotated[Any, Like(DeleteEventArgs, OPTIONS)]], BatchSize] | None = None
     recurrence_scope: RecurrenceScope | None = None
-    notify_guests: bool = False
+    notify_guests: bool = Field(False, description="Guests are told. Ask the user first")
 
     def shared(self) -> dict[str, object]:
         return {"recurrence_scope": self.recurrence_scope, "notify_guests": self.notify_guests or None}
