@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from codecs import BOM_UTF8
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -11,6 +12,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from rcc import NAME
+from rcc.atomic import write_file
 from rcc.errors import RccError
 
 Toolset = Literal["calendar", "reminders", "automations", "notes", "messages", "fantastical"]
@@ -71,6 +73,14 @@ class Config(ConfigTable, frozen=True):
     def __post_init__(self) -> None:
         minutes_of(self.working_hours)
 
+    @property
+    def restricts(self) -> bool:
+        return self.read_only or bool(self.hidden_calendars)
+
+
+class KeptRestrictions(Config, frozen=True):
+    """Holds what applies while `config.toml` is missing or empty: the defaults, and its last restrictions."""
+
 
 def parse_config(data: bytes, path: Path) -> Config:
     """Parse and validate `config.toml`. `path` is used only in error messages."""
@@ -106,8 +116,10 @@ class Settings:
         self.named_folder = self._path("RCC_CALENDARS")
         self.named_helper = self._path("RCC_HELPER")
         self.config_path = self.home / "config.toml"
+        self._copy_path = self.home / "config.last.toml"  # kept only while the file restricts something
         self.installed_helper = self.home / "bin" / "rcc-helper"
         self._parsed: tuple[bytes, Config] = (b"", Config())
+        self._unsaved_copy: bytes | None = None  # what the copy should hold, if it could not be written
 
     def _path(self, variable: str) -> Path | None:
         value = self.environ.get(variable)
@@ -129,21 +141,51 @@ class Settings:
         return self.named_folder or (None if sys.platform == "darwin" else self.home / "calendars")
 
     def config(self) -> Config:
-        """Return the file's present contents, so that hiding a calendar, say, needs no restart."""
-        try:
-            with self.config_path.open("rb") as file:
-                data = file.read(min(os.fstat(file.fileno()).st_size, MAX_CONFIG_BYTES) + 1)
-        except OSError as error:
-            # Taking a broken link for no settings would show the hidden calendars.
-            if not isinstance(error, FileNotFoundError) or self.config_path.is_symlink():
-                raise RccError(
-                    "invalid_argument", f"Cannot read {self.config_path}: {error.strerror}."
-                ) from None
-            data = b""
+        """Return the file's present contents, so that hiding a calendar, say, needs no restart.
+
+        A missing or empty file lifts no restriction, because an editor can leave it so while it saves.
+        """
+        data = _read(self.config_path)
+        if data.removeprefix(BOM_UTF8).strip():
+            config = self._parse(data, self.config_path)
+            self._keep_copy(data if config.restricts else b"")
+            return config
+        copy = _read(self._copy_path) if self._unsaved_copy is None else self._unsaved_copy
+        last = self._parse(copy, self._copy_path)
+        if not last.restricts:
+            return Config()
+        return KeptRestrictions(read_only=last.read_only, hidden_calendars=last.hidden_calendars)
+
+    def _parse(self, data: bytes, path: Path) -> Config:
         parsed = self._parsed
         if data != parsed[0]:
-            parsed = self._parsed = (data, parse_config(data, self.config_path))
+            parsed = self._parsed = (data, parse_config(data, path))
         return parsed[1]
+
+    def _keep_copy(self, data: bytes) -> None:
+        """Make the copy hold `data`, or remove it if that is empty. Another process may have changed it."""
+        try:
+            if _read(self._copy_path) != data:
+                if data:
+                    write_file(self._copy_path, data)
+                else:
+                    self._copy_path.unlink(missing_ok=True)
+        except (OSError, RccError):  # reads go on in a home that cannot be written
+            self._unsaved_copy = data
+        else:
+            self._unsaved_copy = None
+
+
+def _read(path: Path) -> bytes:
+    """Return a settings file's bytes, up to one past the limit, or none if it does not exist."""
+    try:
+        with path.open("rb") as file:
+            return file.read(min(os.fstat(file.fileno()).st_size, MAX_CONFIG_BYTES) + 1)
+    except OSError as error:
+        # Taking a broken link for no settings would show the hidden calendars.
+        if not isinstance(error, FileNotFoundError) or path.is_symlink():
+            raise RccError("invalid_argument", f"Cannot read {path}: {error.strerror}.") from None
+        return b""
 
 
 def _default_home() -> Path:

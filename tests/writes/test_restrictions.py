@@ -3,7 +3,12 @@
 import json
 
 import pytest
+from msgspec.structs import replace
 
+from rcc.settings import Config, Settings
+from rcc.setup.toolsets import switch_toolsets
+from rcc.tools.dispatch import run_tool
+from tests.support.client import codes
 from tests.support.samples import march, seen
 
 
@@ -102,3 +107,116 @@ def test_a_key_replays_nothing_of_a_calendar_hidden_since(world):
     world.configure('hidden_calendars = ["Private"]')
     assert "Secret" not in str(rcc.error("not_found", "create_event", **call))
     assert rcc.data("list_operations") == []
+
+
+def move_to(world, item, calendar):
+    world.store.remove(item.id)
+    world.store.put(replace(item, calendar_id=calendar))
+
+
+@pytest.mark.parametrize("kind", ["event", "series", "reminder"])
+def test_an_item_moved_to_a_hidden_calendar_takes_its_history_with_it(world, rcc, kind):
+    world.add_defaults()
+    hidden = world.store.add_calendar("Private", holds=("reminder" if kind == "reminder" else "event",))
+    world.configure('hidden_calendars = ["Private"]')
+    if kind == "reminder":
+        item = world.reminder(world.tasks, "Oncology", external_id="uid")
+        tool, call = "update_reminder", {"id": "Oncology", "priority": "high"}
+    else:
+        rule = "FREQ=DAILY" if kind == "series" else None
+        item = world.event(world.work, "Oncology", "2027-03-02T10:00", rule=rule, external_id="uid")
+        tool, call = "update_event", {"id": "Oncology", "on": "2027-03-02", "location": "Ward 3"}
+        if rule:
+            tool, call = (
+                "delete_event",
+                {"id": "Oncology", "on": "2027-03-03", "recurrence_scope": "this_occurrence"},
+            )
+    world.store.put(item)
+    written = rcc.reply(tool, **call, idempotency_key="k")["operation_id"]
+    assert "Oncology" in str(rcc.data("list_operations"))
+    move_to(world, item, hidden)
+    replies = [
+        rcc.error("not_found", "undo"),
+        rcc.error("not_found", "undo", operation_id=written),
+        rcc.error("not_found", tool, **call, idempotency_key="k"),
+    ]
+    assert ("Oncology" in str(replies), rcc.data("list_operations")) == (False, [])
+    world.configure()
+    assert "Oncology" in str(rcc.data("list_operations"))
+
+
+def test_a_delete_can_be_undone_though_a_hidden_calendar_has_a_copy(world, rcc):
+    hidden = world.store.add_calendar("Private")
+    world.store.put(world.event(world.work, "Party", "2027-03-02T10:00", external_id="uid"))
+    world.configure('hidden_calendars = ["Private"]')
+    rcc.reply("delete_event", id="Party", on="2027-03-02")
+    world.store.put(world.event(hidden, "Party", "2027-03-02T10:00", external_id="uid"))
+    rcc.reply("undo")
+    assert [row["calendar"] for row in march(rcc)] == ["Work"]
+
+
+@pytest.mark.parametrize("left", [None, b"", b"\xef\xbb\xbf \r\n"])
+def test_a_missing_or_empty_config_lifts_no_restriction(world, rcc, secret, left):
+    world.configure('read_only = true\nhidden_calendars = ["Secret"]')
+    assert march(rcc) == []
+    path = world.home / "config.toml"
+    path.unlink()
+    if left is not None:
+        path.write_bytes(left)
+    for client in (rcc, world.connect()):
+        reply = client.reply("list_events")
+        assert (reply["data"], codes(reply)) == ([], ["restrictions_kept"])
+        assert "`read_only = false`" in client.error("read_only", "create_reminder", title="x")["message"]
+    path.write_text("read_only =")
+    rcc.error("invalid_argument", "list_events")
+    path.write_text("")
+    rcc.error("read_only", "create_reminder", title="x")
+    path.write_text("read_only = false")
+    assert len(march(world.connect())) == 1
+    path.unlink()  # the first server never saw the file that lifted them
+    assert (len(march(rcc)), codes(rcc.reply("create_reminder", title="x"))) == (1, [])
+
+
+@pytest.mark.helpers("folder")
+def test_restrictions_outlast_the_file_in_a_new_process_and_through_setup(world):
+    world.add_defaults()
+    world.configure("read_only = true")
+    assert world.run("agenda").returncode == 0
+    (world.home / "config.toml").unlink()
+    assert world.run("undo").returncode == 6
+    switch_toolsets(Settings(), ["notes"], [])
+    assert Settings().config() == Config(toolsets=(*Config().toolsets, "notes"), read_only=True)
+
+
+@pytest.mark.helpers("folder")
+def test_a_server_keeps_restrictions_that_it_could_not_save(world, rcc):
+    (world.home / "config.last.toml").mkdir()
+    world.configure("read_only = true")
+    rcc.error("read_only", "undo")
+    (world.home / "config.toml").unlink()
+    rcc.error("read_only", "undo")
+
+
+def test_read_only_set_during_a_batch_stops_it_at_the_next_item(world, rcc):
+    world.add_defaults()
+
+    def progress(done, total):
+        if done == 2:
+            world.configure("read_only = true")
+
+    items = [{"title": f"r{n}"} for n in range(5)]
+    results = run_tool(world.runtime(), "create_reminders", {"items": items}, progress=progress).envelope[
+        "data"
+    ]
+    assert [each.get("error", {}).get("code") for each in results] == [None, None, *["read_only"] * 3]
+    assert sorted(row["title"] for row in rcc.data("list_reminders")) == ["r0", "r1"]
+
+
+def test_an_id_outlasts_a_rename_and_a_sync_while_its_calendar_is_hidden(world, rcc, secret):
+    assert march(rcc) == []
+    world.store.rename_calendar(secret["calendar"], "Renamed")
+    assert march(rcc) == []
+    if world.on_eventkit:
+        world.store.resync()
+    world.configure()
+    assert rcc.data("get_event", id=secret["event"]["data"]["id"])["calendar"] == "Renamed"

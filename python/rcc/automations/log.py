@@ -8,6 +8,7 @@ from msgspec import Struct, field
 
 from rcc.errors import Code
 from rcc.state.database import Database
+from rcc.store.ids import Identity
 
 LogKind = Literal["run", "edit", "action"]
 # Why a run was skipped, or a schedule started again.
@@ -47,6 +48,7 @@ class LoggedMatch(Struct, array_like=True):
     calendar_ids: tuple[str, ...]
     at: str
     title: str
+    items: tuple[Identity, ...] = ()  # those in the title, in case one is moved to a hidden calendar
 
 
 class LogDetail(Struct, omit_defaults=True):

@@ -8,6 +8,7 @@ from rcc.replies.rows import Row, RowBuilder
 from rcc.replies.sizes import shorten
 from rcc.state.digests import digest_of
 from rcc.store.context import Context
+from rcc.store.ids import Identity, identity_of
 from rcc.times.zones import weekday_name
 from rcc.wire.records import Event, Item
 
@@ -33,6 +34,10 @@ class Match:
         named = [short_title(item) for item in self.items[:_ITEMS_NAMED]]
         more = f" and {rest} more" if (rest := len(self.items) - len(named)) else ""
         return " / ".join(named) + more + (f" ({self.note})" if self.note else "")
+
+    @property
+    def named_identities(self) -> tuple[Identity, ...]:
+        return tuple(map(identity_of, self.items[:_ITEMS_NAMED]))
 
     def iso_time(self, ctx: Context) -> str:
         return self.when if isinstance(self.when, str) else ctx.zone.iso(self.when)

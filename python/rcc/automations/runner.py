@@ -165,7 +165,10 @@ def _try_evaluate(
     try:
         evaluation = evaluate(ctx, stored.automation, stored.id, by_hand=entry.facts.due_at is None)
         listed = evaluation.new_matches[: stored.automation.max_matches]
-        found = [LoggedMatch(each.calendar_ids, each.iso_time(ctx), each.title) for each in listed]
+        found = [
+            LoggedMatch(each.calendar_ids, each.iso_time(ctx), each.title, each.named_identities)
+            for each in listed
+        ]
     except RccError as error:
         failure = error
     except Exception as error:

@@ -22,6 +22,7 @@ from rcc.planning.gather import STORE_FAILURES
 from rcc.replies.rows import Row, drop_empty
 from rcc.state.digests import digest_of
 from rcc.store.context import Context
+from rcc.store.lookup import is_in_hidden_calendar
 from rcc.writes.engine.history import operation_rows
 
 
@@ -126,7 +127,12 @@ def entry_row(ctx: Context, entry: LogEntry) -> Row | None:
     if facts.error:
         message = detail and detail.hidden_digest == digest_of(ctx.config.hidden_calendars) and detail.message
         row["error"] = drop_empty({"code": facts.error, "message": message})
-    found = [each for each in (detail.found if detail else ()) if may_show(ctx, *each.calendar_ids)]
+    found = [
+        each
+        for each in (detail.found if detail else ())
+        if may_show(ctx, *each.calendar_ids)
+        and not any(is_in_hidden_calendar(ctx, item) for item in each.items)
+    ]
     is_approval = entry.kind == "action" and entry.status == "done"
     return row | drop_empty(
         {

@@ -7,7 +7,7 @@ import tomlkit
 from tomlkit.items import Array
 
 from rcc.errors import RccError, quoted
-from rcc.settings import Settings, Toolset, parse_config
+from rcc.settings import KeptRestrictions, Settings, Toolset, parse_config
 from rcc.setup.files import read_if_present, replace_file
 from rcc.setup.findings import Finding
 
@@ -18,13 +18,16 @@ def switch_toolsets(settings: Settings, enable: Sequence[str], disable: Sequence
     on, off = _known(enable), _known(disable)
     if both := set(on) & set(off):
         raise RccError("invalid_argument", f"{min(both)} cannot be both enabled and disabled. Choose one.")
-    before = settings.config().toolsets
+    config = settings.config()
+    before = config.toolsets
     after = [name for name in dict.fromkeys([*before, *on]) if name not in off]
     listed = ", ".join(after) or "none"
     if set(after) == set(before):
         return Finding("toolsets", "ok", f"On: {listed}.")
     path = settings.config_path
     document = tomlkit.parse(read_if_present(path).decode("utf-8-sig"))
+    if isinstance(config, KeptRestrictions):  # a file without them would lift them
+        document.update(read_only=config.read_only, hidden_calendars=list(config.hidden_calendars))
     if isinstance(array := document.get("toolsets"), Array):  # edited in place, for the comments inside it
         for position in reversed(range(len(before))):
             if before[position] in off:

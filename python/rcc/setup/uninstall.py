@@ -20,6 +20,7 @@ from rcc.state.database import Database, StateError
 # RCC_HOME may be a folder that holds other things, so these patterns match only rcc's own files.
 _STATE = (
     "config.toml",
+    "config.last.toml",
     "write.lock",
     "queue.lock",
     "approval.lock",
@@ -62,7 +63,7 @@ def _restricts(settings: Settings) -> bool:
         config = settings.config()
     except RccError:
         return True
-    return config.read_only or bool(config.hidden_calendars)
+    return config.restricts
 
 
 def _keep_helper(settings: Settings) -> Iterator[Finding]:

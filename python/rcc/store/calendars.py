@@ -186,9 +186,9 @@ class Calendars:
 
     def register(self) -> None:
         """Give each calendar a short id, and record its present name, by which it is found again after a
-        sync.
+        sync. Hidden ones are included, so that ids in them work when they are shown again.
         """
-        identities = [self.identity(each) for each in self._visible.values()]
+        identities = [self.identity(each) for each in self._catalog.calendars]
         issued = self._ids.issue(identities)
         with suppress(StateError):  # a read does not depend on it
             for identity in identities:

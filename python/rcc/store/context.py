@@ -13,7 +13,7 @@ from rcc.settings import Settings
 from rcc.state.database import Database
 from rcc.state.lock import WriteLock
 from rcc.store.calendars import Calendars
-from rcc.store.ids import Ids
+from rcc.store.ids import Identity, Ids
 from rcc.store.last_seen import LastSeen, NotesRead
 from rcc.times.zones import local_zone
 from rcc.wire.calls import Call, Capability, Greeting, ListCalendars, Scan
@@ -90,6 +90,7 @@ class Context:
         self.previewed_states: dict[tuple[str, str | None], Item | None] = {}  # by short id and slot
         # In a batch: each series' modification stamp and revision from before the batch first wrote to it.
         self.stamps_before_batch: dict[str, tuple[float | None, int]] | None = None
+        self.found_hidden: dict[Identity, bool] = {}  # the answers of `lookup.is_in_hidden_calendar`
         self.tool = ""  # the name of the tool being run, set by dispatch
 
     def warn(self, code: str, message: str) -> None:

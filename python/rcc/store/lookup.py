@@ -66,6 +66,29 @@ def _find_after_sync(ctx: Context, kind: Kind, known: Identity) -> str | None:
     return same_place[0] if len(same_place) == 1 else None
 
 
+def is_in_hidden_calendar(ctx: Context, known: Identity) -> bool:
+    """Return whether an item that rcc once saw is now in a hidden calendar, and in no visible one.
+
+    It goes by the external id, because a move can change the native one.
+    """
+    if (
+        known.kind == "calendar"
+        or not ctx.config.hidden_calendars
+        or not ctx.calendars.hidden_ids(known.kind)
+    ):
+        return False
+    if known not in ctx.found_hidden:
+        with ctx.own_warnings():  # they are about other items
+            if known.external:
+                copies = ctx.call_helper(FindByExternalId(kind=known.kind, external_id=known.external))
+                places = {each.calendar_id for each in copies}
+            else:
+                item = _get(ctx, known.kind, known.native_id, None, False)
+                places = {item.calendar_id} if item else set()
+        ctx.found_hidden[known] = bool(places) and places <= ctx.calendars.hidden
+    return ctx.found_hidden[known]
+
+
 def record_split(ctx: Context, short_id: str, at: int, successor: str, shift: int) -> None:
     """Record that from the instant `at`, a series goes on as `successor`, `shift` seconds later."""
     ctx.database.query("INSERT OR REPLACE INTO splits VALUES (?, ?, ?, ?)", (short_id, at, successor, shift))

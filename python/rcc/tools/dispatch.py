@@ -11,6 +11,7 @@ import msgspec
 
 from rcc.errors import Code, Notice, RccError
 from rcc.replies.sizes import DATA_BYTES, REPLY_BYTES, fit_notes, shorten, size_of, take_fitting
+from rcc.settings import KeptRestrictions
 from rcc.store.context import Context, Runtime
 from rcc.tools.catalog import find_tool
 from rcc.tools.declaration import Reply
@@ -60,14 +61,30 @@ def run(runtime: Runtime, work: Callable[[Context], Reply], **options: Any) -> T
 
 
 def _run_work(ctx: Context, work: Callable[[Context], Reply]) -> Reply:
+    kept = _kept_restrictions(ctx)
     try:
-        return work(ctx)
+        reply = work(ctx)
     except RccError as error:
+        if kept:
+            error.message += f" {kept}"
         # An error reply has no warnings, so without this an unreadable item would look deleted.
         gaps = [each.message for each in ctx.unreadable_warnings()]
         if error.code == "not_found" and gaps:
             error.message += f" Or it could not be read. {' '.join(gaps[:3])}"
         raise
+    if kept:
+        ctx.warn("restrictions_kept", kept)
+    return reply
+
+
+def _kept_restrictions(ctx: Context) -> str | None:
+    """Return a message that says how to lift the restrictions, if they outlast the file that set them."""
+    if not isinstance(ctx.config, KeptRestrictions):
+        return None
+    return (
+        f"{ctx.runtime.settings.config_path} is missing or empty, so its last read_only and hidden_calendars "
+        "still apply. To lift them, the user can save it with any setting, such as `read_only = false`."
+    )
 
 
 def failure(error: RccError) -> ToolResult:

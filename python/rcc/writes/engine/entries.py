@@ -5,11 +5,12 @@ import json
 from msgspec.json import encode
 
 from rcc.store.context import Context
+from rcc.store.lookup import is_in_hidden_calendar
 from rcc.writes.calendars.changes import CalendarChange
 from rcc.writes.events.changes import EventChange
 from rcc.writes.events.occurrences import OccurrenceChange
 from rcc.writes.journal import EntryStatus, Journal, JournalEntry
-from rcc.writes.plan import Plan, Result
+from rcc.writes.plan import Plan, Result, load_plan
 from rcc.writes.reminders.changes import ReminderChange
 from rcc.writes.reminders.flags import FlagChange
 
@@ -35,6 +36,18 @@ def entry_for(
         intent=encode(plan.intent),
         result=encode(result) if result else None,
     )
+
+
+def is_hidden(ctx: Context, entry: JournalEntry) -> bool:
+    """Return whether an entry wrote to a hidden calendar, or its item has since been moved to one."""
+    if entry.touches(ctx.calendars.is_or_was_hidden):
+        return True
+    known = ctx.ids.identity(entry.item) if entry.item and ctx.calendars.hidden else None
+    if known is None or not is_in_hidden_calendar(ctx, known):
+        return False
+    # An item that rcc deleted was not moved. What the hidden calendar holds is another copy of it.
+    plan = load_plan(ctx, entry, CHANGE_TYPES) if entry.status == "done" and not entry.undone_by else None
+    return not plan or isinstance(plan.changes[0], OccurrenceChange) or plan.changes[0].after is not None
 
 
 def close_entry(

@@ -15,7 +15,7 @@ from rcc.helper.supervisor import MoveRefused
 from rcc.state.digests import digest_of
 from rcc.store.context import Context
 from rcc.writes.engine.attempt import Attempt, unknown_outcome
-from rcc.writes.engine.entries import CHANGE_TYPES, entry_for
+from rcc.writes.engine.entries import CHANGE_TYPES, entry_for, is_hidden
 from rcc.writes.engine.recovery import recover_open_entries
 from rcc.writes.engine.results import plan_reply
 from rcc.writes.journal import Journal, JournalEntry, JournalOperation, purge_expired_entries
@@ -129,7 +129,7 @@ class Operation:
     def _replay_or_resume(self, entry: JournalEntry) -> Result:
         """Return the stored reply of an entry that is done, or finish one that was partly saved."""
         ctx = self._ctx
-        if entry.touches(ctx.calendars.is_or_was_hidden):
+        if is_hidden(ctx, entry):
             raise RccError("not_found", "That write was already made, and its item can no longer be shown.")
         if entry.status == "done" and (result := load_result(entry)):
             undone = (

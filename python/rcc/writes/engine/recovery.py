@@ -9,7 +9,7 @@ import msgspec
 from rcc.errors import RccError
 from rcc.store.context import Context
 from rcc.writes.change import AnyChange
-from rcc.writes.engine.entries import CHANGE_TYPES, close_entry
+from rcc.writes.engine.entries import CHANGE_TYPES, close_entry, is_hidden
 from rcc.writes.engine.results import saved_result
 from rcc.writes.journal import EntryStatus, Journal, JournalEntry
 from rcc.writes.plan import Plan, Result, load_plan
@@ -24,9 +24,7 @@ def recover_entry(ctx: Context, entry: JournalEntry, plan: Plan) -> tuple[EntryS
     for kind in plan.changes[0].required_access():  # without it, the store only looks empty
         calendars.require_access(kind)
     try:
-        status = (
-            "unknown" if entry.touches(ctx.calendars.is_or_was_hidden) else infer_status(ctx, plan.changes)
-        )
+        status = "unknown" if is_hidden(ctx, entry) else infer_status(ctx, plan.changes)
     except RccError as error:
         if error.code != "outcome_unknown":
             raise

@@ -6,18 +6,14 @@ from rcc.store.fields import field_labels
 from rcc.wire.calls import ScanReminders
 from rcc.writes.change import AnyChange
 from rcc.writes.compare import current_calendar_id
-from rcc.writes.engine.entries import CHANGE_TYPES
+from rcc.writes.engine.entries import CHANGE_TYPES, is_hidden
 from rcc.writes.journal import Journal, JournalEntry, JournalOperation
 from rcc.writes.plan import Plan, load_plan
 
 
 def visible_entries(ctx: Context, operation: str) -> list[JournalEntry]:
-    """Return an operation's entries, without those that touched a hidden calendar."""
-    return [
-        entry
-        for entry in Journal(ctx.database).entries(operation)
-        if not entry.touches(ctx.calendars.is_or_was_hidden)
-    ]
+    """Return an operation's entries, without those that `hidden_calendars` hides."""
+    return [entry for entry in Journal(ctx.database).entries(operation) if not is_hidden(ctx, entry)]
 
 
 def can_undo(entry: JournalEntry) -> bool:
