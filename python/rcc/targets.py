@@ -9,6 +9,7 @@ from pydantic import Field
 
 from rcc.arguments import Arguments, Name
 from rcc.errors import RccError, quoted
+from rcc.replies.brief import brief_row
 from rcc.replies.rows import Row, RowBuilder, full_row
 from rcc.store.context import Context
 from rcc.store.lookup import fetch_event, fetch_reminder, follow_splits
@@ -119,19 +120,19 @@ def _single_match(ctx: Context, title: str, items: Sequence[T], among: str) -> T
     if len(found) == 1:
         return found[0]
     if found:
-        message = f"{len(found)} {among} are titled {quoted(title)}. Pass one candidate's id or locator."
+        message = f"{len(found)} {among} are titled {quoted(title)}. Pass one candidate's id."
         raise RccError("ambiguous_target", message, candidates=_candidates(ctx, found[:20]))
     message = f"{quoted(title)} is neither an id nor the whole title of one of the {among}."
     words = sought(title_words(title))
     if near := [item for item in items if words and has_words(item.title, words)]:
-        advice = "If a candidate is meant, pass its id or locator."
+        advice = "If a candidate is meant, pass its id."
         raise RccError("not_found", f"{message} {advice}", candidates=_candidates(ctx, near[:5]))
     raise RccError("not_found", f"{message} Search for it.")
 
 
 def _candidates(ctx: Context, items: Sequence[Item]) -> list[Row]:
     rows = RowBuilder(ctx, items)
-    return [rows.row(item) for item in items]
+    return [brief_row(rows.row(item), ctx.zone) for item in items]
 
 
 def _event_not_found(name: str) -> RccError:

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from rcc.wire.records import Person
 from tests.support.people import invited
 
 
@@ -65,3 +66,29 @@ def test_a_short_day_is_counted_in_real_minutes(world):
         world.connect().data("summarize_time", from_="2027-03-28", to="2027-03-28")["total_minutes"]
         == 23 * 60
     )
+
+
+def test_a_month_is_billed_by_client_and_week(world):
+    def with_(address):
+        return {"attendees": (Person(email=address), Person(email="me@example.com", is_me=True))}
+
+    world.store.put(
+        world.event(world.work, "Call", "2027-02-02T10:00", rule="FREQ=WEEKLY", **with_("a@acme.example")),
+        world.event(world.work, "Call", "2027-02-02T10:30", **with_("b@ACME.example")),
+        world.event(world.work, "Launch", "2027-02-07T22:00", "2027-02-08T01:00", **with_("c@bolt.example")),
+    )
+    client = world.connect()
+
+    def groups(**arguments):
+        return client.data("summarize_time", window="last_month", **arguments)["groups"]
+
+    def minutes(**arguments):
+        return [(each["name"], each["minutes"]) for each in groups(**arguments)]
+
+    assert {each["name"]: each["by_week"] for each in groups(group_by="domain", split_by="week")} == {
+        "acme.example": {"2027-02-01": 90, "2027-02-08": 60, "2027-02-15": 60, "2027-02-22": 60},
+        "bolt.example": {"2027-02-01": 120, "2027-02-08": 60},
+    }
+    assert minutes(group_by="week")[:2] == [("2027-02-01", 210), ("2027-02-08", 120)]
+    assert minutes(group_by="day", attendee="bolt") == [("2027-02-07", 120), ("2027-02-08", 60)]
+    assert minutes(group_by="month") == [("2027-02", 450)]

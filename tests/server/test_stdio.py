@@ -24,7 +24,7 @@ def test_the_tool_list_is_small_and_every_client_can_read_it(world):
     server.send({"id": 1, "method": "tools/list"})
     listing = server.receive()["result"]
     text = json.dumps(listing, separators=(",", ":"))
-    assert (len(listing["tools"]), len(text) <= 38_000) == (41, True), len(text)
+    assert (len(listing["tools"]), len(text) <= 38_000) == (42, True), len(text)
     assert not re.search(r'"\$ref"|"\$defs"|"pattern"|"outputSchema"', text)
     for tool in listing["tools"]:
         assert tool["inputSchema"].keys() - {"required"} == {"type", "properties"}

@@ -72,6 +72,6 @@ def report(outcome: "ToolResult", as_json: bool, show: ShowEnvelope | None = Non
 def _print_error(error: dict[str, Any]) -> None:
     print(f"rcc: {safe(error['message'])}", file=sys.stderr)
     for candidate in error.get("candidates", ()):
-        about = map(candidate.get, ("title", "source", "calendar", "list", "start_local", "due"))
-        line = "  ".join([candidate.get("locator") or candidate["id"], *filter(None, about)])
+        about = map(candidate.get, ("title", "source", "calendar", "list", "start", "due"))
+        line = "  ".join([candidate["id"], *filter(None, about)])
         print(f"  {safe(line)}", file=sys.stderr)

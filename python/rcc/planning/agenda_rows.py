@@ -5,14 +5,13 @@ from datetime import date, datetime
 from rcc.planning.busy import why_not_busy
 from rcc.planning.conflicts import Conflict
 from rcc.planning.meetings import Meeting
+from rcc.replies.brief import LOCATION_LENGTH, TITLE_LENGTH
 from rcc.replies.rows import Row, RowBuilder, drop_empty, is_overdue, priority_name
 from rcc.replies.sizes import shorten
 from rcc.store.context import Context
 from rcc.times.zones import DAY, Zone
 from rcc.wire.records import Item, Reminder
 
-TITLE_LENGTH = 200
-LOCATION_LENGTH = 100
 CONFLICT_EVENTS = 10
 
 

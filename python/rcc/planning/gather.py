@@ -64,8 +64,9 @@ class ItemReader:
         calendars: Sequence[str] | None,
         bounds: Interval,
         *,
-        part: Part = "answer",
+        part: Part | None = "answer",
         words: tuple[str, ...] = (),
+        attendee: str | None = None,
         limit: int | None = None,
     ) -> tuple[Sequence[Event], bool]:
         """Return the events in `bounds`, and whether there are more than `limit`.
@@ -75,7 +76,13 @@ class ItemReader:
         ids = self.ctx.calendars.select("event", calendars)
         return self._scan(
             ScanEvents(
-                calendar_ids=ids, start=bounds[0], end=bounds[1], parts=(part,), words=words, limit=limit
+                calendar_ids=ids,
+                start=bounds[0],
+                end=bounds[1],
+                parts=(part,) if part else (),
+                words=words,
+                attendee=attendee,
+                limit=limit,
             )
         )
 

@@ -1,8 +1,9 @@
-"""Totals the time spent in meetings, by calendar, attendee, weekday or title."""
+"""Totals the time spent in meetings, by calendar, guest, title or period."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Literal
 
 from rcc.planning.busy import is_busy, why_not_busy
@@ -12,12 +13,21 @@ from rcc.replies.sizes import DATA_BYTES, shorten, take_fitting
 from rcc.text import exact_key
 from rcc.times.intervals import Interval, minutes_in
 from rcc.times.ranges import Range
-from rcc.times.zones import DAY, WEEKDAYS, weekday_name
+from rcc.times.zones import DAY, WEEKDAYS, Zone, weekday_name
 
-GroupBy = Literal["calendar", "attendee", "weekday", "title"]
+Period = Literal["day", "week", "month"]
+GroupBy = Literal["calendar", "attendee", "domain", "title", "weekday", Period]
 
 _BRIEF_BYTES = 1_400  # of groups, so that the whole reply is under 2 KB
+_TABLE_BYTES = 9_000  # where they are periods or are split into them, since each of those is wanted
 _NAME_LENGTH = 80
+
+# What the period that holds a day is called. A week goes by its Monday.
+_PERIODS: dict[str, Callable[[date], str]] = {
+    "day": date.isoformat,
+    "week": lambda day: (day - DAY * day.weekday()).isoformat(),
+    "month": lambda day: day.isoformat()[:7],
+}
 
 
 @dataclass(slots=True)
@@ -29,7 +39,12 @@ class _Group:
 
 
 def summarize(
-    meetings: Sequence[Meeting], span: Range, by: GroupBy, label: Callable[[str], str], limit: int | None
+    meetings: Sequence[Meeting],
+    span: Range,
+    by: GroupBy,
+    label: Callable[[str], str],
+    limit: int | None,
+    split_by: Period | None = None,
 ) -> Row:
     """Return `summarize_time`'s data: the minutes in busy, timed meetings. `label` names a calendar by its
     id.
@@ -49,8 +64,15 @@ def summarize(
             group.intervals.append(part)
             group.meetings.add(meeting)
     rows = {key: _row(group) for key, group in groups.items()}
-    order = sorted(rows, key=WEEKDAYS.index if by == "weekday" else lambda key: (-rows[key]["minutes"], key))
-    kept = take_fitting([rows[key] for key in order[:limit]], DATA_BYTES if limit else _BRIEF_BYTES)
+    if by in _PERIODS:
+        order = sorted(rows)
+    else:
+        order = sorted(
+            rows, key=WEEKDAYS.index if by == "weekday" else lambda key: (-rows[key]["minutes"], key)
+        )
+    shown = [rows[key] | _split(groups[key], split_by, span.zone) for key in order[:limit]]
+    is_table = split_by or by in _PERIODS
+    kept = take_fitting(shown, DATA_BYTES if limit else _TABLE_BYTES if is_table else _BRIEF_BYTES)
     data: Row = {"total_minutes": minutes_in(counted.values()), "events": len(counted), "groups": kept}
     if rest := order[len(kept) :]:
         data["other"] = {
@@ -65,11 +87,11 @@ def _shares(
     meeting: Meeting, part: Range, by: GroupBy, label: Callable[[str], str]
 ) -> Iterator[tuple[str, str, str | None, Interval]]:
     """Yield the key, name, address and share of the time of each group that the meeting counts towards."""
-    whole, zone = (part.start, part.end), part.zone
-    if by == "weekday":
-        for day in part.days():
-            share = max(part.start, zone.midnight(day)), min(part.end, zone.midnight(day + DAY))
-            yield weekday_name(day), weekday_name(day), None, share
+    whole = part.start, part.end
+    if by == "weekday" or by in _PERIODS:
+        for day, share in _by_day(part):
+            period = _PERIODS.get(by, weekday_name)(day)
+            yield period, period, None, share
     elif by == "title":
         yield exact_key(meeting.event.title), meeting.event.title or "(no title)", None, whole
     else:
@@ -80,8 +102,28 @@ def _shares(
                 continue
             for person in filter(None, (*copy.attendees, copy.organizer)):
                 name = person.name or person.email
-                if name and not (person.is_me or person.is_resource or person.status == "declined"):
+                if not name or person.is_me or person.is_resource or person.status == "declined":
+                    continue
+                if by == "attendee":
                     yield (person.email or name).casefold(), name, person.email, whole
+                elif domain := (person.email or "").casefold().partition("@")[2]:
+                    yield domain, domain, None, whole
+
+
+def _by_day(part: Range) -> Iterator[tuple[date, Interval]]:
+    for day in part.days():
+        yield day, (max(part.start, part.zone.midnight(day)), min(part.end, part.zone.midnight(day + DAY)))
+
+
+def _split(group: _Group, period: Period | None, zone: Zone) -> Row:
+    """Return the field that gives a group's minutes in each period, in order."""
+    if period is None:
+        return {}
+    shares: dict[str, list[Interval]] = {}
+    for interval in group.intervals:
+        for day, share in _by_day(Range(*interval, zone)):
+            shares.setdefault(_PERIODS[period](day), []).append(share)
+    return {f"by_{period}": {name: minutes_in(shares[name]) for name in sorted(shares)}}
 
 
 def _row(group: _Group) -> Row:

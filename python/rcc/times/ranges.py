@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import Literal
+from typing import Literal, get_args
 
 from rcc.errors import RccError
 from rcc.times.parse import parse_moment
@@ -81,6 +81,18 @@ def window_range(window: Window, zone: Zone, now: int) -> Range:
     return Range.of_days(today + DAY * offset, today + DAY * (offset + length - 1), zone)
 
 
+def window_named(text: str) -> Window | None:
+    """Return the window of several days that text such as `last week` names, if it names one."""
+    name = text.strip().lower().replace(" ", "_")
+    return next((each for each in get_args(Window) if each == name and "_" in name), None)
+
+
+def days_around(before: int, after: int, zone: Zone, now: int) -> Range:
+    """Return the whole days from `before` days ago to `after` days from today."""
+    today = zone.day(now)
+    return Range.of_days(today - DAY * before, today + DAY * after, zone)
+
+
 def range_start(text: str, *, name: str, zone: Zone, now: int) -> int:
     moment = parse_moment(text, name=name, zone=zone, now=now)
     return zone.midnight(moment.day) if moment.at is None else moment.at
@@ -94,6 +106,28 @@ def range_end(text: str, *, name: str, zone: Zone, now: int, start: int | None =
     first_day = None if start is None else zone.day(start)
     moment = parse_moment(text, name=name, zone=zone, now=now, own_day=first_day, not_before=first_day)
     return zone.midnight(moment.day + DAY) if moment.at is None else moment.at
+
+
+def open_range(
+    prefix: str, start: str | None, end: str | None, zone: Zone, now: int
+) -> tuple[int | None, int | None]:
+    """Parse the arguments `PREFIX_from` and `PREFIX_to`. An end that is not given is None.
+
+    Either can be a window, and a window as the start alone is that whole window.
+    """
+    first = last = None
+    if start and (window := window_named(start)):
+        span = window_range(window, zone, now)
+        first, last = span.start, span.end
+    elif start:
+        first = range_start(start, name=f"{prefix}_from", zone=zone, now=now)
+    if end and (window := window_named(end)):
+        last = window_range(window, zone, now).end
+    elif end:
+        last = range_end(end, name=f"{prefix}_to", zone=zone, now=now, start=first)
+    if first is not None and last is not None and last <= first:
+        raise RccError("invalid_datetime", f"{prefix}_to is not after {prefix}_from. Swap them.")
+    return first, last
 
 
 def resolve_range(

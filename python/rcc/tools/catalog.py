@@ -24,6 +24,7 @@ _ROWS: tuple[tuple[str, tuple[Toolset, ...], str], ...] = (
     ("calendars", _REMINDERS, "list_reminder_lists"),
     ("events", _CALENDAR, "list_events search_events get_event"),
     ("reminders", _REMINDERS, "list_reminders search_reminders get_reminder"),
+    ("duplicates", _EITHER, "find_duplicates"),
     ("event_writes", _CALENDAR, "create_event update_event delete_event"),
     ("event_writes", _CALENDAR, "create_events update_events delete_events"),
     ("reminder_writes", _REMINDERS, "create_reminder update_reminder complete_reminder delete_reminder"),
@@ -84,6 +85,8 @@ def _load(name: str) -> Tool:
             from rcc.tools import events as module
         case "reminders":
             from rcc.tools import reminders as module
+        case "duplicates":
+            from rcc.tools import duplicates as module
         case "event_writes":
             from rcc.tools import event_writes as module
         case "reminder_writes":

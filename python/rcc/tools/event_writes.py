@@ -7,12 +7,12 @@ from pydantic import Field
 from rcc.store.context import Context
 from rcc.tools.declaration import Reply, tool
 from rcc.tools.schema import Like
-from rcc.tools.writing import OPTIONS, BatchSize, ByIds, write_many, write_one
-from rcc.writes.arguments import CreateEventArgs, DeleteEventArgs, RecurrenceScope, UpdateEventArgs, WriteArgs
+from rcc.tools.writing import OPTIONS, BatchArgs, BatchSize, ByIds, write_many, write_one
+from rcc.writes.arguments import CreateEventArgs, DeleteEventArgs, RecurrenceScope, UpdateEventArgs
 from rcc.writes.events import planners
 
 
-class CreateEventsArgs(WriteArgs):
+class CreateEventsArgs(BatchArgs):
     items: Annotated[list[Annotated[Any, Like(CreateEventArgs, OPTIONS)]], BatchSize]
 
 

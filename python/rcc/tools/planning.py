@@ -1,7 +1,7 @@
 """Declares the tools for the agenda, free time, time summaries and date arithmetic."""
 
 from datetime import datetime
-from typing import Annotated, get_args
+from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -13,12 +13,12 @@ from rcc.planning.free import FreeTimeQuery, find_free_gaps
 from rcc.planning.gather import ItemReader, scan_bounds
 from rcc.planning.hours import DAY_NAMES, Hours, day_names
 from rcc.planning.meetings import meetings_of
-from rcc.planning.summary import GroupBy, summarize
+from rcc.planning.summary import GroupBy, Period, summarize
 from rcc.replies.rows import Row
 from rcc.settings import DayName, minutes_of, short_day
 from rcc.store.context import Context
 from rcc.times.parse import exact_instant, parse_clock, parse_moment
-from rcc.times.ranges import Range, Window, window_range
+from rcc.times.ranges import Range, Window, window_named, window_range
 from rcc.times.zones import named_zone, utc_iso, weekday_name
 from rcc.tools.declaration import Reply, tool
 from rcc.tools.shared import Ranged, range_fields, search_words, zone_or_local
@@ -72,7 +72,9 @@ class FindFreeTimeArgs(PlanningArgs):
 
 class SummarizeTimeArgs(PlanningArgs):
     group_by: GroupBy = "calendar"
+    split_by: Period | None = Field(None, description="Within each group")
     text: Name | None = Field(None, description="Only events with these words")
+    attendee: Name | None = None
     limit: Limit | None = None
 
 
@@ -124,16 +126,22 @@ def find_free_time(ctx: Context, args: FindFreeTimeArgs) -> Reply:
 @tool("reads")
 def summarize_time(ctx: Context, args: SummarizeTimeArgs) -> Reply:
     """Total the minutes in busy, timed events (default this_week), overlaps counted once,
-    with the largest groups."""
+    in groups. domain is of guests' addresses."""
     span, reader = args.range_or(ctx, "this_week"), ItemReader(ctx)
     events, _ = reader.events(
         args.calendars,
         scan_bounds(ctx, span),
-        part="attendees" if args.group_by == "attendee" else "answer",
+        part="attendees" if args.group_by in ("attendee", "domain") else "answer",
         words=search_words(args.text) if args.text else (),
+        attendee=args.attendee and " ".join(search_words(args.attendee)),
     )
     data = summarize(
-        meetings_of(ctx, events, span.zone), span, args.group_by, ctx.calendars.label, args.limit
+        meetings_of(ctx, events, span.zone),
+        span,
+        args.group_by,
+        ctx.calendars.label,
+        args.limit,
+        args.split_by,
     )
     return _covering(ctx, span, data | ({"incomplete": ["events"]} if reader.faults else {}), span)
 
@@ -143,8 +151,7 @@ def resolve_date(ctx: Context, args: ResolveDateArgs) -> Reply:
     """Work out a date: from base (default today), add, then go to weekday or nth.
     Tuesday next week is base next_week, weekday tue. Weeks start on Monday."""
     zone, base = zone_or_local(ctx, args.time_zone), args.base or "today"
-    windows: dict[str, Window] = {name: name for name in get_args(Window)}
-    if window := windows.get(base.strip().lower().replace(" ", "_")):
+    if window := window_named(base):
         start, at = window_range(window, zone, ctx.now).first_day, None
     else:
         moment = parse_moment(base, name="base", zone=zone, now=ctx.now)

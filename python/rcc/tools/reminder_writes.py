@@ -8,20 +8,19 @@ from rcc.arguments import Name
 from rcc.store.context import Context
 from rcc.tools.declaration import Reply, tool
 from rcc.tools.schema import Like
-from rcc.tools.writing import OPTIONS, BatchSize, ByIds, write_many, write_one
+from rcc.tools.writing import OPTIONS, BatchArgs, BatchSize, ByIds, write_many, write_one
 from rcc.writes.arguments import (
     CompleteReminderArgs,
     CreateReminderArgs,
     DeleteReminderArgs,
     UpdateReminderArgs,
-    WriteArgs,
 )
 from rcc.writes.plan import Plan
 from rcc.writes.reminders import planners
 from rcc.writes.reminders.flags import flag_created
 
 
-class CreateRemindersArgs(WriteArgs):
+class CreateRemindersArgs(BatchArgs):
     items: Annotated[list[Annotated[Any, Like(CreateReminderArgs, OPTIONS)]], BatchSize]
 
 
@@ -37,7 +36,7 @@ class DeleteRemindersArgs(ByIds):
     items: Annotated[list[Annotated[Any, Like(DeleteReminderArgs, OPTIONS)]], BatchSize] | None = None
 
 
-class CompleteRemindersArgs(WriteArgs):
+class CompleteRemindersArgs(BatchArgs):
     ids: Annotated[list[Name], BatchSize]
     completed: bool = True
 

@@ -4,10 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Annotated, Any, TypeVar
 
+from msgspec.structs import replace
 from pydantic import Field
 
 from rcc.arguments import Name
 from rcc.errors import RccError
+from rcc.replies.brief import brief_row
 from rcc.store.context import Context
 from rcc.times.slots import SLOT
 from rcc.tools.declaration import Reply
@@ -22,10 +24,20 @@ BatchSize = Field(max_length=MAX_ITEMS)
 OPTIONS = tuple(WriteArgs.model_fields)  # these say how to write, and not what
 
 
-class ByIds(WriteArgs):
+class BatchArgs(WriteArgs):
+    brief: bool | None = None
+
+    def replies_in_brief(self) -> bool:
+        return bool(self.brief)
+
+
+class ByIds(BatchArgs):
     """A batch that can name its targets in `ids`, in place of `items`, to do the same to each."""
 
     ids: Annotated[list[Name], BatchSize] | None = Field(None, description="Or locators. In place of items")
+
+    def replies_in_brief(self) -> bool:
+        return bool(self.ids) if self.brief is None else self.brief
 
     def batch_items(self, items: Sequence[object] | None, shared: Mapping[str, object]) -> Sequence[object]:
         """Return `items`, or else an item for each id with the `shared` arguments."""
@@ -55,7 +67,9 @@ def _once_each(names: list[str], scope: object) -> list[str]:
 
 
 def operation_for(ctx: Context, args: WriteArgs, *, undoes: str | None = None) -> Operation:
-    request = args.model_dump(exclude=set(OPTIONS), exclude_defaults=True) if args.idempotency_key else None
+    request = (
+        args.model_dump(exclude={*OPTIONS, "brief"}, exclude_defaults=True) if args.idempotency_key else None
+    )
     return Operation(ctx, ctx.tool, key=args.idempotency_key, request=request, undoes=undoes)
 
 
@@ -70,7 +84,7 @@ def write_one(ctx: Context, args: A, planner: Callable[[Context, A], Plan]) -> R
 
 def write_many(
     ctx: Context,
-    args: WriteArgs,
+    args: BatchArgs,
     items: Sequence[object],
     model: type[A],
     planner: Callable[[Context, A], Plan],
@@ -83,7 +97,8 @@ def write_many(
         item = model.parse(items[position])
         if item.idempotency_key:
             raise RccError("invalid_argument", "Give idempotency_key once, for the whole batch.")
-        return operation.run(position, partial(planner, ctx, item), dry_run=args.dry_run or item.dry_run)
+        result = operation.run(position, partial(planner, ctx, item), dry_run=args.dry_run or item.dry_run)
+        return replace(result, data=brief_row(result.data, ctx.zone)) if args.replies_in_brief() else result
 
     return batch_reply(ctx, args, operation, [partial(step, position) for position in range(len(items))])
 

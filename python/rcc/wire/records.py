@@ -18,13 +18,14 @@ Kind = Literal["event", "reminder"]
 Access = Literal["full", "not_determined", "denied", "restricted", "write_only"]
 Availability = Literal["busy", "free", "tentative", "unavailable"]
 Answer = Literal["unknown", "pending", "accepted", "declined", "tentative", "delegated"]
+Role = Literal["own", "host", "guest"]
 
 # What a read must ask for, because EventKit loads it with a round trip of its own.
 #   notes      notes, url, geo, conference_url (events); notes, url, location (reminders)
 #   alarms     alarms, place
 #   rule       rule
-#   answer     my_status, attendee_count
-#   attendees  attendees, organizer, and all that `answer` gives
+#   answer     my_status, attendee_count, organizer
+#   attendees  attendees, and all that `answer` gives
 Part = Literal["notes", "alarms", "rule", "answer", "attendees"]
 ALL_PARTS: tuple[Part, ...] = ("notes", "alarms", "rule", "attendees")
 
@@ -162,6 +163,13 @@ class Event(Item, frozen=True, kw_only=True):
     organizer: Person | None = None
     my_status: Answer | None = None  # None: the user is not among the attendees
     attendee_count: int = 0  # people other than the user
+
+    @property
+    def role(self) -> Role:
+        """`guest` if someone else is the organizer; otherwise `host` if it has guests, or else `own`."""
+        if self.organizer and not self.organizer.is_me:
+            return "guest"
+        return "host" if self.attendee_count else "own"
 
 
 class Reminder(Item, frozen=True, kw_only=True):

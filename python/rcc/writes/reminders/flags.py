@@ -136,7 +136,8 @@ def _report_flags(ctx: Context, rows: Sequence[Row], *, write: bool) -> None:
         found = flags_of(list(native_ids.values()), ctx.deadline, set_to=True if write else None)
         flags = dict(zip(native_ids, found, strict=True))
         for row in rows:
-            if write and flags.get(row["id"]) and (fresh := fetch_reminder(ctx, row["id"])):
+            is_stale = write and "version" in row and flags.get(row["id"])
+            if is_stale and (fresh := fetch_reminder(ctx, row["id"])):
                 row["version"] = full_row(ctx, fresh)["version"]
     except RccError as error:
         reason = error.message
