@@ -9,6 +9,8 @@ import subprocess
 
 import pytest
 
+from rcc.settings import Config
+from rcc.tools.catalog import offered_tools
 from tests.support.raw import RawServer, envelope_of, is_running, wait_until
 from tests.support.samples import seen, weekly_sync
 from tests.support.world import LAUNCH
@@ -24,7 +26,7 @@ def test_the_tool_list_is_small_and_every_client_can_read_it(world):
     server.send({"id": 1, "method": "tools/list"})
     listing = server.receive()["result"]
     text = json.dumps(listing, separators=(",", ":"))
-    assert (len(listing["tools"]), len(text) <= 38_000) == (42, True), len(text)
+    assert len(listing["tools"]) == len(offered_tools(Config())) and len(text) <= 38_000, len(text)
     assert not re.search(r'"\$ref"|"\$defs"|"pattern"|"outputSchema"', text)
     for tool in listing["tools"]:
         assert tool["inputSchema"].keys() - {"required"} == {"type", "properties"}

@@ -3,6 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
+from rcc.wire.records import Person
 from tests.support.client import codes
 from tests.support.samples import GUESTS, ME, march, seen, weekly_sync
 
@@ -141,3 +142,9 @@ def test_a_title_is_found_as_people_type_it(world, rcc):
     world.store.put(world.reminder(world.tasks, "Call Søren"), world.reminder(world.tasks, "Pay Mia’s tutor"))
     assert rcc.data("complete_reminder", id="call soren")["title"] == "Call Søren"
     assert codes(rcc.reply("create_reminder", title="Pay Mia's tutor")) == ["duplicate"]
+
+
+def test_a_ticket_that_names_only_its_issuer_can_be_changed(world, rcc):
+    issuer = Person(name="Box office", email="tickets@example.com")
+    world.store.put(world.event(world.work, "Concert", "2027-03-02T20:00", organizer=issuer))
+    assert rcc.data("update_event", id="Concert", on="2027-03-02", alarms=[60])["alarms"] == [60]

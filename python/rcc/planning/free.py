@@ -38,7 +38,7 @@ def find_free_gaps(ctx: Context, asked: Range, wanted: FreeTimeQuery) -> tuple[R
     zone, mine = asked.zone, wanted.hours[0]
     ctx.calendars.select("event", wanted.calendars)  # a wrong name is an error even where nothing is read
     start, end = future_part((asked.start, asked.end), ctx.now)
-    gaps, hours, events = _search(ctx, Range(start, end, zone), wanted)
+    gaps, hours, events = search_gaps(ctx, Range(start, end, zone), wanted)
     covered = Range(asked.start, gaps[wanted.limit][0], zone) if len(gaps) > wanted.limit else asked
     if not gaps_in(hours, [], wanted.minutes):
         ctx.warn("no_working_hours", _why_no_hours((start, end), wanted))
@@ -53,7 +53,7 @@ def find_free_gaps(ctx: Context, asked: Range, wanted: FreeTimeQuery) -> tuple[R
     return data, covered
 
 
-def _search(
+def search_gaps(
     ctx: Context, span: Range, wanted: FreeTimeQuery
 ) -> tuple[list[Interval], list[Interval], list[Event]]:
     """Read further ahead until there are enough gaps. Returns them, and the hours and events searched."""

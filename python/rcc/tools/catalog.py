@@ -19,6 +19,7 @@ _EITHER = _CALENDAR + _REMINDERS
 _ROWS: tuple[tuple[str, tuple[Toolset, ...], str], ...] = (
     ("planning", _EITHER, "get_agenda resolve_date"),
     ("planning", _CALENDAR, "find_free_time summarize_time"),
+    ("scheduling", _CALENDAR, "schedule_tasks"),
     ("calendars", _EITHER, "list_sources"),
     ("calendars", _CALENDAR, "list_calendars"),
     ("calendars", _REMINDERS, "list_reminder_lists"),
@@ -79,6 +80,8 @@ def _load(name: str) -> Tool:
     match _MODULE_OF[name]:
         case "planning":
             from rcc.tools import planning as module
+        case "scheduling":
+            from rcc.tools import scheduling as module
         case "calendars":
             from rcc.tools import calendars as module
         case "events":

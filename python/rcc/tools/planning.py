@@ -89,6 +89,12 @@ class ResolveDateArgs(Arguments):
     time_zone: Name | None = None
 
 
+def working_days(ctx: Context, window: Window | None, given: list[DayName] | None) -> list[DayName]:
+    """Return the days given, or else the user's working days. Asking about a weekend takes every day."""
+    usual = DAY_NAMES if (window or "").endswith("weekend") else ctx.config.working_days
+    return [day for day in DAY_NAMES if day in (given or usual)]
+
+
 @tool("reads")
 def get_agenda(ctx: Context, args: GetAgendaArgs) -> Reply:
     """What's on a day or week (default today), in one call: events, reminders due and overdue, conflicts,
@@ -111,8 +117,7 @@ def find_free_time(ctx: Context, args: FindFreeTimeArgs) -> Reply:
     """Find whole gaps of at least duration_minutes across all calendars (default next_7_days).
     Declined, canceled and free events don't block, nor all-day ones unless busy; the reply lists them."""
     asked = args.range_or(ctx, "next_7_days")
-    usual_days = DAY_NAMES if (args.window or "").endswith("weekend") else ctx.config.working_days
-    days = [day for day in DAY_NAMES if day in (args.days or usual_days)]
+    days = working_days(ctx, args.window, args.days)
     usual = ctx.config.working_hours
     # The user's usual hours are on their own clock, whichever zone the answer is shown in.
     hours = [Hours(asked.zone if args.working_hours else ctx.zone, args.working_hours or usual, days)]

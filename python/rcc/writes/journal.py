@@ -95,6 +95,14 @@ class Journal:
         where = f"WHERE item = ? AND {completion} ORDER BY rowid DESC LIMIT 1"
         return next(iter(self._entries(where, item)), None)
 
+    def items_created_by(self, tool: str, limit: int) -> list[str]:
+        """Return the short ids of the latest items that a tool created, newest first."""
+        sql = (
+            "SELECT item FROM operations JOIN entries ON operation = id "
+            "WHERE tool = ? AND action = 'create' AND item NOT NULL ORDER BY entries.rowid DESC LIMIT ?"
+        )
+        return [item for (item,) in self._database.query(sql, (tool, limit))]
+
     def changes(self, entry: JournalEntry) -> list[bytes]:
         sql = "SELECT body FROM changes WHERE operation = ? AND position = ? ORDER BY number"
         return [body for (body,) in self._database.query(sql, entry[:2])]

@@ -25,7 +25,7 @@ def refuse_invitations(events: Iterable[Event]) -> None:
     """Refuse to write to someone else's meeting."""
     for event in events:
         organizer = event.organizer
-        if organizer and not organizer.is_me:
+        if organizer and not organizer.is_me and event.attendees:  # a ticket may name only its issuer
             raise RccError(
                 "unsupported",
                 f"This is an invitation from {quoted(organizer.name or organizer.email or 'someone else')}, "

@@ -1,12 +1,13 @@
 """Warns when an event is put in the past or on top of another, and enforces `if_free`."""
 
-from collections.abc import Iterator
-from itertools import chain, islice
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from rcc.errors import RccError, quoted
 from rcc.planning.busy import is_busy
+from rcc.planning.gather import ItemReader
 from rcc.store.context import Context
-from rcc.wire.calls import ScanEvents
+from rcc.times.intervals import Interval
 from rcc.wire.records import Event, Timing
 from rcc.writes.events.series import Series, occurrence_of, slots_of
 
@@ -27,15 +28,25 @@ def check_timing(
         ctx.warn("in_the_past", f"It starts in the past; it is now {ctx.zone.iso(ctx.now)}. Check the date.")
     if not if_free and (timing.first_day or timing.start == timing.end or event.availability == "free"):
         return
-    clashes = [(each, False) for each in _busy_during(ctx, event, own_id)]
+    reader = ItemReader(ctx)
+    clashes = [(each, False) for each in _in_the_way(event, own_id, reader.events(None, _bounds(event))[0])]
     unnamed = len(clashes) - _NAMED
-    if series and unnamed <= 0:
+    others = [each for each in _coming_year(ctx, series) if each.timing != timing] if series else []
+    if unnamed <= 0:
         # One small query for each occurrence costs EventKit far less than reading the year.
-        others = (each for each in _coming_year(ctx, series) if each.timing != timing)
-        later = ((clash, True) for each in others for clash in _busy_during(ctx, each, own_id))
-        clashes += islice(later, _NAMED + 1 - len(clashes))
-    if if_free:
-        _require_nothing_unseen(ctx, event, series, own_id)
+        later = (
+            clash
+            for each in others
+            for clash in _in_the_way(each, own_id, reader.events(None, _bounds(each))[0])
+        )
+        clashes += ((each, True) for each in islice(later, _NAMED + 1 - len(clashes)))
+    if if_free and not clashes:
+        if any(_in_the_way(each, own_id, reader.hidden_events(_bounds(each))) for each in (event, *others)):
+            raise RccError("conflict", "That time is not free, so nothing was written.")
+        if reader.faults:
+            raise RccError(
+                "conflict", f"rcc cannot tell whether that time is free. {reader.faults[0].message}"
+            )
     if not clashes:
         return
     names = ", ".join(dict.fromkeys(_describe(ctx, each, dated=dated) for each, dated in clashes[:_NAMED]))
@@ -47,34 +58,15 @@ def check_timing(
     ctx.warn("overlap", f"It overlaps {names}{more}.")
 
 
-def _require_nothing_unseen(ctx: Context, event: Event, series: Series | None, own_id: str) -> None:
-    """Refuse to call a time free if a hidden calendar has an event then, or a calendar could not be read."""
-    if gaps := ctx.unreadable_warnings():
-        raise RccError("conflict", f"rcc cannot tell whether that time is free. {gaps[0].message}")
-    if hidden := ctx.calendars.hidden_ids("event"):
-        with ctx.own_warnings():  # they could name a hidden calendar
-            occurrences = chain([event], _coming_year(ctx, series) if series else ())
-            busy = any(_busy_during(ctx, each, own_id, hidden) for each in occurrences)
-            if busy or ctx.unreadable_warnings():
-                raise RccError("conflict", "That time is not free, so nothing was written.")
+def _bounds(event: Event) -> Interval:
+    return event.timing.start, max(event.timing.end, event.timing.start + 1)
 
 
-def _busy_during(ctx: Context, event: Event, own_id: str, calendar_ids: tuple[str, ...] = ()) -> list[Event]:
-    """Return the other busy events that overlap this one, in these calendars or else the visible ones."""
-    timing = event.timing
-    calendar_ids = calendar_ids or ctx.calendars.select("event", None)
-    scan = ScanEvents(
-        calendar_ids=calendar_ids,
-        start=timing.start,
-        end=max(timing.end, timing.start + 1),
-        parts=("answer",),
-        limit=200,
-    )
+def _in_the_way(event: Event, own_id: str, overlapping: Sequence[Event]) -> list[Event]:
+    """Return the overlapping events that take up time, other than the event itself."""
     # An occurrence that is moved on its own can land on another of its series.
     others = (
-        each
-        for each in ctx.call_helper(scan).items
-        if each.id != own_id or (event.detached and each.slot != event.slot)
+        each for each in overlapping if each.id != own_id or (event.detached and each.slot != event.slot)
     )
     return [each for each in others if is_busy(each) and each.timing.start < each.timing.end]
 
