@@ -244,3 +244,14 @@ def test_a_cancelled_batch_stops_after_the_item_under_way(world):
     server.process.stdin.close()
     assert (server.receive(), server.process.wait(10)) == (None, 0)
     assert (len(seen(rcc)), rcc.data("list_operations")[0]["status"]) == (1, "done")
+
+
+@one_helper
+def test_shared_arguments_are_explained_once_but_never_by_a_tool_that_is_not_offered(world):
+    def preview():
+        tool = next(each for each in world.connect().tools() if each.name == "preview_automation")
+        return "create_automation" in tool.description, "enum" in tool.input_schema["properties"]["trigger"]
+
+    assert preview() == (True, False)
+    world.configure("read_only = true")
+    assert preview() == (False, True)

@@ -107,7 +107,7 @@ def create_automation(ctx: Context, args: CreateAutomationArgs) -> Reply:
     return _reply_with(ctx, editing.create(ctx, args.given(), dry_run=args.dry_run), args.dry_run)
 
 
-@tool("changes")
+@tool("changes", like="create_automation")
 def update_automation(ctx: Context, args: UpdateAutomationArgs) -> Reply:
     """Change a rule's given fields; enabled: false pauses it."""
     stored = editing.update(ctx, args.id, args.given(), args.clear or (), dry_run=args.dry_run)
@@ -125,7 +125,7 @@ def delete_automation(ctx: Context, args: DeleteAutomationArgs) -> Reply:
     return Reply(reply.data | {"deleted": True}, reply.extra)
 
 
-@tool("reads")
+@tool("reads", like="create_automation")
 def preview_automation(ctx: Context, args: PreviewAutomationArgs) -> Reply:
     """Show what a saved rule (id), or these fields, would match now. Changes nothing."""
     stored = AutomationStore(ctx.database).find(args.id) if args.id else None

@@ -35,6 +35,7 @@ class Tool:
     arguments: type[Arguments]
     handler: Callable[[Context, Any], Reply]
     reaches_others: bool  # it can send something to other people
+    like: str | None  # a tool whose schema explains the arguments that the two share
 
     @property
     def title(self) -> str:
@@ -42,7 +43,7 @@ class Tool:
 
 
 def tool(
-    effect: Effect, *, reaches_others: bool = False
+    effect: Effect, *, reaches_others: bool = False, like: str | None = None
 ) -> Callable[[Callable[[Context, Any], Reply]], Tool]:
     """Make a tool of a function, taking its name, docstring and `args` annotation.
 
@@ -53,6 +54,6 @@ def tool(
     def declare(handler: Callable[[Context, Any], Reply]) -> Tool:
         description = " ".join(cleandoc(handler.__doc__ or "").split())
         arguments = handler.__annotations__["args"]
-        return Tool(handler.__name__, description, effect, arguments, handler, reaches_others)
+        return Tool(handler.__name__, description, effect, arguments, handler, reaches_others, like)
 
     return declare

@@ -26,7 +26,7 @@ class FindDuplicatesArgs(Paged, Ranged):
     across_calendars: bool = False
 
 
-@tool("reads")
+@tool("reads", like="get_agenda")
 def find_duplicates(ctx: Context, args: FindDuplicatesArgs) -> Reply:
     """Find events (default: a year each way) or open reminders with the same title and time. Each group says
     which copy to keep and what differs. Deleting the ids in removable (scope all) loses nothing."""

@@ -26,8 +26,8 @@ class DeleteEventsArgs(ByIds):
 
 
 class UpdateEventsArgs(DeleteEventsArgs):
-    items: Annotated[list[Annotated[Any, Like(UpdateEventArgs, OPTIONS)]], BatchSize] | None = Field(
-        None, description="Each as in update_event"
+    items: Annotated[list[Annotated[Any, Like()]], BatchSize] | None = Field(
+        None, description="Each has update_event's arguments"
     )
     set: dict[str, Any] | None = Field(
         None, description='For ids: update_event\'s fields, e.g. {"shift": "+1d"}'

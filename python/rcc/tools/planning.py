@@ -128,7 +128,7 @@ def find_free_time(ctx: Context, args: FindFreeTimeArgs) -> Reply:
     return _covering(ctx, asked, *find_free_gaps(ctx, asked, wanted))
 
 
-@tool("reads")
+@tool("reads", like="get_agenda")
 def summarize_time(ctx: Context, args: SummarizeTimeArgs) -> Reply:
     """Total the minutes in busy, timed events (default this_week), overlaps counted once,
     in groups. domain is of guests' addresses."""

@@ -25,7 +25,7 @@ class CreateRemindersArgs(BatchArgs):
 
 
 class UpdateRemindersArgs(ByIds):
-    items: Annotated[list[Annotated[Any, Like(UpdateReminderArgs, OPTIONS)]], BatchSize] | None = None
+    items: Annotated[list[Annotated[Any, Like()]], BatchSize] | None = None
     set: dict[str, Any] | None = Field(
         None, description='For ids: update_reminder\'s fields, e.g. {"due": "fri"}'
     )

@@ -44,7 +44,7 @@ class ScheduleTasksArgs(WriteArgs, Ranged):
     buffer_minutes: int = Field(0, ge=0, le=24 * 60)
 
 
-@tool("adds")
+@tool("adds", like="find_free_time")
 def schedule_tasks(ctx: Context, args: ScheduleTasksArgs) -> Reply:
     """Block free working time for tasks (default next_7_days), before each is due, most urgent first.
     Each takes an id or a title. One undo; a task that already has a block keeps it."""

@@ -14,9 +14,12 @@ _TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", dict:
 
 
 class Like:
-    """Marks a batch's items as taking the arguments of `model`, except those in `without`."""
+    """Marks a batch's items as taking the arguments of `model`, except those in `without`.
 
-    def __init__(self, model: type[BaseModel], without: tuple[str, ...] = ()) -> None:
+    With no model they are plain objects, and the tool's description says whose arguments they take.
+    """
+
+    def __init__(self, model: type[BaseModel] | None = None, without: tuple[str, ...] = ()) -> None:
         self.model = model
         self.without = without
 
@@ -34,8 +37,19 @@ def input_schema(model: type[BaseModel]) -> dict[str, Any]:
     return {"type": "object", "properties": properties} | ({"required": required} if required else {})
 
 
+def without_repeats(schema: dict[str, Any], explained: dict[str, Any]) -> dict[str, Any]:
+    """Return a schema that gives only the type of each argument that is the same in `explained`."""
+    known = explained["properties"]
+    shown = {
+        name: _bare(each) if known.get(name) == each else each for name, each in schema["properties"].items()
+    }
+    return schema | {"properties": shown}
+
+
 def _schema(annotation: Any) -> dict[str, Any]:
     if get_origin(annotation) is Annotated and isinstance(like := get_args(annotation)[1], Like):
+        if like.model is None:
+            return {"type": "object"}
         whole = input_schema(like.model)
         bare = {name: _bare(each) for name, each in whole["properties"].items() if name not in like.without}
         return whole | {"properties": bare}
@@ -53,7 +67,7 @@ def _schema(annotation: Any) -> dict[str, Any]:
 
 
 def _bare(schema: dict[str, Any]) -> dict[str, Any]:
-    """Return only a property's type. The tool for a single item has its description."""
+    """Return only a property's type, where another tool has its description."""
     if "items" in schema:
         return {"type": "array", "items": _bare(schema["items"])}
     return {key: value for key, value in schema.items() if key in ("type", "anyOf")}
