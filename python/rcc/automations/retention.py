@@ -1,6 +1,7 @@
 """Removes what has expired from the state database. The idle tick imports this, so it must import little."""
 
 from rcc.state.database import Database
+from rcc.state.expiry import is_time_to_erase
 from rcc.writes.journal import UNDO_SECONDS, purge_expired_entries
 
 _EXPIRED = "status IN ('pending', 'approved') AND expires_at <= ?1"
@@ -13,6 +14,13 @@ def purge_expired(database: Database, now: int) -> None:
     Each step reads before it writes, so that the usual call takes no write lock.
     """
     purge_expired_entries(database, now)
+    ((first_expiry,),) = database.query(
+        "SELECT min(expiry) FROM (SELECT min(at) + ? AS expiry FROM rule_log WHERE detail IS NOT NULL "
+        "UNION ALL SELECT min(expires_at) FROM actions WHERE status IN ('pending', 'approved'))",
+        (UNDO_SECONDS,),
+    )
+    if not is_time_to_erase(database, "automations", now, first_expiry):
+        return
     if database.query(f"SELECT 1 FROM actions WHERE {_EXPIRED} LIMIT 1", (now,)):
         with database.transaction():
             database.query(

@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from rcc.state.database import Database
+from rcc.state.expiry import is_time_to_erase
+from rcc.state.texts import load_texts, store_texts
 
 UNDO_SECONDS = 7 * 86_400
 KEY_SECONDS = 30 * 86_400
@@ -42,6 +44,10 @@ class JournalEntry(NamedTuple):
     undone_by: str | None  # an operation's id
     intent: bytes | None  # `plan.Intent` as JSON, until undo expires
     result: bytes | None  # `plan.Result` as JSON
+
+    @property
+    def saved_nothing(self) -> bool:
+        return self.action == "none" or self.status == "failed"
 
     def touches(self, accepts: Callable[[str], bool]) -> bool:
         """Return whether `accepts` is true of the native id of any calendar that this entry wrote to."""
@@ -102,10 +108,15 @@ class Journal:
             "WHERE tool = ? AND action = 'create' AND item NOT NULL ORDER BY entries.rowid DESC LIMIT ?"
         )
         return [item for (item,) in self._database.query(sql, (tool, limit))]
+    def was_undeleted(self, item: str) -> bool:
+        """Return whether undo has brought back the item with this short id."""
+        return bool(
+            self._entries("WHERE item = ? AND action = 'delete' AND undone_by NOT NULL LIMIT 1", item)
+        )
 
     def changes(self, entry: JournalEntry) -> list[bytes]:
         sql = "SELECT body FROM changes WHERE operation = ? AND position = ? ORDER BY number"
-        return [body for (body,) in self._database.query(sql, entry[:2])]
+        return [load_texts(self._database, body) for (body,) in self._database.query(sql, entry[:2])]
 
     def open(self, operation: JournalOperation, entry: JournalEntry, changes: Iterable[bytes]) -> None:
         """Record an entry and its changes durably, before the first save. It replaces an attempt that
@@ -163,8 +174,9 @@ class Journal:
 
     def _put_changes(self, entry: JournalEntry, changes: Iterable[tuple[int, bytes]]) -> None:
         for number, body in changes:
+            stored = store_texts(self._database, body, entry.at)
             self._database.query(
-                "INSERT OR REPLACE INTO changes VALUES (?, ?, ?, ?)", (*entry[:2], number, body)
+                "INSERT OR REPLACE INTO changes VALUES (?, ?, ?, ?)", (*entry[:2], number, stored)
             )
 
     def _operations(self, where: str, *values: object) -> list[JournalOperation]:
@@ -188,10 +200,16 @@ def purge_expired_entries(database: Database, now: int) -> None:
     limits = (now - UNDO_SECONDS, now - KEY_SECONDS)
     old_entries = "SELECT operation, position FROM entries WHERE intent IS NOT NULL AND at < ?1"
     old_keys = "SELECT id FROM operations WHERE key IS NOT NULL AND at < ?2"
-    if not database.query(f"SELECT 1 WHERE EXISTS ({old_entries}) OR EXISTS ({old_keys})", limits):
+    ((first_expiry,),) = database.query(
+        "SELECT min(expiry) + 1 FROM (SELECT min(at) + ? AS expiry FROM entries WHERE intent IS NOT NULL "
+        "UNION ALL SELECT min(at) + ? FROM operations WHERE key IS NOT NULL)",
+        (UNDO_SECONDS, KEY_SECONDS),
+    )
+    if not is_time_to_erase(database, "journal", now, first_expiry):
         return
     with database.transaction() as connection:
         connection.execute(f"DELETE FROM changes WHERE (operation, position) IN ({old_entries})", limits[:1])
+        connection.execute("DELETE FROM texts WHERE at < ?1", limits[:1])
         connection.execute(
             "UPDATE entries SET intent = NULL, status = iif(status = 'open', 'unknown', status), "
             "result = iif((SELECT key FROM operations WHERE id = operation) IS NULL, NULL, result) "
