@@ -39,10 +39,14 @@ def _new_alarm(trigger: Property) -> Component:
 def _timed_alarms(
     component: Component, codec: DateCodec, anchors: Anchors
 ) -> Iterator[tuple[Component, Alarm]]:
-    """Yield each timed VALARM with its record. An unreadable one is skipped, so edits leave it alone."""
+    """Yield each timed VALARM with its record.
+
+    One that is unreadable or sends an e-mail is skipped, so edits leave it alone: a record could not say
+    what would be lost with it.
+    """
     for child in component.children:
         trigger = child.get("TRIGGER")
-        if child.name != "VALARM" or trigger is None or child.keyword("ACTION") == "NONE":
+        if child.name != "VALARM" or trigger is None or child.keyword("ACTION") in ("NONE", "EMAIL"):
             continue
         if child.get(_PROXIMITY) or child.get("PROXIMITY"):
             continue
@@ -60,8 +64,18 @@ def read_alarms(component: Component, codec: DateCodec, anchors: Anchors) -> tup
     return tuple(alarm for _, alarm in _timed_alarms(component, codec, anchors))
 
 
-def write_alarms(component: Component, alarms: tuple[Alarm, ...], codec: DateCodec, anchors: Anchors) -> None:
-    """Replace the timed alarms. One that stays keeps its VALARM, with whatever other programs put there."""
+def write_alarms(
+    component: Component,
+    alarms: tuple[Alarm, ...],
+    codec: DateCodec,
+    anchors: Anchors,
+    *,
+    moving: bool = False,
+) -> None:
+    """Replace the timed alarms. One that stays keeps its VALARM, with whatever other programs put there.
+
+    So does one that goes from one fixed time to another or, if the alarms are only `moving`, any.
+    """
     stored = list(_timed_alarms(component, codec, anchors))
     timed = {child for child, _ in stored}
     component.children = [child for child in component.children if child not in timed]
@@ -70,12 +84,19 @@ def write_alarms(component: Component, alarms: tuple[Alarm, ...], codec: DateCod
         if kept := next((pair for pair in stored if pair[1] == alarm), None):
             stored.remove(kept)
             component.children.append(kept[0])
-        elif alarm.at is not None:
-            component.children.append(_new_alarm(_trigger_at(utc_text(alarm.at))))
+            continue
+        if alarm.at is not None:
+            trigger = _trigger_at(utc_text(alarm.at))
         elif alarm.offset is not None:
-            component.children.append(_new_alarm(Property("TRIGGER", related, duration_text(alarm.offset))))
+            trigger = Property("TRIGGER", related, duration_text(alarm.offset))
         else:
             raise Refusal("invalid_argument", "An alarm needs an offset or an instant.")
+        spare = (pair for pair in stored if pair[1] not in alarms and (moving or (alarm.at and pair[1].at)))
+        if moved := next(spare, None):
+            stored.remove(moved)
+            moved[0].put(trigger)
+            moved[0].remove("ACKNOWLEDGED")
+        component.children.append(moved[0] if moved else _new_alarm(trigger))
 
 
 def move_absolute_alarms(component: Component, codec: DateCodec, moved: tuple[Alarm, ...]) -> None:

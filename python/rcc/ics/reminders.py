@@ -112,7 +112,7 @@ def write_reminder(item: IcsItem, fields: ReminderFields) -> None:
         write_alarms(todo, fields.alarms, codec, anchors)
     elif redated and old.alarms != read_alarms(todo, codec, anchors):
         # Offsets count from the due time, so a trigger that is stored against DTSTART must be rewritten.
-        write_alarms(todo, old.alarms, codec, anchors)
+        write_alarms(todo, old.alarms, codec, anchors, moving=True)
     if fields.place is not UNSET and fields.place != old.place:
         write_place(todo, fields.place)
     _write_completion(todo, fields)

@@ -23,6 +23,9 @@ _LINE_ENDING = re.compile(rb"\r*+\n|\r")
 _LINE = re.compile(r'([\w.-]++)[ \t]*+((?:;(?:[^":]++|"[^"]*+")*+)?):(.*)', re.ASCII)
 _PARAMETER = re.compile(r';\s*+([\w-]++)\s*+=((?:[^";]++|"[^"]*+")*+)')
 
+# Parameters that say how to read a value, or hold a copy of it, and so must not outlast it.
+_ABOUT_THE_VALUE = ("VALUE", "TZID", "RELATED", "ENCODING", "CHARSET", "ALTREP", "X-RCC-EXACT")
+
 
 class Property(NamedTuple):
     """One content line. `parameters` is verbatim, with its leading `;`. A malformed line has no `name`."""
@@ -78,7 +81,10 @@ class Component:
         self.properties.setdefault(line.name, []).append(line)
 
     def put(self, line: Property) -> None:
-        """Replace every property of this name with `line`."""
+        """Replace every property of this name with `line`, keeping parameters such as LANGUAGE."""
+        if (old := self.get(line.name)) and old.parameters:
+            own = (key.upper() for key, _ in _PARAMETER.findall(line.parameters))
+            line = line._replace(parameters=old.without(*_ABOUT_THE_VALUE, *own) + line.parameters)
         self.properties[line.name] = [line]
 
     def set(self, name: str, value: str) -> None:

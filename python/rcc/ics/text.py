@@ -55,9 +55,8 @@ def write_text(component: Component, name: str, text: str | None) -> None:
     if not text:
         component.remove(name)
         return
-    old, shown = component.get(name), _printable(text)
-    kept = old.without(_EXACT, "ALTREP") if old else ""  # both parameters hold the old text
-    component.put(Property(name, kept + _exact_parameter(text, shown), shown.translate(_ESCAPES)))
+    shown = _printable(text)
+    component.put(Property(name, _exact_parameter(text, shown), shown.translate(_ESCAPES)))
 
 
 def read_url(component: Component) -> str | None:
