@@ -42,6 +42,8 @@ class Collection:
         for indexed in self._files.values():
             self._register(indexed)
         self._scanned = False
+        self.batch: int | None = None  # of the call that is being answered
+        self._scanned_for: tuple[int | None, disk.Stamp | None] = (None, None)  # batch, and directory's stamp
         self._failure: str | None = None
 
     def entries(self) -> Iterator[IndexEntry]:
@@ -96,8 +98,12 @@ class Collection:
     def rescan(self) -> None:
         """Reread the files that were added, changed or removed.
 
-        This takes a `stat` of every file, since an edit in place does not change the directory's own.
+        This takes a `stat` of every file, since an edit in place does not change the directory's own. A
+        batch does that once, and again only if another program adds, removes or replaces a file.
         """
+        if self.is_scanned_for_batch():
+            return
+        self.note_scanned()
         try:
             stamps, self._failure = self._stamps(), None
         except OSError as error:
@@ -106,6 +112,18 @@ class Collection:
         stale = [key for key, stamp in stamps.items() if key not in files or files[key].stamp != stamp]
         self._update([*stale, *(files.keys() - stamps.keys())])
         self._scanned = True
+
+    def is_scanned_for_batch(self) -> bool:
+        return self.batch is not None and self._scanned_for == (self.batch, self._directory_stamp())
+
+    def note_scanned(self) -> None:
+        self._scanned_for = (self.batch, self._directory_stamp())
+
+    def _directory_stamp(self) -> disk.Stamp | None:
+        try:
+            return disk.stamp_of(self.directory.stat())
+        except OSError:
+            return None
 
     def reread(self, path: Path) -> None:
         self._update([_key(path.name)])

@@ -7,7 +7,7 @@ from rcc.folder import disk
 from rcc.folder.collection import Collection
 from rcc.folder.entries import IndexEntry
 from rcc.folder.lookups import event_at, full_record
-from rcc.folder.saving import ItemEdit, check_expected, restore_original, save_new, writable_collection
+from rcc.folder.saving import ItemEdit, restore_original, save_new, writable_collection
 from rcc.folder.store import Vdir
 from rcc.ics import edit_series
 from rcc.ics.document import Document
@@ -27,7 +27,7 @@ def _open(store: Vdir, call: UpdateEvent | DeleteEvent) -> tuple[ItemEdit, str |
     """Open the event for editing, and return it with the call's slot, or None for the whole event."""
     edit = ItemEdit.open(store, "event", call.id)
     series = read_series(edit.item)
-    check_expected(event_at(series, call.slot), call.expect)
+    edit.check_expected(event_at(series, call.slot), call.expect, call.slot)
     if call.slot is None and call.span == "this" and series.recurs:
         raise Refusal("invalid_argument", "One occurrence of a series needs its slot.")
     whole = call.slot is None or (call.span == "future" and edit_series.is_first_slot(series, call.slot))
@@ -47,7 +47,20 @@ def create_event(store: Vdir, call: CreateEvent) -> Event:
     return _saved_event(store, collection, save_new(collection, item))
 
 
+def _restore(store: Vdir, call: UpdateEvent, original: str) -> Event:
+    edit = ItemEdit.open(store, "event", call.id)
+    series = read_series(edit.item)
+    if call.expect is not None:
+        edit.check_expected(event_at(series, call.slot), call.expect, call.slot)
+    elif call.slot is not None and series.occurrence(call.slot):
+        raise Refusal("conflict", "That occurrence is back already.")
+    destination = edit.destination(UNSET if call.slot else call.fields.calendar_id)
+    return _saved_event(store, destination, edit.restore(original, destination, call.slot), call.slot)
+
+
 def update_event(store: Vdir, call: UpdateEvent) -> Event:
+    if call.original is not None:
+        return _restore(store, call, call.original)
     edit, slot = _open(store, call)
     destination = edit.destination(call.fields.calendar_id)
     if slot is None:

@@ -76,9 +76,12 @@ class Layout:
         self.locations: dict[str, CalendarLocation] = {}
         self.problems: dict[Path, str] = {}
         self._cache = cache
+        self._relist = True
         self._known: dict[Path, tuple[disk.Stamp | None, Any]] = {}
 
-    def refresh(self) -> None:
+    def refresh(self, *, relist: bool = True) -> None:
+        """Read the folder again. Without `relist`, a collection is taken to have no new subfolders."""
+        self._relist = relist
         try:
             names = sorted(each.name for each in self.root.iterdir() if each.name[0] != ".")
         except OSError as error:
@@ -123,7 +126,14 @@ class Layout:
     def _add_top_level(self, name: str) -> None:
         path = self.root / name
         if stat.S_ISDIR(path.stat().st_mode):
-            listing = self._cached(path, _list)
+            listing = self._known.get(path, (None, None))[1]
+            if (
+                self._relist
+                or not isinstance(listing, DirectoryListing)
+                or listing.is_account
+                or not listing.has_items
+            ):
+                listing = self._cached(path, _list)
             if listing.has_items or not listing.is_account:
                 self._add_collection(name, LOCAL)
             if listing.is_account:

@@ -10,6 +10,7 @@ from rcc.folder.store import Vdir
 from rcc.folder.views import R, fingerprint, with_parts
 from rcc.ics.document import Document, IcsItem
 from rcc.ics.failures import Refusal
+from rcc.ics.originals import components_at, content_digest
 from rcc.ics.series import IcsSeries
 from rcc.wire.calls import FindByExternalId, FindExceptions, GetEvent, GetReminder, ItemRef, SeriesExceptions
 from rcc.wire.records import ALL_PARTS, Event, Reminder
@@ -43,27 +44,40 @@ def parse_item(store: Vdir, collection: Collection, entry: IndexEntry) -> tuple[
     raise changed_meanwhile()
 
 
-def _original(store: Vdir, collection: Collection, entry: IndexEntry) -> str:
-    """Return the item's iCalendar text, from which undo can restore it: the file itself, where possible."""
+def whole_fingerprint(item: IcsItem, slot: str | None) -> str:
+    """Return the fingerprint that comes with an original: of the item, or of its occurrence at `slot`."""
+    return content_digest(components_at(item, slot))
+
+
+def _read(
+    store: Vdir, collection: Collection, entry: IndexEntry, record: R, call: GetEvent | GetReminder
+) -> R:
+    full = full_record(store, collection, entry, record)
+    if not call.with_original:
+        return full
     item, data = parse_item(store, collection, entry)
+    slot = call.slot if isinstance(call, GetEvent) else None
+    return replace(full, original=_original(item, data), fingerprint=whole_fingerprint(item, slot))
+
+
+def _original(item: IcsItem, data: bytes) -> str:
+    """Return the item's iCalendar text, from which undo can restore it: the file itself, where possible."""
     if len(item.document.contents()) == len(item.components):
         try:
             return data.decode()
         except UnicodeDecodeError:  # folded inside a character
             pass
-    return item.extract().document.render().decode()
+    return item.extract().document.render(define_zones=False).decode()
 
 
 def get_event(store: Vdir, call: GetEvent) -> Event:
     collection, entry = store.find("event", call.id)
-    event = full_record(store, collection, entry, event_at(entry.event(), call.slot))
-    return replace(event, original=_original(store, collection, entry)) if call.with_original else event
+    return _read(store, collection, entry, event_at(entry.event(), call.slot), call)
 
 
 def get_reminder(store: Vdir, call: GetReminder) -> Reminder:
     collection, entry = store.find("reminder", call.id)
-    reminder = full_record(store, collection, entry, entry.reminder())
-    return replace(reminder, original=_original(store, collection, entry)) if call.with_original else reminder
+    return _read(store, collection, entry, entry.reminder(), call)
 
 
 def find_exceptions(store: Vdir, call: FindExceptions) -> SeriesExceptions:

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from rcc.folder import disk
 from rcc.folder.lookups import full_record
-from rcc.folder.saving import ItemEdit, check_expected, restore_original, save_new, writable_collection
+from rcc.folder.saving import ItemEdit, restore_original, save_new, writable_collection
 from rcc.folder.store import Vdir
 from rcc.ics.document import Document
 from rcc.ics.failures import Refusal
@@ -31,8 +31,11 @@ def create_reminder(store: Vdir, call: CreateReminder) -> Reminder:
 def update_reminder(store: Vdir, call: UpdateReminder) -> Reminder:
     edit = ItemEdit.open(store, "reminder", call.id)
     before = read_reminder(edit.item)
-    check_expected(before, call.expect)
+    edit.check_expected(before, call.expect)
     destination, done = edit.destination(call.fields.calendar_id), None
+    if call.original is not None:
+        entry = edit.restore(call.original, destination)
+        return full_record(store, destination, entry, entry.reminder())
     edited = replace(call.fields, calendar_id=UNSET) != ReminderFields()
     if edited:
         write_reminder(edit.item, call.fields)
@@ -48,6 +51,6 @@ def update_reminder(store: Vdir, call: UpdateReminder) -> Reminder:
 
 def delete_reminder(store: Vdir, call: DeleteReminder) -> Deleted:
     edit = ItemEdit.open(store, "reminder", call.id)
-    check_expected(read_reminder(edit.item), call.expect)
+    edit.check_expected(read_reminder(edit.item), call.expect)
     edit.delete()
     return Deleted()

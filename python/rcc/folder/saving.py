@@ -11,11 +11,12 @@ from rcc.errors import quoted
 from rcc.folder import disk
 from rcc.folder.collection import Collection
 from rcc.folder.entries import IndexEntry, index_item
-from rcc.folder.lookups import changed_meanwhile, parse_item
+from rcc.folder.lookups import changed_meanwhile, parse_item, whole_fingerprint
 from rcc.folder.store import Vdir
 from rcc.folder.views import fingerprint
 from rcc.ics.document import Document, IcsItem
 from rcc.ics.failures import Refusal
+from rcc.ics.originals import content_digest, put_back
 from rcc.wire.frames import FailureCode
 from rcc.wire.records import Event, Kind, Reminder
 
@@ -29,15 +30,9 @@ def writable_collection(store: Vdir, calendar_id: str, kind: Kind | None = None)
     return store.collection(calendar_id)
 
 
-def check_expected(current: Event | Reminder, expect: str | None) -> None:
-    """Refuse the write if the item no longer has the fingerprint that the caller read."""
-    if expect is not None and fingerprint(current) != expect:
-        raise Refusal("conflict", "The item has changed since it was read. Read it again.")
-
-
-def _checked_bytes(item: IcsItem) -> bytes:
+def _checked_bytes(item: IcsItem, *, define_zones: bool = True) -> bytes:
     """Render the item's file, and raise if the item could not be read back from it."""
-    data = item.document.render()
+    data = item.document.render(define_zones=define_zones)
     if len(data) > disk.MAX_FILE_BYTES:
         raise Refusal("invalid_argument", f"The item's file would pass the limit of {disk.MAX_FILE_MB} MB.")
     for each in Document.parse(data, item.codec.local).items():
@@ -69,15 +64,25 @@ def save_new(collection: Collection, item: IcsItem) -> IndexEntry:
 
 def restore_original(store: Vdir, collection: Collection, kind: Kind, original: str) -> IndexEntry:
     """Recreate a deleted item, byte for byte, from its `original` text."""
+    item = _parse_original(store, kind, original)
+    collection.rescan()
+    # Another file may have its UID, as a sync's conflict copies do.
+    if any(
+        disk.read_file(collection.path(each)) == original.encode() for each in collection.with_uid(item.uid)
+    ):
+        raise Refusal("conflict", "That calendar or list already has this item.")
+    path = collection.directory / f"{disk.new_name()}.ics"
+    atomic.write_file(path, original.encode())
+    return _read_back(collection, path, item)
+
+
+def _parse_original(store: Vdir, kind: Kind, original: str) -> IcsItem:
     data = original.encode()
     items = Document.parse(data, store.local).items()
     if [item.kind for item in items] != [kind] or len(data) > disk.MAX_FILE_BYTES:
         raise Refusal("invalid_argument", f"The original is not one {kind}.")
     index_item("", items[0], [])
-    _refuse_duplicate_uid(collection, items[0].uid)
-    path = collection.directory / f"{disk.new_name()}.ics"
-    atomic.write_file(path, data)
-    return _read_back(collection, path, items[0])
+    return items[0]
 
 
 @dataclass
@@ -96,15 +101,30 @@ class ItemEdit:
         writable_collection(store, collection.id)
         return cls(store, collection, collection.path(entry), *parse_item(store, collection, entry))
 
+    def check_expected(self, current: Event | Reminder, expect: str | None, slot: str | None = None) -> None:
+        """Refuse the write if the item or occurrence no longer has the fingerprint that the caller read."""
+        if expect not in (None, fingerprint(current)) and expect != whole_fingerprint(self.item, slot):
+            raise Refusal("conflict", "The item has changed since it was read. Read it again.")
+
+    def restore(self, original: str, destination: Collection, slot: str | None = None) -> IndexEntry:
+        """Save the item, or its occurrence at `slot`, as it is in `original`."""
+        before = content_digest(self.item.components)
+        put_back(self.item, _parse_original(self.store, self.item.kind, original), slot)
+        return self.save(
+            destination, edited=content_digest(self.item.components) != before, define_zones=False
+        )
+
     def destination(self, calendar_id: str | UnsetType) -> Collection:
         """Return the collection that the item is to end up in."""
         if isinstance(calendar_id, UnsetType) or calendar_id == self.collection.id:
             return self.collection
         return writable_collection(self.store, calendar_id, self.item.kind)
 
-    def save(self, destination: Collection | None = None, *, edited: bool = True) -> IndexEntry:
+    def save(
+        self, destination: Collection | None = None, *, edited: bool = True, define_zones: bool = True
+    ) -> IndexEntry:
         """Move the file to `destination` if that differs, and write it if it was `edited`."""
-        data = _checked_bytes(self.item) if edited else None
+        data = _checked_bytes(self.item, define_zones=define_zones) if edited else None
         if destination and destination is not self.collection:
             self._move(destination)
         elif data:
@@ -133,7 +153,7 @@ class ItemEdit:
         self.item.drop(self.item.components)
         self._check_unchanged()
         if self.item.document.contents():
-            atomic.write_file(self.path, self.item.document.render())
+            atomic.write_file(self.path, self.item.document.render(define_zones=False))
         else:
             atomic.remove_file(self.path)
         self.collection.reread(self.path)

@@ -1,5 +1,7 @@
 """Holds what one helper process knows of the folder."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from rcc.errors import Notice
@@ -34,14 +36,33 @@ class Vdir:
         self._collections: dict[str, Collection] = {}
         self._warnings: dict[Path, dict[str, None]] = {}  # each file's reasons, in order
         self._refreshed = False
+        self._batch: int | None = None
+        self._refreshed_in: int | None = None  # the batch
 
     def count_change(self) -> None:
         self.changes += 1
 
+    def enter_batch(self, batch: int | None) -> bool:
+        """Note which batch the next call is in, if any. Return False if the last call was in it too."""
+        is_new = batch is None or batch != self._batch
+        self._batch = batch
+        for collection in self._collections.values():
+            collection.batch = batch
+        return is_new
+
+    @contextmanager
+    def own_write(self) -> Iterator[None]:
+        """Keep this helper's write from looking like another program's, for which a batch must rescan."""
+        current = [each for each in self._collections.values() if each.is_scanned_for_batch()]
+        yield
+        for collection in current:
+            collection.note_scanned()
+
     def refresh(self) -> None:
         """Find out which calendars there are now."""
         before = self.layout.locations
-        self.layout.refresh()
+        self.layout.refresh(relist=self._batch is None or self._batch != self._refreshed_in)
+        self._refreshed_in = self._batch
         now = self.layout.locations
         if self._refreshed and now != before:
             self.count_change()
@@ -54,6 +75,7 @@ class Vdir:
         location = self.layout.location(calendar_id)
         if calendar_id not in self._collections:
             self._collections[calendar_id] = Collection(location, self._index, self.local, self.count_change)
+            self._collections[calendar_id].batch = self._batch
         return self._collections[calendar_id]
 
     def rescanned(self, calendar_id: str) -> Collection:

@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from rcc.wire.calls import Call
-from rcc.wire.frames import FrameError, Response, pack, read_frame
+from rcc.wire.frames import FrameError, Request, Response, pack, read_frame
 
 _decode_response = msgspec.json.Decoder(Response).decode
 
@@ -34,9 +34,9 @@ class HelperProcess:
     def alive(self) -> bool:
         return self._child.poll() is None
 
-    def send(self, call: Call[Any], deadline: float) -> None:
+    def send(self, call: Call[Any], deadline: float, batch: int | None = None) -> None:
         self._last_id += 1
-        rest = memoryview(pack({"id": self._last_id, "call": call}))
+        rest = memoryview(pack(Request(self._last_id, msgspec.Raw(msgspec.json.encode(call)), batch)))
         while rest := rest[self._input.write(rest) or 0 :]:
             _wait(self._input.fileno(), select.POLLOUT, deadline)
 

@@ -67,7 +67,13 @@ class Helper:
             self._lock.release()
 
     def call(
-        self, call: Call[R], zone: str, own_addresses: tuple[str, ...], deadline: float, seconds: float
+        self,
+        call: Call[R],
+        zone: str,
+        own_addresses: tuple[str, ...],
+        deadline: float,
+        seconds: float,
+        batch: int | None = None,
     ) -> tuple[R, tuple[Notice, ...]]:
         """Send a request, and return its result and warnings. If the helper dies, a read is retried, but
         never a write.
@@ -78,11 +84,11 @@ class Helper:
         deadline = self._acquire(deadline, seconds)
         try:
             try:
-                return self._exchange(self._ready(zone, own_addresses, deadline)[0], call, deadline)
+                return self._exchange(self._ready(zone, own_addresses, deadline)[0], call, deadline, batch)
             except Unanswered as error:
                 if call.writes or error.code != "helper_unavailable":
                     raise
-                return self._exchange(self._ready(zone, own_addresses, deadline)[0], call, deadline)
+                return self._exchange(self._ready(zone, own_addresses, deadline)[0], call, deadline, batch)
         finally:
             self._lock.release()
 
@@ -159,14 +165,14 @@ class Helper:
         return process, self._greeting
 
     def _exchange(
-        self, process: HelperProcess, call: Call[R] | None, deadline: float
+        self, process: HelperProcess, call: Call[R] | None, deadline: float, batch: int | None = None
     ) -> tuple[Any, tuple[Notice, ...]]:
         """Send a request and decode its response. With no call, read the answer to the hello that `_spawn`
         sent.
         """
         try:
             if call is not None:
-                process.send(call, deadline)
+                process.send(call, deadline, batch)
             response = process.receive(deadline)
             self._note_changes(response)
             if response.error:

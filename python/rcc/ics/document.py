@@ -180,8 +180,8 @@ class Document:
                 items.setdefault((kind, uid), IcsItem(self, kind, uid, [])).components.append(component)
         return [each for item in items.values() for each in (*item.split_reused_uid(), item)]
 
-    def render(self) -> bytes:
-        for calendar in self.calendars:
+    def render(self, *, define_zones: bool = True) -> bytes:
+        for calendar in self.calendars if define_zones else ():
             self._define_zones(calendar)
         return render(self._outermost, self.ending)
 

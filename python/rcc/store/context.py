@@ -91,6 +91,7 @@ class Context:
         # In a batch: each series' modification stamp and revision from before the batch first wrote to it.
         self.stamps_before_batch: dict[str, tuple[float | None, int]] | None = None
         self.found_hidden: dict[Identity, bool] = {}  # the answers of `lookup.is_in_hidden_calendar`
+        self.batch: int | None = None  # as in `wire.frames.Request`
         self.tool = ""  # the name of the tool being run, set by dispatch
 
     def warn(self, code: str, message: str) -> None:
@@ -131,7 +132,12 @@ class Context:
         deadline = time.monotonic() + seconds if seconds else self.deadline
         try:
             result, warnings = self.runtime.helper.call(
-                call, self.zone.name, self.config.me, deadline, seconds or self.config.helper_timeout
+                call,
+                self.zone.name,
+                self.config.me,
+                deadline,
+                seconds or self.config.helper_timeout,
+                self.batch,
             )
         except Missing as error:
             self._add_helper_warnings(call, error.warnings)

@@ -56,13 +56,13 @@ def _get(ctx: Context, kind: Kind, native_id: str, slot: str | None, original: b
 
 def _find_after_sync(ctx: Context, kind: Kind, known: Identity) -> str | None:
     """Return the item's new native id, if exactly one item in its calendar has its external id."""
-    if not known.external or not known.calendar:
+    calendar = ctx.calendars.successor_of(known.calendar) if known.calendar else None
+    if not known.external or calendar is None:
         return None
     found = ctx.call_helper(FindByExternalId(kind=kind, external_id=known.external))
     if any(each.id == known.native_id for each in found):
         return None
-    calendar = ctx.calendars.successor_of(known.calendar)
-    same_place = [each.id for each in found if calendar and each.calendar_id == calendar.id]
+    same_place = [each.id for each in found if each.calendar_id == calendar.id]
     return same_place[0] if len(same_place) == 1 else None
 
 

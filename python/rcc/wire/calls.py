@@ -57,6 +57,7 @@ class Deleted(Record, frozen=True):
 #   splits_anywhere       It splits a series at any occurrence, keeping everything, even if no field changes.
 #   stores_any_rule       It keeps a repeat rule as written, and expands it as RFC 5545 says.
 #   exposes_all_data      Its calendars and lists hold nothing that the helper cannot read.
+#   restores_originals    It gives an item's `original` on request, and takes it back in a create or update.
 #   keeps_urls            It keeps a URL as written, and its apps show a reminder's.
 Capability = Literal[
     "restores_occurrences",
@@ -64,6 +65,7 @@ Capability = Literal[
     "splits_anywhere",
     "stores_any_rule",
     "exposes_all_data",
+    "restores_originals",
     "keeps_urls",
 ]
 
@@ -323,6 +325,9 @@ class UpdateEvent(Call[Event], frozen=True, kw_only=True):
     span: SaveSpan
     fields: EventFields
     expect: str | None = None
+    # Put back the whole event or, with a slot, that occurrence as it is in this, even if it is cancelled now.
+    # Of the fields, only `calendar_id` counts.
+    original: str | None = None
 
 
 class DeleteEvent(Call[Deleted], frozen=True, kw_only=True):
@@ -364,6 +369,7 @@ class UpdateReminder(Call[Reminder], frozen=True, kw_only=True):
     id: str
     fields: ReminderFields
     expect: str | None = None
+    original: str | None = None  # as in `UpdateEvent`
 
 
 class DeleteReminder(Call[Deleted], frozen=True, kw_only=True):

@@ -29,9 +29,12 @@ class FrameError(Exception):
     """The stream is not frames, so nothing more on it can be trusted."""
 
 
-class Request(Struct):
+class Request(Struct, omit_defaults=True):
     id: int
     call: Raw
+    # The same in every request of one batch or undo. A helper may then look over its store once for them all,
+    # but still reads an item afresh before it saves it. EventKit's helper has no use for it.
+    batch: int | None = None
 
 
 class Failure(Struct, omit_defaults=True):

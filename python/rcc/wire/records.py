@@ -148,7 +148,9 @@ class Item(Record, frozen=True, kw_only=True):
     # These two come only from calls about one item. `fingerprint` is the helper's own digest of all
     # the content above and below, without ids and stamps; a write hands it back as `expect`.
     fingerprint: str | None = None
-    original: str | None = None  # on request: the stored item whole, if the helper can put it back
+    # On request, if `restores_originals`: the stored item whole, as iCalendar. `fingerprint` then covers all
+    # that the store holds of this item or occurrence, whether or not a record has a field for it.
+    original: str | None = None
 
 
 class Event(Item, frozen=True, kw_only=True):

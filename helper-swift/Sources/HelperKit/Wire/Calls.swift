@@ -346,6 +346,7 @@ struct UpdateEvent: WritingCall {
   var span: SaveSpan
   var fields: EventFields
   var expect: String?
+  var original: String?
 }
 
 struct DeleteEvent: WritingCall {
@@ -369,6 +370,7 @@ struct UpdateReminder: WritingCall {
   var id: String
   var fields: ReminderFields
   var expect: String?
+  var original: String?
 }
 
 struct DeleteReminder: WritingCall {

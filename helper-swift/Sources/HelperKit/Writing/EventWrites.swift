@@ -16,6 +16,7 @@ extension CreateEvent {
 
 extension UpdateEvent {
   func answer(_ store: Store) throws -> Event {
+    try refuseOriginal(original)
     let target = try store.eventToChange(id: id, slot: slot, span: span, expect: expect)
     let occurrence = target.occurrence
     let event = occurrence.event

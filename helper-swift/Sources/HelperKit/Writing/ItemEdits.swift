@@ -90,7 +90,7 @@ extension EKCalendarItem {
   }
 }
 
-/// Throws if a create carries an item's original iCalendar text, which only the folder helper can restore.
+/// Throws if a write carries an item's original iCalendar text, which only the folder helper can restore.
 func refuseOriginal(_ original: String?) throws {
   if original != nil { throw Failure(.unsupported, "EventKit cannot restore an item from iCalendar text.") }
 }

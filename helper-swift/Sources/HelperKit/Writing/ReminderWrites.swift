@@ -14,6 +14,7 @@ extension CreateReminder {
 
 extension UpdateReminder {
   func answer(_ store: Store) throws -> Reminder {
+    try refuseOriginal(original)
     let reminder = try store.reminderToChange(id, expect: expect)
     let listId = reminder.calendar?.calendarIdentifier
     try reminder.apply(fields, in: store)
