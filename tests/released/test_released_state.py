@@ -89,7 +89,7 @@ def test_a_key_replays_its_first_reply(world, frozen, rcc):
 def test_every_kind_of_write_is_undone(world, frozen, rcc):
     before = contents(world, rcc)
     for name, write in frozen["undoable"].items():
-        reply = rcc.reply("undo", operation_id=write["operation_id"])
+        reply = rcc.reply("undo", operation_id=write["operation_id"], notify_guests=True)
         assert set(codes(reply)) <= {"not_restored" if world.on_eventkit else "needs_discover"}, name
         after = contents(world, rcc)
         assert (beyond(before, after), beyond(after, before)) == (write["after"], write["before"]), name

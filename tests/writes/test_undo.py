@@ -229,7 +229,7 @@ def test_a_created_list_or_calendar_goes_only_while_empty(world, rcc):
 def test_lost_guests_are_named(world, rcc):
     world.store.put(world.event(world.work, "E", "2027-03-02T10:00", attendees=(ME, *GUESTS), organizer=ME))
     rcc.reply("delete_event", id="E", on="tomorrow", notify_guests=True)
-    reply = rcc.reply("undo")
+    reply = rcc.reply("undo", notify_guests=True)
     assert ("Guest One" in json.dumps(reply["warnings"])) == world.on_eventkit
     assert ("attendees" in seen(rcc)[0]) != world.on_eventkit
 
@@ -240,7 +240,7 @@ def test_the_default_is_this_servers_own_latest_write(world, rcc):
     world.connect().reply("create_reminder", title="theirs")
     world.run("call", "create_reminder", '{"title": "typed"}')
     world.connect().error("not_found", "undo")
-    assert rcc.reply("undo", dry_run=True)["data"]["undone"] == ours
+    assert rcc.reply("undo", dry_run=True)["data"]["would_undo"] == ours
     assert len(seen(rcc)) == 3
     assert world.run("call", "undo").returncode == 0
     world.connect().reply("undo", operation_id=ours)
@@ -360,8 +360,9 @@ def test_undoing_a_reopening_does_not_move_a_reminder_on(world, rcc):
     done = {"completed": True, "completed_at": world.now}
     world.store.put(world.reminder(world.tasks, "R", "2027-03-01", rule="FREQ=DAILY", **done))
     rcc.reply("complete_reminder", id="R", completed=False)
-    assert codes(rcc.reply("undo")) == ["not_restored"]
+    assert codes(rcc.reply("undo")) == (["not_restored"] if world.on_eventkit else [])
     assert [(row["due"], row["completed"]) for row in seen(rcc)] == [("2027-03-01", True)]
+    assert ("recurrence" in seen(rcc)[0]) != world.on_eventkit
 
 
 def put_file(world, calendar, kind, *lines):
@@ -389,7 +390,7 @@ def test_dates_outside_a_rule_are_never_lost(world, rcc):
     rcc.error("unsupported", "delete_event", locator=on(rcc, 8), recurrence_scope="this_and_future")
     rcc.reply("delete_event", locator=on(rcc, 15), recurrence_scope="this_and_future")
     assert starts(rcc) == before[:2]
-    assert rcc.reply("undo")["warnings"][0]["message"].endswith("single event: 2027-03-25.")
+    assert codes(rcc.reply("undo")) == []
     assert starts(rcc) == before
 
 

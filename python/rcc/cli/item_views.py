@@ -36,9 +36,12 @@ def show_item(envelope: Row, colors: Colors) -> None:
 
 def show_undo(envelope: Row, colors: Colors) -> None:
     done = [each["item"] for each in envelope["data"]["items"] if "item" in each]
-    verb = "Would undo" if envelope.get("dry_run") else "Undid"
-    lines = [[piece(f"{verb} {envelope['data']['undone']}", "bold")]] if done else []
-    for heading, gone in (("Removed", True), ("Now", False)):
+    data, is_dry = envelope["data"], "would_undo" in envelope["data"]
+    title = f"Would undo {data['would_undo']}" if is_dry else f"Undid {data['undone']}"
+    what = f" ({data['tool'].replace('_', ' ')}, {data['age']})"
+    lines = [[piece(title, "bold"), piece(what, "dim")]] if done else []
+    headings = ("Would be removed", "Would be") if is_dry else ("Removed", "Now")
+    for heading, gone in zip(headings, (True, False), strict=True):
         if items := [each for each in done if bool(each.keys() & {"deleted", "would_delete"}) == gone]:
             lines += [[piece(heading, "dim")], *_item_lines(items, envelope["as_of"], colors)]
     if done or len(envelope["data"]["items"]) > 1:  # a lone failure is the command's error

@@ -99,6 +99,10 @@ class Context:
         if (notice := Notice(code, message)) not in self.warnings:
             self.warnings.append(notice)
 
+    def begin_batch(self) -> None:
+        """Let the helper look over its store once for the requests that follow, rather than for each."""
+        self.batch = self.batch or int.from_bytes(os.urandom(6))
+
     def unreadable_warnings(self) -> list[Notice]:
         """Return the warnings so far that say that part of the store could not be read."""
         return [each for each in self.warnings if each.code == "unreadable"]

@@ -5,6 +5,7 @@ from functools import partial
 from pydantic import Field
 
 from rcc.arguments import Arguments, Limit, Name
+from rcc.errors import RccError
 from rcc.replies.paging import Pager
 from rcc.state.digests import digest_of
 from rcc.store.context import Context
@@ -13,14 +14,18 @@ from rcc.tools.writing import batch_reply, operation_for
 from rcc.writes.arguments import WriteArgs
 from rcc.writes.engine.history import operation_rows, purge_and_recover
 from rcc.writes.engine.undo import (
+    age_of,
     can_undo,
     latest_operation,
     named_operation,
     plan_undo,
     visible_entries,
+    way_past,
     why_not_undoable,
 )
 from rcc.writes.journal import Journal
+
+_LASTING = ("conflict", "outcome_unknown", "read_only", "unsupported")  # trying again would not help
 
 
 class ListOperationsArgs(Arguments):
@@ -29,13 +34,17 @@ class ListOperationsArgs(Arguments):
 
 
 class UndoArgs(WriteArgs):
-    operation_id: Name | None = Field(None, description="Default: this server's latest write")
+    operation_id: Name | None = Field(
+        None, description="Default: this server's latest write, if under a day old"
+    )
+    notify_guests: bool = False
 
 
 @tool("reads")
 def list_operations(ctx: Context, args: ListOperationsArgs) -> Reply:
     """List recent writes by rcc, newest first, and whether each can be undone."""
     purge_and_recover(ctx)
+    ctx.begin_batch()
     pager = Pager(ctx, str, ctx.tool, args.cursor, args.limit)
     page = pager.take((row["operation_id"], row) for row in operation_rows(ctx, pager.after))
     return Reply(page.rows, {"pagination": page.pagination})
@@ -46,6 +55,7 @@ def undo(ctx: Context, args: UndoArgs) -> Reply:
     """Reverse an event, reminder or list write, or a whole batch, of the last 7 days.
     It leaves alone what has changed since, and warns of what it cannot restore."""
     purge_and_recover(ctx)
+    ctx.begin_batch()
     journal = Journal(ctx.database)
     # An earlier attempt at this undo, by its key or because it was cut short, is continued.
     earlier = journal.operation_with_key(digest_of(args.idempotency_key)) if args.idempotency_key else None
@@ -54,18 +64,28 @@ def undo(ctx: Context, args: UndoArgs) -> Reply:
     operation = operation_for(ctx, args, undoes=target.id)
     if earlier is None and (earlier := journal.interrupted_undo_of(target.id)):
         operation.continue_as(earlier)
+
+    def with_advice(error: RccError) -> RccError:
+        """Say how to go past a write at which every bare undo would stop."""
+        if named or error.code not in _LASTING or "operation_id" in error.details:
+            return error
+        return RccError(error.code, f"{error.message} {way_past(ctx, target)}", **error.details)
+
     entries = visible_entries(ctx, target.id)
     wanted = [each for each in entries if can_undo(each) or (earlier and each.undone_by == earlier.id)]
     if not wanted:
-        raise why_not_undoable(entries)
+        raise with_advice(why_not_undoable(entries))
+    plan = partial(
+        plan_undo, ctx, target.id, lookalikes=operation.lookalikes, notify_guests=args.notify_guests
+    )
     steps = [
-        partial(
-            operation.run,
-            each.position,
-            partial(plan_undo, ctx, target.id, each.position),
-            dry_run=args.dry_run,
-        )
+        partial(operation.run, each.position, partial(plan, each.position), dry_run=args.dry_run)
         for each in reversed(wanted)
     ]
     reply = batch_reply(ctx, args, operation, steps)
-    return Reply({"undone": target.id, "tool": target.tool, "items": reply.data}, reply.extra, reply.error)
+    data = {
+        "would_undo" if args.dry_run else "undone": target.id,
+        "tool": target.tool,
+        "age": age_of(ctx, target),
+    }
+    return Reply({**data, "items": reply.data}, reply.extra, reply.error and with_advice(reply.error))

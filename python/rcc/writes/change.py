@@ -63,6 +63,12 @@ class Change(Struct, Generic[State], kw_only=True, omit_defaults=True):
     done: bool = False
     # Recovery found another app's edits beside ours, so undoing it could destroy those.
     edited_elsewhere: bool = field(default=False, name="disturbed")
+    # For a deletion: the short ids of items that looked the same, so that undo takes none for a new copy.
+    twin_ids: tuple[str, ...] = ()
+    # These two are for a store that `restores_originals`. `before` then carries the item's original.
+    # The fingerprint of all that the store held after the saves; empty if it held nothing.
+    found_fingerprint: str | None = None
+    restores: bool = False  # it is an undo that puts back the original in `after`, instead of saving fields
 
     # What each kind of change implements
 

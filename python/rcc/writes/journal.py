@@ -108,6 +108,7 @@ class Journal:
             "WHERE tool = ? AND action = 'create' AND item NOT NULL ORDER BY entries.rowid DESC LIMIT ?"
         )
         return [item for (item,) in self._database.query(sql, (tool, limit))]
+
     def was_undeleted(self, item: str) -> bool:
         """Return whether undo has brought back the item with this short id."""
         return bool(

@@ -14,6 +14,8 @@ from rcc.writes.journal import Journal, JournalEntry
 
 # `advance` completes one occurrence of a repeating reminder; `none` finds nothing to change.
 Action = Literal["create", "update", "delete", "complete", "advance", "undo", "none"]
+# A plan with more changes than this is a list and its reminders, which one call may not have time for.
+_LONG = 20
 
 
 class Result(Struct, omit_defaults=True):
@@ -47,6 +49,10 @@ class Plan:
     changes: list[AnyChange]
     result: Result | None = None  # the reply, if the action is `none`
     if_move_refused: "Plan | None" = None  # what to do instead if the store will not move the item
+
+    @property
+    def is_long(self) -> bool:
+        return len(self.changes) > _LONG
 
     @classmethod
     def of(cls, ctx: Context, action: Action, *changes: AnyChange, reply_slot: str | None = None) -> "Plan":

@@ -64,7 +64,7 @@ class CalendarChange(Change[Calendar], kw_only=True, tag="CalendarChange"):
                 ctx.warn(
                     "not_restored",
                     f"EventKit cannot see a list's icon, sections or sharing: {quoted(before.title)} "
-                    "is back without any.",
+                    "comes back without any.",
                 )
             before = replace(before, default_for=())
         store_chosen_fields = ("color",) if before and current is None and not before.color else ()

@@ -78,12 +78,16 @@ def plan_delete(ctx: Context, args: DeleteListArgs) -> Plan:
         )
     held = ctx.call_helper(ScanReminders(calendar_ids=(current.id,))).items
     if held and not args.delete_items:
+        loss = "" if ctx.store_can("exposes_all_data") else f" without any {APP_ONLY_DATA}"
         raise RccError(
             "invalid_argument",
             f"{quoted(current.title)} holds {len(held)} reminders, completed ones included. "
             "If the user wants them "
-            f"gone too, repeat with delete_items: true. Undo brings them back without any {APP_ONLY_DATA}.",
+            f"gone too, repeat with delete_items: true. Undo brings them back{loss}.",
         )
+    if ctx.previewing and not ctx.store_can("exposes_all_data"):
+        unseen = "the list's icon, sections or sharing" + f", or any {APP_ONLY_DATA}" * bool(held)
+        ctx.warn("undo_limits", f"Undo could not bring back {unseen}, which EventKit cannot see.")
     short_ids = [handle.id for handle in ctx.ids.issue(map(identity_of, held)).values()]
     reminders = {short_id: fetch_reminder(ctx, short_id, original=True) for short_id in short_ids}
     contents = [

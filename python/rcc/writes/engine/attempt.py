@@ -13,13 +13,21 @@ from rcc.helper.supervisor import Unanswered
 from rcc.state.database import StateError
 from rcc.store.context import Context
 from rcc.wire.calls import Call
+from rcc.writes.change import AnyChange
 from rcc.writes.engine.entries import close_entry
+from rcc.writes.engine.originals import note_outcome, restore
 from rcc.writes.engine.recovery import recover_entry
 from rcc.writes.engine.results import saved_result
 from rcc.writes.journal import Journal, JournalEntry
 from rcc.writes.plan import Plan, Result
 
 R = TypeVar("R")
+
+_RESERVE_SECONDS = 8.0  # a long undo stops this near the deadline, to journal how far it got and to reply
+
+
+class _OutOfTime(RccError):
+    """A long undo stopped between two saves."""
 
 
 def unknown_outcome(operation: str, what: str) -> RccError:
@@ -44,13 +52,7 @@ class Attempt:
             with ctx.own_warnings(plan.intent.warnings) as warnings:
                 for number, change in enumerate(plan.changes):
                     if not change.done:
-                        current = change.found if self._resumed else change.before
-                        change.found = change.apply(ctx, partial(self._save, number), current)
-                        change.done = True
-                        self._unjournaled.add(number)
-                        if follow_ups := change.follow_ups(ctx):
-                            plan.changes[number + 1 : number + 1] = follow_ups
-                            self._unjournaled.update(range(number, len(plan.changes)))
+                        self._apply(number, change)
             plan.intent.warnings = tuple(warnings)
             result = saved_result(ctx, plan)
         except RccError as error:
@@ -63,6 +65,24 @@ class Attempt:
             )
             return replace(result, warnings=(*result.warnings, notice))
         return result
+
+    def _apply(self, number: int, change: AnyChange) -> None:
+        ctx, plan, save = self._ctx, self._plan, partial(self._save, number)
+        if plan.is_long and plan.intent.action == "undo" and self._saved:
+            if ctx.cancelled() or time.monotonic() > ctx.deadline - _RESERVE_SECONDS:
+                raise _OutOfTime("timeout", f"Time ran out after {number} of {len(plan.changes)} steps.")
+            if number % 100 == 0:
+                ctx.progress(number, len(plan.changes))
+        current = change.found if self._resumed else change.before
+        change.found = (
+            restore(ctx, change, save, current) if change.restores else change.apply(ctx, save, current)
+        )
+        change.done = True
+        self._unjournaled.add(number)
+        if not change.restores and (follow_ups := change.follow_ups(ctx)):
+            plan.changes[number + 1 : number + 1] = follow_ups
+            self._unjournaled.update(range(number, len(plan.changes)))
+        note_outcome(ctx, change)
 
     def _save(self, number: int, call: Call[R]) -> R:
         """Journal the progress so far, then send one save of the change at place `number` in the plan."""
@@ -101,6 +121,9 @@ class Attempt:
             raise RccError(error.code, f"Nothing was changed. {error.message}")
         if status == "unknown":
             raise unknown_outcome(self._entry.operation, f"The write was cut short ({error.message})")
+        if isinstance(error, _OutOfTime):
+            message = f"{error.message} What is done stays done. Call undo again to go on from there."
+            raise RccError("timeout", message, operation_id=self._entry.operation)
         again = (
             "Call undo again"
             if self._plan.intent.action == "undo"

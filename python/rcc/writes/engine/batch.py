@@ -42,6 +42,7 @@ def run_batch(ctx: Context, steps: Sequence[Callable[[], Result]]) -> tuple[list
     results: list[Row] = []
     errors: list[tuple[int, RccError]] = []
     skip: RccError | None = None  # once set, it is the result of every remaining item
+    ctx.begin_batch()
     for number, step in enumerate(steps):
         if number and not skip and (ctx.cancelled() or time.monotonic() > ctx.deadline - RESERVE_SECONDS):
             skip = _not_tried("the call ran out of time")
@@ -58,6 +59,7 @@ def run_batch(ctx: Context, steps: Sequence[Callable[[], Result]]) -> tuple[list
                 skip = _not_tried(f"item {number} failed in a way that would recur")
         if len(steps) > 1 and not skip:
             ctx.progress(number + 1, len(steps))
+    ctx.batch = None
     _summarize_warnings(ctx, results)
     # The error of a lone item is in the reply twice.
     _shrink_to_fit(results, (DATA_BYTES - size_of(ctx.warnings)) // (2 if errors and len(steps) == 1 else 1))
@@ -81,11 +83,24 @@ def _not_tried(reason: str) -> RccError:
 
 
 def _summarize_warnings(ctx: Context, results: list[Row]) -> None:
-    """Give the call one warning for each code that any item has. The items keep their own in full."""
+    """Give the call a warning for each distinct loss, and one for each other code that any item has.
+
+    The items keep their own in full.
+    """
     by_code: dict[str, dict[int, str]] = {}
+    losses: dict[str, None] = {}
     for number, result in enumerate(results):
         for warning in result.get("warnings", ()):
-            by_code.setdefault(warning["code"], {}).setdefault(number, warning["message"])
+            if warning["code"] == "not_restored":
+                losses[warning["message"]] = None
+            else:
+                by_code.setdefault(warning["code"], {}).setdefault(number, warning["message"])
+    room = DATA_BYTES // 2
+    for shown, message in enumerate(losses):
+        if (room := room - size_of(message) - 40) < 0:
+            ctx.warn("not_restored", f"{len(losses) - shown} more such losses do not fit in this reply.")
+            break
+        ctx.warn("not_restored", message)
     for code, messages in by_code.items():
         first, numbers = next(iter(messages.values())), ", ".join(map(str, messages))
         ctx.warn(code, first if len(results) == 1 else f"Items {numbers} (from 0). The first: {first[:300]}")

@@ -35,6 +35,8 @@ def _row(ctx: Context, operation: JournalOperation, entries: list[JournalEntry])
         "undone" if entry.undone_by else "unknown" if entry.status == "open" else entry.status
         for entry in entries
     }
+    if all(entry.undone_by or entry.saved_nothing for entry in entries) and "undone" in statuses:
+        statuses = {"undone"}
     row = {
         "operation_id": operation.id,
         "at": ctx.zone.iso(operation.at),

@@ -16,6 +16,8 @@ from rcc.state.digests import digest_of
 from rcc.store.context import Context
 from rcc.writes.engine.attempt import Attempt, unknown_outcome
 from rcc.writes.engine.entries import CHANGE_TYPES, entry_for, is_hidden
+from rcc.writes.engine.lookalikes import Lookalikes
+from rcc.writes.engine.originals import keep_original
 from rcc.writes.engine.recovery import recover_open_entries
 from rcc.writes.engine.results import plan_reply
 from rcc.writes.journal import Journal, JournalEntry, JournalOperation, purge_expired_entries
@@ -57,6 +59,7 @@ class Operation:
             f"op{os.urandom(4).hex()}", ctx.now, ctx.runtime.origin, tool, key, request, undoes
         )
         self._journaled = self._is_retry = False
+        self.lookalikes = Lookalikes(ctx)
 
     @property
     def id(self) -> str | None:
@@ -143,8 +146,16 @@ class Operation:
         )
         if plan is None:
             raise unknown_outcome(entry.operation, "An earlier attempt was cut short")
+        known = (ctx.ids.identity(change.id) for change in plan.changes if change.done and change.id)
+        restored = {each.native_id for each in known if each}
         for change in plan.changes:
-            if not change.done and change.differences(ctx, change.fetch(ctx), change.found):
+            if change.done:
+                continue
+            if plan.is_long and change.before is None:  # a reminder that is yet to come back into its list
+                deletion = replace(change, before=change.after, started=None)
+                if self.lookalikes.take_copy(deletion, other_than=restored):
+                    change.after, change.done = None, True
+            elif change.differences(ctx, change.fetch(ctx), change.found):
                 message = (
                     "An earlier attempt was cut short, and the item has changed since. "
                     "Read it, and write what is left."
@@ -165,6 +176,10 @@ class Operation:
         plan.intent.warnings = (*warnings, *plan.intent.warnings)
         result = plan.result and replace(plan.result, warnings=(*plan.result.warnings, *warnings))
         entry = entry_for(self._operation.id, position, ctx.now, plan, "done" if result else "open", result)
+        for change in () if result else plan.changes:
+            keep_original(ctx, change)
+            if change.after is None and not (change.is_side_effect or plan.is_long):
+                self.lookalikes.note_twins(change)
         first.started = time.time()
         for change in plan.changes:
             if change.is_side_effect:

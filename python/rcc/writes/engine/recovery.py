@@ -8,8 +8,8 @@ import msgspec
 
 from rcc.errors import RccError
 from rcc.store.context import Context
-from rcc.writes.change import AnyChange
 from rcc.writes.engine.entries import CHANGE_TYPES, close_entry, is_hidden
+from rcc.writes.engine.originals import recover_outcome
 from rcc.writes.engine.results import saved_result
 from rcc.writes.journal import EntryStatus, Journal, JournalEntry
 from rcc.writes.plan import Plan, Result, load_plan
@@ -24,7 +24,7 @@ def recover_entry(ctx: Context, entry: JournalEntry, plan: Plan) -> tuple[EntryS
     for kind in plan.changes[0].required_access():  # without it, the store only looks empty
         calendars.require_access(kind)
     try:
-        status = "unknown" if is_hidden(ctx, entry) else infer_status(ctx, plan.changes)
+        status = "unknown" if is_hidden(ctx, entry) else infer_status(ctx, plan)
     except RccError as error:
         if error.code != "outcome_unknown":
             raise
@@ -50,14 +50,18 @@ def recover_interrupted_writes(ctx: Context) -> None:
             recover_open_entries(ctx)
 
 
-def infer_status(ctx: Context, changes: list[AnyChange]) -> EntryStatus:
+def infer_status(ctx: Context, plan: Plan) -> EntryStatus:
     """Read each unfinished change's state from the store, and return how far the plan got.
 
     It sets `found`, `done` and `edited_elsewhere` on those changes.
     """
+    changes = plan.changes
     unfinished = [change for change in changes if not change.done]
     for change in unfinished:
-        change.fetch_outcome(ctx)
+        if plan.is_long and change.started is None:  # no save was sent, and there may be thousands to read
+            change.found = change.before
+        else:
+            change.fetch_outcome(ctx)
     first = unfinished[0] if unfinished else None
     if (
         first is changes[0]
@@ -70,6 +74,9 @@ def infer_status(ctx: Context, changes: list[AnyChange]) -> EntryStatus:
     for change in unfinished:
         change.done = change.is_applied(ctx, change.found)
         change.edited_elsewhere = change.done and change.has_other_edits(ctx, change.found)
+    for change in changes:
+        if change.done and change.found_fingerprint is None:
+            recover_outcome(ctx, change, changes)
     if all(change.done for change in changes):
         return "done"
     several_saves = len(changes) > 1 or changes[0].takes_several_saves()

@@ -1,14 +1,24 @@
 """Chooses the operation to undo, and plans the undo of each of its entries."""
 
+from collections.abc import Iterator
+
+import msgspec
+
 from rcc.errors import RccError, quoted
 from rcc.store.context import Context
 from rcc.store.fields import field_labels
+from rcc.times.zones import DAY_SECONDS
 from rcc.wire.calls import ScanReminders
+from rcc.wire.records import Event, Item
 from rcc.writes.change import AnyChange
 from rcc.writes.compare import current_calendar_id
 from rcc.writes.engine.entries import CHANGE_TYPES, is_hidden
+from rcc.writes.engine.lookalikes import Lookalikes
+from rcc.writes.engine.originals import exact_inverse
+from rcc.writes.events.guests import first_with_guests, refuse_invitations, require_guest_consent
+from rcc.writes.events.series import Series
 from rcc.writes.journal import Journal, JournalEntry, JournalOperation
-from rcc.writes.plan import Plan, load_plan
+from rcc.writes.plan import Intent, Plan, load_plan
 
 
 def visible_entries(ctx: Context, operation: str) -> list[JournalEntry]:
@@ -35,20 +45,62 @@ def named_operation(ctx: Context, operation_id: str) -> JournalOperation:
     return operation
 
 
+def _writes_in_force(
+    ctx: Context, before: str | None = None
+) -> Iterator[tuple[JournalOperation, list[JournalEntry]]]:
+    """Yield this origin's writes, latest first, each with its entries that have not failed or been undone."""
+    for operation in Journal(ctx.database).latest_operations(origin=ctx.runtime.origin, before=before):
+        entries = visible_entries(ctx, operation.id)
+        live = [entry for entry in entries if entry.status != "failed" and not entry.undone_by]
+        is_undone = any(entry.undone_by for entry in entries) and all(each.saved_nothing for each in live)
+        if live and not (operation.undoes or is_undone):
+            yield operation, live
+
+
+def _described(ctx: Context, operation: JournalOperation, entries: list[JournalEntry]) -> str:
+    """Return a write's tool, first title and age, as in `create_event of 'Lunch', 6 days ago`."""
+    first = next(filter(can_undo, entries))
+    title = quoted(msgspec.json.decode(first.intent or b"", type=Intent).title, 60)
+    more = f" and {len(entries) - 1} more" if len(entries) > 1 else ""
+    return f"{operation.tool} of {title}{more}, {age_of(ctx, operation)}"
+
+
+def age_of(ctx: Context, operation: JournalOperation) -> str:
+    for unit, seconds in (("day", DAY_SECONDS), ("hour", 3600), ("minute", 60)):
+        if (count := (ctx.now - operation.at) // seconds) > 0:
+            return f"{count} {unit}{'s' * (count > 1)} ago"
+    return "just now"
+
+
+def way_past(ctx: Context, stuck: JournalOperation) -> str:
+    """Return advice for when a bare undo cannot take back the latest write, and would meet it again."""
+    for operation, live in _writes_in_force(ctx, before=stuck.id):
+        if any(map(can_undo, live)):
+            earlier = _described(ctx, operation, live)
+            return f"To go past it and undo the write before ({earlier}), pass operation_id: {operation.id}."
+        if not all(entry.intent for entry in live):
+            break
+    return "No earlier write from here can be undone. list_operations shows the others."
+
+
 def latest_operation(ctx: Context) -> JournalOperation:
     """Return this origin's latest write that has not been undone, so that repeated undos walk back.
 
-    A write that saved nothing is passed over only if the one before it was to the same items.
+    A write that saved nothing is passed over only if the one before it was to the same items. One that is
+    over a day old is refused, as the caller may well be thinking of a later one that was never made.
     """
     unchanged_items: set[str | None] = set()  # the items of later writes that saved nothing
-    for operation in Journal(ctx.database).latest_operations(origin=ctx.runtime.origin):
-        entries = visible_entries(ctx, operation.id)
-        live = [entry for entry in entries if entry.status != "failed" and not entry.undone_by]
-        if operation.undoes or not live:
-            continue
+    for operation, live in _writes_in_force(ctx):
         if all(entry.action == "none" for entry in live):
             unchanged_items |= {entry.item for entry in live}
         elif unchanged_items <= {entry.item for entry in live}:
+            is_old = ctx.now - operation.at > DAY_SECONDS and any(map(can_undo, live))
+            if is_old and not Journal(ctx.database).interrupted_undo_of(operation.id):
+                raise RccError(
+                    "invalid_argument",
+                    f"Nothing was undone: the latest write from here is {_described(ctx, operation, live)}. "
+                    f"If that is the one meant, pass operation_id: {operation.id}.",
+                )
             return operation
         else:
             message = (
@@ -70,12 +122,14 @@ def why_not_undoable(entries: list[JournalEntry]) -> RccError:
             "outcome_unknown",
             "rcc cannot tell whether that write was saved, so it cannot undo it. Read the item.",
         )
-    if all(entry.action == "none" or entry.status == "failed" for entry in entries):
+    if all(entry.saved_nothing for entry in entries):
         return RccError("not_found", "That operation changed nothing, so there is nothing to undo.")
     return RccError("not_found", "That write is more than 7 days old, and what it replaced has been erased.")
 
 
-def plan_undo(ctx: Context, operation: str, position: int) -> Plan:
+def plan_undo(
+    ctx: Context, operation: str, position: int, lookalikes: Lookalikes, *, notify_guests: bool
+) -> Plan:
     """Plan the inverse of one entry. Raises `conflict` if anything that it wrote has changed since."""
     entry = Journal(ctx.database).entry(operation, position)
     assert entry
@@ -84,6 +138,7 @@ def plan_undo(ctx: Context, operation: str, position: int) -> Plan:
         raise why_not_undoable([entry])
     title = quoted(done.intent.title)
     changes: list[AnyChange] = []
+    copies: list[Item] = []
     for change in done.changes:
         if not change.differences(ctx, change.before, change.found):
             continue  # it was never applied
@@ -97,15 +152,62 @@ def plan_undo(ctx: Context, operation: str, position: int) -> Plan:
             how = "been deleted or put back" if "existence" in changed else "changed"
             where = f" ({field_labels(changed, change.kind)})" if changed and how == "changed" else ""
             raise RccError("conflict", f"{title} has {how} since{where}, so it was left alone.")
-        changes += change.inverse(ctx, current)
+        if change.found is None and (copy := lookalikes.take_copy(change)):
+            copies.append(copy)
+        elif change.found_fingerprint is None:
+            changes += change.inverse(ctx, current)
+        elif inverse := exact_inverse(ctx, change, current):
+            changes += inverse
+        else:
+            raise RccError(
+                "conflict",
+                f"{title} has changed since, in a part that rcc does not show, so it was left alone.",
+            )
+    if copies:
+        made_again = ", ".join(f"{quoted(each.title, 60)} ({ctx.ids.short_id(each)})" for each in copies[:10])
+        more = f" and {len(copies) - 10} more" if len(copies) > 10 else ""
+        message = f"Made again since, and so not brought back a second time: {made_again}{more}."
+        if not changes:
+            raise RccError(
+                "conflict", f"{message} To have the old one instead, delete that and undo {operation}."
+            )
+        ctx.warn("not_restored", message)
     if not changes:
         raise RccError("conflict", f"{title} is already as it was before that write.")
-    changes.sort(key=_order)
+    changes = sorted(_without_identical_copies(changes), key=_order)
     _require_writable_calendars(ctx, changes, title)
     _require_list_can_go(ctx, changes, title)
+    _guard_guests(ctx, changes, notify_guests=notify_guests)
     plan = Plan.of(ctx, "undo", *changes)
     plan.intent.undoes = (operation, position)
     return plan
+
+
+def _without_identical_copies(changes: list[AnyChange]) -> Iterator[AnyChange]:
+    """Bring back one of several files that were the same to the byte, as a store refuses the second."""
+    seen: set[str] = set()
+    for change in changes:
+        originals = {item.original for item in change.items(change.after) if item.original}
+        if change.before is not None or seen.isdisjoint(originals):
+            seen |= originals
+            yield change
+
+
+def _guard_guests(ctx: Context, changes: list[AnyChange], *, notify_guests: bool) -> None:
+    """Apply the guards of any write to a meeting. One that comes back without its guests notifies nobody."""
+    stored = [event for change in changes for event in _events(change.before)]
+    refuse_invitations(stored)
+    is_whole = ctx.store_can("restores_originals")
+    returning = [event for change in changes if is_whole for event in _events(change.after)]
+    deleted = (event for change in changes if change.after is None for event in _events(change.before))
+    loses = not is_whole and first_with_guests(deleted) is not None
+    require_guest_consent(ctx, stored + returning, notify_guests=notify_guests, loses_guests=loses)
+
+
+def _events(state: object) -> list[Event]:
+    if isinstance(state, Series):
+        return [state.event, *state.detached]
+    return [state] if isinstance(state, Event) else []
 
 
 def _order(change: AnyChange) -> int:

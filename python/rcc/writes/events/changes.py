@@ -153,7 +153,7 @@ class EventChange(Change[Series], kw_only=True, tag="EventChange"):
         if others:
             ctx.warn(
                 "not_restored",
-                f"EventKit starts weeks on Monday, so {quoted(first.event.title)} is back as two series.",
+                f"EventKit starts weeks on Monday, so {quoted(first.event.title)} comes back as two series.",
             )
         back.store_chosen_fields = _READ_ONLY_FIELDS
         return [replace(back, after=first), *(replace(back, id=None, after=other) for other in others)]

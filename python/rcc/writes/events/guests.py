@@ -57,5 +57,6 @@ def warn_of_lost_guests(ctx: Context, events: Iterable[Event]) -> None:
     if event := first_with_guests(events):
         ctx.warn(
             "not_restored",
-            f"EventKit cannot invite anyone, so {quoted(event.title)} is back without {guest_names(event)}.",
+            f"EventKit cannot invite anyone, so {quoted(event.title)} comes back "
+            f"without {guest_names(event)}.",
         )

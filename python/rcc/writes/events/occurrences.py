@@ -59,7 +59,10 @@ class OccurrenceChange(Change[Event], kw_only=True, tag="OccurrenceChange"):
         name = f"{quoted(before.title)} on {slot_iso(self.slot)[:10]}"
         if current is not None:
             if not can_restore and not before.detached:
-                ctx.warn("not_restored", f"{name} is as it was, but stays marked as edited in its series.")
+                ctx.warn(
+                    "not_restored",
+                    f"{name} goes back to how it was, but stays marked as edited in its series.",
+                )
             return [back]
         if not self.removed_from_rule:
             if not self._has_slot(ctx):
@@ -69,7 +72,7 @@ class OccurrenceChange(Change[Event], kw_only=True, tag="OccurrenceChange"):
             if can_restore:
                 return [back]
         ctx.warn(
-            "not_restored", f"{name} is back as a single event: EventKit cannot rejoin it to its series."
+            "not_restored", f"{name} comes back as a single event: EventKit cannot rejoin it to its series."
         )
         warn_of_lost_guests(ctx, [before])
         return [create_standalone_copy(before)]

@@ -10,7 +10,7 @@ from rcc.targets import title_words
 from rcc.text import exact_key
 from rcc.times.advance import next_occurrence, repeats_from
 from rcc.wire.calls import CreateReminder, DeleteReminder, ReminderFields, ScanReminders, UpdateReminder
-from rcc.wire.records import Due, Reminder
+from rcc.wire.records import Reminder
 from rcc.writes.change import AnyChange, Change, ReplyContext, Save
 from rcc.writes.compare import current_calendar_id, differences
 from rcc.writes.wire_fields import names_to_create, names_to_update, reminder_fields
@@ -31,13 +31,11 @@ def matching_reminders(ctx: Context, reminder: Reminder) -> list[Reminder]:
 
 def is_alike(one: Reminder, other: Reminder) -> bool:
     """Return whether two reminders have the same title and due."""
-    return exact_key(one.title) == exact_key(other.title) and _day_or_instant(one.due) == _day_or_instant(
-        other.due
-    )
+    return title_and_due(one) == title_and_due(other)
 
 
-def _day_or_instant(due: Due | None) -> object:
-    return due and (due.day or due.at)
+def title_and_due(reminder: Reminder) -> object:
+    return exact_key(reminder.title), reminder.due and (reminder.due.day or reminder.due.at)
 
 
 class ReminderChange(Change[Reminder], kw_only=True, tag="ReminderChange"):
@@ -114,16 +112,18 @@ class ReminderChange(Change[Reminder], kw_only=True, tag="ReminderChange"):
 
     def inverse(self, ctx: Context, current: Reminder | None) -> list[AnyChange]:
         before = self.before
-        if before and not (current is None and before.original):
+        is_whole = before and before.original and (current is None or self.found_fingerprint is not None)
+        if before and not is_whole:
             if current is None:
                 ctx.warn(
                     "not_restored",
-                    f"EventKit cannot see a reminder's {APP_ONLY_DATA}, so none came back.",
+                    f"EventKit cannot see a reminder's {APP_ONLY_DATA}, so none come back.",
                 )
             # Saved as completed with its rule, it would move on to its next occurrence instead.
             if before.completed and not (current and current.completed) and next_occurrence(before, ctx.zone):
                 ctx.warn(
-                    "not_restored", f"{quoted(before.title)} is back as completed, without its repeat rule."
+                    "not_restored",
+                    f"{quoted(before.title)} comes back as completed, without its repeat rule.",
                 )
                 before = replace(before, rule=None, repeats=False)
         return [ReminderChange(id=self.id, before=current, after=before)]
