@@ -13,6 +13,8 @@ def main(clock: Callable[[], float] = time.time) -> None:
             descriptor = os.open(os.devnull, os.O_RDWR)
             os.set_inheritable(descriptor, True)
             setattr(sys, name, os.fdopen(descriptor, "r+"))
+    # Otherwise pydantic's first validation reads the metadata of every installed package.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     arguments = sys.argv[1:]
     # launchd runs this every 15 minutes, so when nothing is due it exits before the slow imports.
     if arguments[:2] == ["automations", "run"] and arguments[2:] in ([], ["--json"]):

@@ -33,7 +33,7 @@ def test_each_write_says_how_to_undo_it_and_that_works(world):
     assert "Mon 8 Mar 14:00–15:00" in edited.stdout
     assert starts() == ["03-01T10:00", "03-08T14:00", "03-15T10:00"]
     hint = re.search(r"To undo: rcc (undo (\S+))", edited.stdout)
-    assert re.search(rf"{hint[2]} .* update event +Sync +command line", world.run("history").stdout)
+    assert re.search(rf"{hint[2]} .* changed +Sync +command line", world.run("history").stdout)
     assert world.run(*hint[1].split()).stdout.startswith(f"Undid {hint[2]}")
     assert starts() == ["03-01T10:00", "03-08T10:00", "03-15T10:00"]
 
@@ -51,17 +51,25 @@ def test_what_saved_nothing_does_not_say_that_it_did(world):
 
 
 @folder_only
-@pytest.mark.parametrize("group", ["events", "reminders"])
-def test_the_examples_in_help_run(world, monkeypatch, group):
+@pytest.mark.parametrize(
+    ("group", "names"),
+    [
+        ("events", "add list show edit delete"),
+        ("reminders", "add list show edit complete delete"),
+        ("lists", "add list edit delete"),
+        ("calendars", "add list"),
+    ],
+)
+def test_the_examples_in_help_run(world, monkeypatch, group, names):
     assert world.work
     assert world.tasks
     monkeypatch.setenv("COLUMNS", "200")
     ran = 0
-    for name in ("add", "list", "show", "edit", *["complete"] * (group == "reminders"), "delete"):
+    for name in names.split():
         for example in re.findall(r"^ *rcc (.+)$", world.run(group, name, "--help").stdout, re.MULTILINE):
             result, ran = world.run(*shlex.split(example)), ran + 1
             assert (result.returncode, bool(result.stdout)) == (0, True), (example, result.stderr)
-    assert ran >= 11
+    assert ran > len(names.split())
 
 
 @folder_only
@@ -123,12 +131,26 @@ def test_completion(world):
     world.store.add_calendar("Wor\\$(date)")
     assert world.work
 
+    world.store.put(
+        world.reminder(world.tasks, "Call the bank"), world.event(world.work, "Big day", "2027-03-02")
+    )
+
     def offered(line):
-        words = {"_RCC_COMPLETE": "complete_bash", "COMP_WORDS": line, "COMP_CWORD": str(line.count(" "))}
-        return world.run(env=os.environ | words).stdout.split()
+        words = {
+            "_RCC_COMPLETE": "complete_bash",
+            "COMP_WORDS": line.replace(" ", "\n"),
+            "COMP_CWORD": str(line.count(" ")),
+        }
+        return world.run(env=os.environ | words).stdout.splitlines()
 
     assert offered("rcc agenda next") == ["next_7_days", "next_week", "next_month", "next_weekend"]
     assert offered("rcc events add --calendar W") == ["Work"]
+    assert offered("rcc reminders complete C") == ["Call\\ the\\ bank"]
+    assert offered("rcc reminders complete 'C") == ["Call the bank"]
+    assert offered("rcc events show B") == ["Big\\ day"]
+    assert offered("rcc reminders co") == ["complete"]
+    operation = world.run("reminders", "add", "Milk").stdout.split()[-1]
+    assert offered("rcc undo ") == [operation]
 
 
 @folder_only
@@ -141,12 +163,14 @@ def test_a_reader_that_stops_early_and_a_narrow_encoding_cause_no_traceback(worl
 
 
 @folder_only
-def test_history_is_read_to_its_end_and_tells_what_changed_nothing(world):
+def test_history_has_a_limit_and_tells_what_changed_nothing(world):
     assert world.tasks
     client = world.connect()
     for number in (*range(201), 200):
         client.data("create_reminder", title=f"Task {number}")
-    lines = world.run("history").stdout.splitlines()
+    *latest, hint = world.run("history").stdout.splitlines()
+    assert (len(latest), "--all" in hint) == (20, True)
+    lines = world.run("history", "--all").stdout.splitlines()
     assert len(lines) == 202
     assert [line.split("  ")[-1] for line in lines[:2]] == ["Claude · changed nothing", "Claude"]
     assert "changed nothing" in world.run("automations", "log", "--limit", 1).stdout

@@ -165,7 +165,26 @@ def test_a_narrow_window_loses_no_title_id_or_state(world, width):
         world.event(world.work, "Weekly planning", "2027-03-01T10:00", rule="FREQ=DAILY", location="Room 4"),
         world.event(world.work, "Night flight", "2027-03-01T22:00", "2027-03-02T07:00", status="canceled"),
     )
-    for command, state in ((["events", "list", "today"], "canceled"), (["agenda", "--ids"], "Room 4")):
+    for command, state in (
+        (["events", "list", "today", "--ids"], "canceled"),
+        (["agenda", "--ids"], "Room 4"),
+    ):
         screen = on_a_terminal(*command, width=width, NO_COLOR="1")
         assert "Weekly planning" in screen and "@20270301T090000Z" in screen and state in screen
         assert max(map(wcswidth, screen.splitlines())) <= width
+
+
+@pytest.mark.helpers("folder")
+def test_at_80_columns_a_list_has_one_line_for_each_row(world):
+    world.store.put(
+        world.event(
+            world.work, "Weekly planning", "2027-03-01T10:00", rule="FREQ=DAILY;COUNT=2", location="Room 4"
+        ),
+        world.event(world.work, "Night flight", "2027-03-01T22:00", "2027-03-02T07:00"),
+    )
+    assert on_a_terminal("events", NO_COLOR="1").splitlines() == [
+        "Mon 1 Mar  10:00–11:00  ● Weekly planning  Work · repeats · Room 4",
+        "           22:00–…      ● Night flight     Work · until Tue 2 Mar 07:00",
+        "Tue 2 Mar  10:00–11:00  ● Weekly planning  Work · repeats · Room 4",
+    ]
+    assert "@20270302T090000Z  Tue 2 Mar 10:00–11:00" in world.run("events").stdout

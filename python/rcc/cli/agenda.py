@@ -1,4 +1,4 @@
-"""Defines `rcc agenda`."""
+"""Defines `rcc today` and `rcc agenda`."""
 
 from typing import Any
 
@@ -27,12 +27,30 @@ def _whole_agenda(runtime: Runtime, arguments: dict[str, Any]) -> ToolResult:
 
 add_command(
     commands,
+    "today",
+    get_agenda,
+    "Show today, and what is overdue.",
+    ["today", "today --calendar Work"],
+    show_agenda,
+    without=["window", "from", "to"],
+    ids=True,
+    call=_whole_agenda,
+    panel=PANEL,
+)
+add_command(
+    commands,
     "agenda",
     get_agenda,
-    "Show a day or a week: events, reminders, clashes and free time.",
-    ["agenda", "agenda next_7_days --ids", "agenda --from 2027-03-18 --to 2027-03-19 --calendar Work"],
+    "Show a day or a week, with clashes and free time.",
+    [
+        "agenda fri",
+        "agenda next week",
+        "agenda next_7_days --ids",
+        "agenda --from 2027-03-18 --to 2027-03-19 --calendar Work",
+    ],
     show_agenda,
-    switches={"ids": "Show the id of each row, for edit and delete."},
+    words="window",
+    ids=True,
     call=_whole_agenda,
     panel=PANEL,
 )

@@ -34,7 +34,7 @@ _WHY_LEFT_ALONE = {"changed": "changed since it was staged", "gone": "no longer 
 
 def show_automations(envelope: Row) -> None:
     lines = columns([_automation_cells(row, envelope) for row in envelope["data"]], flexible=1)
-    print_lines(lines or [[piece("There are no rules. `rcc automations add FILE` adds one.")]])
+    print_lines(lines or [[piece("There are no rules. `rcc automations add --help` says how to add one.")]])
 
 
 def show_automation(envelope: Row) -> None:

@@ -18,29 +18,26 @@ from rcc.automations.staging import ActionStore
 from rcc.automations.store import AutomationStore
 from rcc.automations.views import entry_row, log_rows, staged_row
 from rcc.cli import automation_views as views
-from rcc.cli.options import completions
+from rcc.cli.completion import from_tool
+from rcc.cli.options import Wording
 from rcc.cli.output import JsonOption, report
+from rcc.cli.paging import every_page
+from rcc.cli.tool_commands import PANEL, add_command
 from rcc.errors import RccError
 from rcc.store.context import Context, Runtime
+from rcc.tools.automations import create_automation, update_automation
 from rcc.tools.catalog import find_tool
 from rcc.tools.declaration import Reply, dry_run_mark
 from rcc.tools.dispatch import ToolResult, run, run_tool
 
 commands = typer.Typer()
-automations = typer.Typer(
-    help="Rules that run on a schedule, and the deletions that they stage.", no_args_is_help=True
-)
-commands.add_typer(automations, name="automations")
+automations = typer.Typer(help="Rules that run on a schedule, and what they stage.")
+commands.add_typer(automations, name="automations", rich_help_panel=PANEL)
 
-
-def _completer(tool: str, field: str) -> Callable[[], list[str]]:
-    """Return a shell completer that offers one field of each row that the tool lists."""
-    return lambda: completions(row[field] for row in _call_tool(tool).envelope.get("data", ()))
-
-
+_RULE_NAMES = from_tool("list_automations", "name")
 _RULE_PARAMETER: dict[str, Any] = {
     "metavar": "RULE",
-    "autocompletion": _completer("list_automations", "name"),
+    "autocompletion": _RULE_NAMES,
 }
 RuleArgument = Annotated[str, typer.Argument(help="Its id or name.", show_default=False, **_RULE_PARAMETER)]
 ActionArgument = Annotated[
@@ -49,7 +46,7 @@ ActionArgument = Annotated[
         metavar="ID",
         help="From `rcc automations pending`.",
         show_default=False,
-        autocompletion=_completer("list_pending_actions", "id"),
+        autocompletion=from_tool("list_pending_actions", "id"),
     ),
 ]
 DryRunOption = Annotated[
@@ -66,12 +63,7 @@ def _run_as_tool(work: Callable[[Context], Reply]) -> ToolResult:
 def _call_tool(tool: str, **arguments: Any) -> ToolResult:
     """Call a tool, and join its pages if it has several."""
     with Runtime("cli") as runtime:
-        outcome = run_tool(runtime, tool, arguments)
-        while cursor := outcome.envelope.get("pagination", {}).get("next_cursor"):
-            earlier = outcome.envelope["data"]
-            outcome = run_tool(runtime, tool, arguments | {"cursor": cursor})
-            outcome.envelope.get("data", [])[:0] = earlier
-    return outcome
+        return every_page(runtime, tool, arguments)
 
 
 def _require_toolset(ctx: Context) -> None:
@@ -136,22 +128,74 @@ def show(rule: RuleArgument, as_json: JsonOption = False) -> None:
     report(outcome, as_json, views.show_automation)
 
 
-@automations.command()
-def add(
-    file: Annotated[
-        Path, typer.Argument(help="A JSON or TOML file with one rule; - is standard input.", readable=False)
-    ],
-    dry_run: DryRunOption = False,
-    as_json: JsonOption = False,
-) -> None:
-    """Add the rule in a file."""
+def _add(runtime: Runtime, arguments: dict[str, Any]) -> ToolResult:
+    """Add the rule that the options describe or, without `--trigger`, the one in the file that is named."""
+    if "trigger" in arguments:
+        return run_tool(runtime, create_automation.name, arguments)
+    path = Path(arguments.pop("name"))
 
     def work(ctx: Context) -> Reply:
-        create = find_tool("create_automation", ctx.config)
+        create = find_tool(create_automation.name, ctx.config)
         ctx.require_writes_enabled()
-        return create.handler(ctx, create.arguments.parse(read_fields(file) | dry_run_mark(dry_run)))
+        try:
+            fields = read_fields(path)
+        except RccError as error:
+            if not path.suffix and error.message.startswith("Cannot read"):
+                error.message += " To add a rule of that name with no file, give --trigger."
+            raise
+        return create.handler(ctx, create.arguments.parse(fields | arguments))
 
-    report(_run_as_tool(work), as_json, partial(views.show_edit, "Added"))
+    return run(runtime, work)
+
+
+_FIELDS = {
+    "trigger": Wording("What it looks for."),
+    "at": Wording("The time of day to run at.", "08:00"),
+    "days": Wording("The days to run on, with commas, or weekdays. Default: every day."),
+    "every_minutes": Wording("Run this often, in place of --at.", "N"),
+    "action": Wording("Notify you (flag), or stage a deletion for you to approve."),
+    "enabled": Wording("Whether it runs.", None, "--enabled/--disabled"),
+    "misfire_policy": Wording("What to do about a run that was missed."),
+    "max_matches": Wording("The most items that one run takes.", "N"),
+    "days_ahead": Wording("How many days after today to look at.", "N"),
+    "only_with_attendees": Wording("Only events that have guests."),
+    "min_gap_minutes": Wording("The least time that should lie between events.", "N"),
+    "older_than_days": Wording("Only reminders completed at least this many days ago.", "N"),
+}
+
+add_command(
+    automations,
+    "add",
+    create_automation,
+    "Add a rule, from options or from a file.",
+    [
+        "automations add Late --trigger overdue_reminders --at 08:00 --days weekdays",
+        "automations add rooms.toml",
+    ],
+    lambda envelope, colors: views.show_edit("Added", envelope),
+    words="name",
+    optional=["trigger"],
+    wording=_FIELDS
+    | {
+        "name": Wording(
+            "With --trigger, its name. Otherwise a JSON or TOML file with one rule; - is standard input.",
+            "NAME|FILE",
+        )
+    },
+    call=_add,
+    spells_flags=lambda arguments: "trigger" in arguments,  # a file has the tool's own names
+)
+add_command(
+    automations,
+    "edit",
+    update_automation,
+    "Change a rule.",
+    ["automations edit Late --at 07:30 --clear days"],
+    lambda envelope, colors: views.show_edit("Changed", envelope),
+    words="id",
+    wording=_FIELDS
+    | {"id": Wording("Its id or name.", "RULE", complete=_RULE_NAMES), "name": Wording("A new name.")},
+)
 
 
 @automations.command()

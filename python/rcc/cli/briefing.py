@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import typer
 
-from rcc.cli.output import JsonOption, report, safe
+from rcc.cli.output import JsonOption, report
 from rcc.cli.runtime import command_runtime
+from rcc.cli.terminal import safe
 from rcc.cli.tool_commands import PANEL
 from rcc.planning.briefing import briefing_text, is_morning
 from rcc.replies.sizes import shorten

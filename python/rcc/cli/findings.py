@@ -8,7 +8,8 @@ from typing import Any
 
 import typer
 
-from rcc.cli.output import ShowEnvelope, report, safe
+from rcc.cli.output import ShowEnvelope, report
+from rcc.cli.terminal import safe
 from rcc.errors import RccError
 from rcc.setup.findings import Finding, Terminal, failed, summary
 from rcc.setup.programs import on_mac

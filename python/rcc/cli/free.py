@@ -88,6 +88,7 @@ add_command(
         "free --days sat,sun --hours 10:00-20:00",
     ],
     _show,
+    words="window",
     call=_every_slot,
     panel=PANEL,
 )

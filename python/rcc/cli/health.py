@@ -6,7 +6,8 @@ from typing import Annotated, Any
 import typer
 
 from rcc.cli.findings import conclude, refuse_sudo, show_checks, show_finding
-from rcc.cli.output import JsonOption, ShowEnvelope, safe
+from rcc.cli.output import JsonOption, ShowEnvelope
+from rcc.cli.terminal import safe
 from rcc.errors import RccError
 from rcc.store.context import Runtime
 from rcc.tools.dispatch import run_tool

@@ -5,29 +5,48 @@ from typing import Any
 import typer
 
 from rcc.cli.item_views import show_undo
+from rcc.cli.options import Wording
+from rcc.cli.paging import every_page
 from rcc.cli.phrases import Colors, aside, day_and_time, items_written, operation_facts
 from rcc.cli.terminal import Line, columns, piece, print_lines
-from rcc.cli.tool_commands import PANEL, add_command, every_page
+from rcc.cli.tool_commands import PANEL, add_command
+from rcc.store.context import Runtime
+from rcc.tools.dispatch import ToolResult, run_tool
 from rcc.tools.history import list_operations, undo
 
 commands = typer.Typer()
+
+_VERBS = {
+    "create": "added",
+    "update": "changed",
+    "delete": "deleted",
+    "complete": "completed",
+    "undo": "undid",
+}
+
+
+def _latest_or_all(runtime: Runtime, arguments: dict[str, Any]) -> ToolResult:
+    read = every_page if arguments.pop("all", False) else run_tool
+    return read(runtime, list_operations.name, arguments)
 
 
 def _show_history(envelope: dict[str, Any], colors: Colors) -> None:
     rows = [_operation(each, envelope["as_of"]) for each in envelope["data"]]
     if envelope["pagination"]["has_more"]:
-        rows.append([[piece("There are earlier ones. Without --limit, all are shown.", "dim")]])
+        rows.append([[piece("There are earlier ones. --all shows them.", "dim")]])
     print_lines(columns(rows, flexible=3, movable=2) or [[piece("rcc has changed nothing yet.")]])
 
 
 def _operation(operation: dict[str, Any], as_of: str) -> list[Line]:
-    what = f"undo {operation['undoes']}" if "undoes" in operation else operation["tool"].replace("_", " ")
+    tool = operation["tool"]
+    what = _VERBS.get(tool.partition("_")[0]) or tool.replace("_", " ")
+    holder = next((noun for noun in ("calendar", "list") if tool.endswith(noun)), None)
     return [
         [piece(operation["operation_id"], "bold" if operation.get("undoable") else "dim")],
         [piece(day_and_time(operation["at"], as_of))],
         [piece(what)],
         [piece(items_written(operation))],
-        [aside(*operation_facts(operation))],
+        [aside(holder, operation.get("undoes"), *operation_facts(operation))],
     ]
 
 
@@ -38,15 +57,18 @@ add_command(
     "Take back a change of the last 7 days. What has changed since is left alone.",
     ["undo", "undo --dry-run"],
     show_undo,
+    positional=["operation_id"],
     panel=PANEL,
 )
 add_command(
     commands,
     "history",
     list_operations,
-    "List the changes made through rcc by you, Claude or a rule, newest first.",
-    ["history", "history --limit 10"],
+    "List the latest changes by you, Claude or a rule.",
+    ["history", "history --limit 5", "history --all"],
     _show_history,
-    call=lambda runtime, arguments: every_page(runtime, list_operations.name, arguments),
+    wording={"limit": Wording("How many, at most 200. Default: 20.", "N")},
+    switches={"all": "List every change."},
+    call=_latest_or_all,
     panel=PANEL,
 )

@@ -1,7 +1,6 @@
-"""Turns a tool's arguments into command-line options, and the values given back into arguments."""
+"""Turns a tool's arguments into command-line options, and words their help for a person."""
 
-import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from inspect import Parameter
 from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 
@@ -9,10 +8,9 @@ import typer
 from pydantic.fields import FieldInfo
 
 from rcc.arguments import alternatives
-from rcc.cli.output import safe
-from rcc.cli.runtime import command_runtime
-from rcc.errors import RccError
-from rcc.tools.dispatch import run_tool
+from rcc.cli.completion import Completer, from_tool, undoable_operations
+from rcc.cli.messages import Spellings
+from rcc.cli.output import FOR_SCRIPTS
 
 
 class Wording(NamedTuple):
@@ -20,19 +18,32 @@ class Wording(NamedTuple):
 
     help: str | None = None
     metavar: str | None = None
-    flags: str = ""  # a long one replaces the argument's own name
+    flags: str = ""  # a long one replaces the argument's own name; `--on/--off` is a pair
+    complete: Completer | None = None
+    separate: bool = False  # its words reach the command as a list, and are not joined into one value
 
 
-_WHEN = "2027-03-18, 2027-03-18T10:00, today or 'tomorrow 9:30'"
+REPEATS = {
+    "daily": "FREQ=DAILY",
+    "weekdays": "FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR",
+    "weekly": "FREQ=WEEKLY",
+    "monthly": "FREQ=MONTHLY",
+    "yearly": "FREQ=YEARLY",
+}
+CALENDAR_NAMES = from_tool("list_calendars", "title")
+LIST_NAMES = from_tool("list_reminder_lists", "title")
 
-_WORDING = {
-    "window": Wording("A day such as 2027-03-18, or a named range."),
+_WHEN = "2027-03-18, tomorrow, 'fri 10:00', 3pm or 'in 20 minutes'"
+_RARELY_TYPED = ("if_match", "idempotency_key", "notes_from")
+
+WORDING = {
+    "window": Wording("A day such as fri or 2027-03-18, or a named range.", "WINDOW"),
     "from": Wording(f"The start of the range: {_WHEN}.", "WHEN"),
     "to": Wording("The end of the range. A day is included; a time is not.", "WHEN"),
-    "calendars": Wording("Only this calendar. Repeat for more.", "NAME", "--calendar -c"),
-    "lists": Wording("Only this reminder list. Repeat for more.", "NAME", "--list -l"),
-    "calendar": Wording("The calendar to put it in.", "NAME", "-c"),
-    "list": Wording("The list to put it in.", "NAME", "-l"),
+    "calendars": Wording("Only this calendar. Repeat for more.", "NAME", "--calendar -c", CALENDAR_NAMES),
+    "lists": Wording("Only this reminder list. Repeat for more.", "NAME", "--list -l", LIST_NAMES),
+    "calendar": Wording("The calendar to put it in.", "NAME", "-c", CALENDAR_NAMES),
+    "list": Wording("The list to put it in.", "NAME", "-l", LIST_NAMES),
     "time_zone": Wording("The zone that times are in, such as Asia/Tokyo.", "ZONE"),
     "include_details": Wording("Add notes, alarms, repeat rules and guests.", None, "--details"),
     "limit": Wording("Stop after this many, at most 200.", "N"),
@@ -49,19 +60,40 @@ _WORDING = {
     "days": Wording("The days to look on, with commas. Default: working_days in config.toml."),
     "buffer_minutes": Wording("Minutes to keep clear around each event.", "MINUTES", "--buffer"),
     "also_in": Wording("Also within working hours there: 'Asia/Tokyo' or 'Asia/Tokyo 08:00-18:00'.", "ZONE"),
-    "id": Wording("Its id or locator, or its exact title.", "ITEM"),
     "on": Wording("The day of an event that is named by its title.", "DAY"),
     "title": Wording("What it is called."),
-    "start": Wording(f"{_WHEN}. A day makes it all-day.", "START"),
-    "end": Wording("When it ends or, if it is all-day, its last day.", "END"),
+    "start": Wording(f"{_WHEN}. A day keeps its time.", "WHEN"),
+    "end": Wording("When it ends or, if it is all-day, its last day.", "WHEN"),
+    "end_time_zone": Wording("The zone that the end is in, as for a flight.", "ZONE"),
+    "shift": Wording("Move it by so much: +1d, -30m, +2h or +1w.", "AMOUNT"),
+    "keep_time": Wording(
+        "Whether a move to a day keeps the time of day. By default it does.",
+        None,
+        "--keep-time/--no-keep-time /--all-day",
+    ),
+    "if_free": Wording("Only if nothing else is at that time."),
+    "except_dates": Wording(
+        "Days to leave out of the series, with commas. 2027-04-05/2027-04-09 is a span.", "DAYS", "--except"
+    ),
+    "append_notes": Wording("A line to add to its notes."),
+    "notes_from": Wording("Start long notes at this character.", "N"),
+    "attendee": Wording("Only those with this guest: part of a name or address.", "WHO"),
+    "color": Wording("A name such as green, or #RRGGBB.", "COLOR"),
+    "source": Wording("The account to put it in.", "ACCOUNT"),
+    "delete_items": Wording("Go ahead even though it is not empty."),
     "due": Wording(f"{_WHEN}.", "WHEN"),
     "location": Wording("Where it is."),
-    "notes": Wording("Its notes."),
-    "url": Wording("A link."),
+    "notes": Wording("Its notes, in place of any that it has."),
+    "url": Wording("A link.", "URL"),
     "availability": Wording("How its time shows to others."),
     "priority": Wording("How much it matters.", None, "-p"),
     "alarms": Wording("Minutes before, or a time. Repeat for more.", "MINUTES", "--alarm"),
-    "recurrence": Wording("A repeat rule such as 'FREQ=WEEKLY;BYDAY=MO,WE'.", "RULE", "--repeat"),
+    "recurrence": Wording(
+        f"{', '.join(REPEATS)}, or a rule such as 'FREQ=WEEKLY;BYDAY=MO,WE'.",
+        "RULE",
+        "--repeat",
+        lambda: list(REPEATS),
+    ),
     "recurrence_scope": Wording("Which part of a series.", None, "--scope"),
     "clear": Wording("Fields to empty, with commas."),
     "completed": Wording("Complete it, or open it again.", None, "--done/--reopen"),
@@ -76,89 +108,48 @@ _WORDING = {
     "place_alarm": Wording("Ring at a place: JSON with title, latitude, longitude and trigger.", "JSON"),
     "allow_duplicate": Wording("Add it even if the same one exists."),
     "operation_id": Wording(
-        "From `rcc history`. Default: the latest change made from the command line.", "ID"
+        "From `rcc history`. Default: the latest change made from the command line.",
+        "ID",
+        complete=undoable_operations,
     ),
 }
 
-# A tool reads "" as not given. In a shell it usually comes from an unset variable, so for these
-# arguments it is refused: it must not pick a default or drop a guard.
-_SELECTORS = frozenset(
-    {"operation_id", "if_match", "idempotency_key", "calendar", "list", "window", "from", "to", "time_zone"}
-)
 
-_SHELL_SYNTAX = frozenset("\\$`\"'!;&|<>(){}[]*?")
-
-# The tool that lists the names which complete each argument.
-_NAMED_BY = {
-    "calendar": "list_calendars",
-    "calendars": "list_calendars",
-    "list": "list_reminder_lists",
-    "lists": "list_reminder_lists",
-}
-
-# The command to name where a message names a tool.
-_COMMANDS = {"list_operations": "`rcc history`", "list_events": "`rcc events list`"}
+def spellings_of(wordings: Mapping[str, Wording], positional: Collection[str]) -> Spellings:
+    """Return how a command spells each of these arguments, for its messages."""
+    spellings = {}
+    for argument, wording in wordings.items():
+        on, _, off = _flags(argument, wording)[0].partition("/")
+        spellings[argument] = (
+            (wording.metavar or argument.upper()).split()[0] if argument in positional else on
+        )
+        spellings[f"{argument}: false"] = off or f"--no-{on[2:]}"
+    spellings.pop("id", None)  # in a message it is the plain word
+    return spellings
 
 
-def _flags(argument: str) -> list[str]:
-    flags = _WORDING.get(argument, Wording()).flags.split()
-    return flags if flags and flags[0].startswith("--") else [f"--{argument.replace('_', '-')}", *flags]
-
-
-def in_flags(message: str, options: Collection[str]) -> str:
-    """Reword a tool's message for the shell: `notify_guests: true` becomes `--notify-guests`.
-
-    Quoted text is the user's own, and is left alone.
-    """
-
-    def renamed(match: re.Match[str]) -> str:
-        return _flags(match[1])[0] if match[1] in options else _COMMANDS.get(match[1], match[0])
-
-    return re.sub(r"""(?<!\w)(?:'[^']*'|"[^"]*"|([a-z]+(?:_[a-z]+)+)(?:: true)?)""", renamed, message)
-
-
-def as_option(argument: str, field: FieldInfo, required: bool) -> Parameter:
+def as_option(argument: str, field: FieldInfo, wording: Wording, required: bool) -> Parameter:
     """Return the parameter from which Typer makes an option for this argument."""
     kind: Any = {list: list[str], bool: bool}.get(_shape(field), str)
-    names = _flags(argument)
+    names = _flags(argument, wording)
     if kind is bool and field.default is not False and "/" not in names[0]:
         names[0] += f"/--no-{names[0][2:]}"
-    info = typer.Option(*names, **_presentation(argument, field, kind))
+    panel = FOR_SCRIPTS if argument in _RARELY_TYPED else None
+    info = typer.Option(*names, rich_help_panel=panel, **_presentation(argument, field, wording, kind))
     return _parameter(argument, kind, info, required)
 
 
-def as_positional(argument: str, field: FieldInfo) -> Parameter:
-    """Return the parameter from which Typer makes a positional argument."""
-    required = field.is_required() or argument == "id"
-    presentation = _presentation(argument, field, str)
-    presentation["metavar"] = _WORDING.get(argument, Wording()).metavar or argument.upper()
-    return _parameter(argument, str, typer.Argument(**presentation), required)
+def as_positional(argument: str, field: FieldInfo, wording: Wording, required: bool, many: bool) -> Parameter:
+    """Return the parameter from which Typer makes a positional argument, of one word or of `many`."""
+    presentation = _presentation(argument, field, wording, str)
+    presentation["metavar"] = wording.metavar or argument.upper()
+    return _parameter(argument, list[str] if many else str, typer.Argument(**presentation), required)
 
 
-def tool_arguments(given: Mapping[str, Any], fields: Mapping[str, FieldInfo]) -> dict[str, Any]:
-    """Turn parsed options into a tool's arguments.
-
-    Values stay text for the tool to validate, so that every interface refuses the same things.
-    """
-    arguments = {name: value for name, value in given.items() if value is not None}
-    for name, value in arguments.items():
-        if isinstance(value, list) and _choices(fields[name]):
-            arguments[name] = [word.strip() for each in value for word in each.split(",")]
-    for name in _SELECTORS & arguments.keys():
-        if not arguments[name].strip():
-            raise RccError("invalid_argument", f"{name} is empty. Give it a value, or leave it out.")
-    window = arguments.get("window", "")
-    if ":" in window:
-        raise RccError(
-            "invalid_argument", "WINDOW is a day or a named range. For times, use --from and --to."
-        )
-    if re.search(r"^\d|\d-\d", window):
-        if "from" in arguments or "to" in arguments:
-            raise RccError("invalid_argument", "Give either a day or --from and --to, not both.")
-        arguments["from"] = arguments["to"] = arguments.pop("window")
-    elif window:
-        arguments["window"] = window.lower().replace("-", "_")
-    return arguments
+def _flags(argument: str, wording: Wording) -> list[str]:
+    # Typer takes " /--off" for one more name of the flag that turns an option off.
+    flags = [f" {each}" if each.startswith("/") else each for each in wording.flags.split()]
+    return flags if flags and flags[0].startswith("--") else [f"--{argument.replace('_', '-')}", *flags]
 
 
 def _parameter(argument: str, kind: Any, info: Any, required: bool) -> Parameter:
@@ -167,9 +158,9 @@ def _parameter(argument: str, kind: Any, info: Any, required: bool) -> Parameter
     return Parameter(f"{argument}_", Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
 
 
-def _presentation(argument: str, field: FieldInfo, kind: Any) -> dict[str, Any]:
+def _presentation(argument: str, field: FieldInfo, wording: Wording, kind: Any) -> dict[str, Any]:
     """Return Typer's keywords for an argument's help and completion."""
-    wording, choices = _WORDING.get(argument, Wording()), _choices(field)
+    choices = choices_of(field)
     sentences = [wording.help or (field.description and f"{field.description.rstrip('.')}.")]
     if choices:
         sentences.append(f"{'Any' if kind == list[str] else 'One'} of: {', '.join(choices)}.")
@@ -179,25 +170,8 @@ def _presentation(argument: str, field: FieldInfo, kind: Any) -> dict[str, Any]:
         "help": " ".join(filter(None, sentences)),
         "metavar": None if kind is bool else wording.metavar or ("CHOICE" if choices else "TEXT"),
         "show_default": False,
-        "autocompletion": _completer(argument, choices),
+        "autocompletion": wording.complete or ((lambda: choices) if choices else None),
     }
-
-
-def completions(names: Iterable[str]) -> list[str]:
-    """Keep the names that are safe to offer for shell completion.
-
-    A shell evaluates what it is offered, and a stranger may have named a shared calendar.
-    """
-    return [name for name in names if name and safe(name) == name and _SHELL_SYNTAX.isdisjoint(name)]
-
-
-def _completer(argument: str, choices: list[str]) -> Callable[[], list[str]] | None:
-    def titles() -> list[str]:
-        with command_runtime() as runtime:
-            rows = run_tool(runtime, _NAMED_BY[argument], {}).envelope.get("data", ())
-        return completions(row.get("title", "") for row in rows)
-
-    return titles if argument in _NAMED_BY else (lambda: choices) if choices else None
 
 
 def _shape(field: FieldInfo) -> Any:
@@ -205,7 +179,7 @@ def _shape(field: FieldInfo) -> Any:
     return get_origin(kind) or kind
 
 
-def _choices(field: FieldInfo) -> list[str]:
+def choices_of(field: FieldInfo) -> list[str]:
     kind = alternatives(field.annotation)[0]
     if get_origin(kind) is list:
         kind = alternatives(get_args(kind)[0])[0]

@@ -11,6 +11,8 @@ from rcc.cli.terminal import Piece, piece
 Colors = Mapping[str, str]  # #RRGGBB, by a calendar's or list's label
 
 _ORIGINS = {"cli": "command line", "server": "Claude"}
+_UNITS = {"DAILY": "day", "WEEKLY": "week", "MONTHLY": "month", "YEARLY": "year"}
+_DAYS = {day[:2].upper(): day for day in ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")}
 _SPARE_COLORS = ("blue", "green", "magenta", "cyan", "yellow")
 
 
@@ -39,6 +41,19 @@ def length(minutes: int) -> str:
     """Format a duration as `1 h 30 min`."""
     hours, rest = divmod(minutes, 60)
     return " ".join(f"{number} {unit}" for number, unit in ((hours, "h"), (rest, "min")) if number)
+
+
+def repeat_rule(rule: str) -> str:
+    """Put a simple RRULE into words, such as `every 2 weeks on Mon, Wed`. Return any other as it is."""
+    parts = dict(each.partition("=")[::2] for each in rule.split(";"))
+    unit, interval = _UNITS.get(parts.pop("FREQ", "")), parts.pop("INTERVAL", "1")
+    days = [_DAYS.get(each, "") for each in parts.pop("BYDAY").split(",")] if "BYDAY" in parts else []
+    count = parts.pop("COUNT", None)
+    if parts or not unit or not all(days):
+        return rule
+    every = f"every {unit}" if interval == "1" else f"every {interval} {unit}s"
+    on = f" on {', '.join(days)}".replace("Mon, Tue, Wed, Thu, Fri", "Mon–Fri") if days else ""
+    return every + on + (f", {counted(int(count), 'time')}" if count else "")
 
 
 def counted(number: int, noun: str) -> str:

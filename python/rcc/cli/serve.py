@@ -23,12 +23,12 @@ def serve() -> None:
 
 
 @commands.command(
-    rich_help_panel="For programs", epilog="""Example: rcc call list_events '{"window": "today"}'"""
+    rich_help_panel="For programs", epilog="""Example:\nrcc call list_events '{"window": "today"}'"""
 )
 def call(
     tool: Annotated[str, typer.Argument(help="The tool's name.")],
     arguments: Annotated[
-        str, typer.Argument(metavar="[JSON]", help="A JSON object, or - to read it from stdin.")
+        str, typer.Argument(metavar="JSON", help="A JSON object, or - to read it from stdin.")
     ] = "{}",
     as_json: Annotated[bool, typer.Option("--json", hidden=True)] = True,
 ) -> None:

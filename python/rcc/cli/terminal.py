@@ -1,12 +1,14 @@
 """Lays out coloured text in columns. Rich is loaded only for colour, or to measure wide characters."""
 
 import os
+import re
 import shutil
 import sys
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 
-from rcc.cli.output import safe
+# Controls, line separators, and the marks that reverse the direction of what follows.
+UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 _NARROWEST = 12  # cells that a title keeps on any screen
 _READABLE = 28  # cells that a title should keep where it can
@@ -23,6 +25,11 @@ class Piece(NamedTuple):
 
 
 Line = list[Piece]
+
+
+def safe(text: object) -> str:
+    """Return text as one line, without characters that could control a terminal."""
+    return UNSAFE.sub(lambda match: " " if match[0].isspace() else "\ufffd", str(text))
 
 
 def piece(text: object, style: str = "") -> Piece:
@@ -53,9 +60,9 @@ def fitted(line: Line, width: int) -> Line:
     return kept
 
 
-def screen_width() -> int | None:
+def screen_width(stream: TextIO | None = None) -> int | None:
     """Return the terminal's width, or None for a file or a pipe, where nothing is cut."""
-    return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+    return shutil.get_terminal_size().columns if (stream or sys.stdout).isatty() else None
 
 
 def columns(rows: Sequence[Sequence[Line]], *, flexible: int, movable: int | None = None) -> list[Line]:
@@ -79,18 +86,33 @@ def columns(rows: Sequence[Sequence[Line]], *, flexible: int, movable: int | Non
         widths[flexible] = min(widths[flexible], 60)  # a longer one pushes only its own row along
     lines = []
     for row in rows:
-        line: Line = []
-        for cell, width in zip(row[:-1], widths, strict=False):
-            cell = fitted(cell, width) if screen else cell
-            if width:
-                line += [*cell, Piece(" " * max(2, width - width_of(cell) + 2), "")]
+        line = _aligned(row, widths, screen)
+        if screen and len(row) > 1 and width_of(line + row[-1]) > screen:  # give up the alignment first
+            line = _aligned(
+                row, _with_width(widths, flexible, min(width_of(row[flexible]), widths[flexible])), screen
+            )
         if screen and len(row) > 1 and width_of(row[-1]) and width_of(line + row[-1]) > screen:
+            line = _aligned(row, _with_width(widths, flexible, max(room, widths[flexible])), screen)
             indent = sum(width + 2 for width in widths[:flexible] if width) + 2
             lines.append(_trimmed(line))
             line = [Piece(" " * max(4, min(indent, screen - width_of(row[-1]))), "")]
         line = _trimmed(line + row[-1])
         lines.append(fitted(line, screen) if screen and len(row) > 1 else line)
     return lines
+
+
+def _aligned(row: Sequence[Line], widths: Sequence[int], screen: int | None) -> Line:
+    """Join all but the last of a row's cells, each padded to its width and, on a screen, cut to it."""
+    line: Line = []
+    for whole, width in zip(row[:-1], widths, strict=False):
+        cell = fitted(whole, width) if screen else whole
+        if width:
+            line += [*cell, Piece(" " * max(2, width - width_of(cell) + 2), "")]
+    return line
+
+
+def _with_width(widths: list[int], column: int, width: int) -> list[int]:
+    return [*widths[:column], width, *widths[column + 1 :]]
 
 
 def _moved(row: Sequence[Line], column: int) -> Sequence[Line]:
