@@ -20,7 +20,7 @@ _VERBS = {
     "create": "added",
     "update": "changed",
     "delete": "deleted",
-    "complete": "completed",
+    "complete": "marked",  # as done, or as open again
     "undo": "undid",
 }
 
