@@ -175,6 +175,22 @@ def test_a_narrow_window_loses_no_title_id_or_state(world, width):
 
 
 @pytest.mark.helpers("folder")
+def test_one_long_title_does_not_wrap_the_other_rows(world):
+    long = "Quarterly design review with the platform team"
+    world.store.put(
+        world.event(world.work, "Standup", "2027-03-01T09:00"),
+        world.event(world.work, long, "2027-03-01T10:00", location="Room 4, Building B"),
+        world.event(world.work, "Dentist visit", "2027-03-01T12:00", location="Kastanienallee 12"),
+    )
+    assert on_a_terminal("events", NO_COLOR="1").splitlines() == [
+        "Mon 1 Mar  09:00–10:00  ● Standup        Work",
+        f"           10:00–11:00  ● {long}",
+        "                          Work · Room 4, Building B",
+        "           12:00–13:00  ● Dentist visit  Work · Kastanienallee 12",
+    ]
+
+
+@pytest.mark.helpers("folder")
 def test_at_80_columns_a_list_has_one_line_for_each_row(world):
     world.store.put(
         world.event(

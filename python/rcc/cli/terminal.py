@@ -69,8 +69,8 @@ def columns(rows: Sequence[Sequence[Line]], *, flexible: int, movable: int | Non
     """Align rows of cells in columns. A row of one cell, such as a heading, is left as it is.
 
     On a screen, never in a pipe, the `flexible` column is cut to fit. If that would make it unreadable, the
-    `movable` column joins the last one. A last cell that does not fit goes on a line of its own instead of
-    being cut, since it may be what says "canceled".
+    `movable` column joins the last one. A row that is too long for the columns gives up its alignment. If
+    its last cell still does not fit, that goes on a line of its own, since it may be what says "canceled".
     """
     table = [row for row in rows if len(row) > 1]
     widths = [max(map(width_of, column)) for column in zip(*table, strict=True)]
@@ -84,13 +84,20 @@ def columns(rows: Sequence[Sequence[Line]], *, flexible: int, movable: int | Non
         )
     elif table:
         widths[flexible] = min(widths[flexible], 60)  # a longer one pushes only its own row along
+    longest = widths[flexible] if table else 0
+    if table and screen:
+        widths[flexible] = _best_width(
+            [(width_of(row[flexible]), width_of(row[-1])) for row in table], longest, room
+        )
     lines = []
     for row in rows:
         line = _aligned(row, widths, screen)
-        if screen and len(row) > 1 and width_of(line + row[-1]) > screen:  # give up the alignment first
-            line = _aligned(
-                row, _with_width(widths, flexible, min(width_of(row[flexible]), widths[flexible])), screen
-            )
+        if (
+            screen
+            and len(row) > 1
+            and (width_of(row[flexible]) > widths[flexible] or width_of(line + row[-1]) > screen)
+        ):
+            line = _aligned(row, _with_width(widths, flexible, min(width_of(row[flexible]), longest)), screen)
         if screen and len(row) > 1 and width_of(row[-1]) and width_of(line + row[-1]) > screen:
             line = _aligned(row, _with_width(widths, flexible, max(room, widths[flexible])), screen)
             indent = sum(width + 2 for width in widths[:flexible] if width) + 2
@@ -99,6 +106,16 @@ def columns(rows: Sequence[Sequence[Line]], *, flexible: int, movable: int | Non
         line = _trimmed(line + row[-1])
         lines.append(fitted(line, screen) if screen and len(row) > 1 else line)
     return lines
+
+
+def _best_width(rows: list[tuple[int, int]], longest: int, room: int) -> int:
+    """Return the width for the flexible column at which most rows line up and fit on one line.
+
+    Each row is the widths of its flexible and last cells, which share `room`. Cells are cut to `longest`.
+    """
+    rows = [(min(own, longest), last) for own, last in rows]
+    widths = sorted({own for own, _ in rows}, reverse=True)
+    return max(widths, key=lambda width: sum(own <= width <= room - last for own, last in rows))
 
 
 def _aligned(row: Sequence[Line], widths: Sequence[int], screen: int | None) -> Line:
