@@ -31,7 +31,7 @@ def test_a_bad_rule_is_refused_with_its_cause_and_nothing_is_saved(rules, world)
         ("invalid_argument", "not a time zone", {"time_zone": "EST"}),
         ("invalid_argument", "no argument 'script'", {"script": "say hello"}),
         ("invalid_argument", "blank", {"name": "  "}),
-        ("invalid_datetime", "not a time of day", {"at": "25:00"}),
+        ("invalid_datetime", "no such time of day", {"at": "25:00"}),
         ("not_found", "No calendar is called", {"calendars": ["Nowhere"]}),
         ("not_found", "No calendar is called", {"calendars": [""]}),
         (

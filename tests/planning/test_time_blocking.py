@@ -98,3 +98,12 @@ def test_no_block_overlaps_busy_time_or_passes_its_due(world, seed):
         assert all(1 <= datetime.fromtimestamp(at, ZoneInfo(zone)).hour < 13 for at in (start, end - 1))
     pairs = [*combinations(made.values(), 2), *((block, other) for block in made.values() for other in busy)]
     assert all(one[1] + buffer * 60 <= other[0] or other[1] + buffer * 60 <= one[0] for one, other in pairs)
+
+
+@pytest.mark.helpers("folder")
+def test_the_command_takes_titles_with_lengths(world):
+    world.add_defaults()
+    printed = world.run("schedule", "Write the report 1h30m", "Thesis 9h").stdout
+    assert "09:00–10:30  Write the report" in printed and "rcc undo op" in printed
+    assert "It needs 540 minutes" in printed
+    assert "has no length" in world.run("schedule", "Inbox").stderr

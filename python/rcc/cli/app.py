@@ -18,6 +18,7 @@ _EVERYDAY = frozenset(
         "today",
         "agenda",
         "free",
+        "schedule",
         "search",
         "events",
         "reminders",
@@ -114,6 +115,10 @@ def _import_groups(command: str | None) -> Iterator[ModuleType]:
         from rcc.cli import free
 
         yield free
+    if command in (None, "schedule"):
+        from rcc.cli import schedule
+
+        yield schedule
     if command in (None, "search"):
         from rcc.cli import search
 

@@ -1,12 +1,13 @@
 """The tool that blocks time for tasks."""
 
+import re
 from functools import partial
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from rcc.arguments import Arguments, Name
-from rcc.errors import RccError
+from rcc.errors import RccError, quoted
 from rcc.planning.blocks import Fit, fit_blocks
 from rcc.planning.free import FreeTimeQuery, search_gaps
 from rcc.planning.gaps import future_part
@@ -34,6 +35,19 @@ class TaskArgs(Arguments):
     id: Name | None = Field(None, description="A reminder")
     title: Name | None = None
     minutes: int = Field(ge=1, le=24 * 60)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_words(cls, given: object) -> object:
+        """Accept the short form `Write the report 1h30m`."""
+        if not isinstance(given, str) or given.lstrip().startswith("{"):
+            return given
+        title, _, length = given.strip().rpartition(" ")
+        match = re.fullmatch(r"(?:(\d{1,2})h)?(?:(\d{1,4})m)?", length.lower(), re.ASCII)
+        if not (title and match):
+            message = f"{quoted(given)} has no length. End it with one such as 45m or 1h30m."
+            raise RccError("invalid_argument", message)
+        return {"title": title, "minutes": int(match[1] or 0) * 60 + int(match[2] or 0)}
 
 
 class ScheduleTasksArgs(WriteArgs, Ranged):
