@@ -52,7 +52,8 @@ def test_free_time_is_unknown_only_on_the_dates_that_a_file_could_hold(world, da
     assert {slot["start_local"][9] for slot in reply["data"]["slots"]} == set(free_days)
     assert ("odd.ics" in str(reply["warnings"])) == ("VTODO" not in str(data))
     assert [day in str(reply["warnings"]) for day in WEEK] == [day[-1] not in free_days for day in WEEK]
-    assert "free" in client.data("get_agenda", **dict.fromkeys(week, WEEK[int(free_days[-1]) - 1]))["days"][0]
+    days = client.data("get_agenda", **week)["days"]
+    assert {day["date"][9] for day in days if "free" in day} == set(free_days)
 
 
 def test_doctor_names_a_broken_file_whatever_its_dates(world):

@@ -17,7 +17,7 @@ from rcc.planning.meetings import Meeting, meetings_of
 from rcc.replies.rows import Row, is_overdue
 from rcc.replies.sizes import DATA_BYTES, size_of
 from rcc.store.context import Context
-from rcc.times.intervals import Interval
+from rcc.times.intervals import Interval, common, merged
 from rcc.times.ranges import Range
 from rcc.times.zones import DAY, weekday_name
 from rcc.wire.records import Event, Reminder
@@ -35,12 +35,13 @@ _DAYS_BYTES = DATA_BYTES - 7_000  # the rest is for the overdue reminders
 class _Sources:
     """Holds what was read for an agenda. A source is None if it is switched off or failed.
 
-    `busy` is None unless every event was read, so that a gap in the data is never shown as free time.
+    `unknown` holds the times at which an event that could not be read may be. They are never shown as free.
     """
 
     span: Range
     meetings: list[Meeting] | None = None
     busy: list[Interval] | None = None
+    unknown: list[Interval] = field(default_factory=list)
     reminders: Sequence[Reminder] | None = None
     incomplete: list[str] = field(default_factory=list)
     errors: list[RccError] = field(default_factory=list)
@@ -116,8 +117,9 @@ def _read(
             hidden = (
                 reader.hidden_events(scan_bounds(ctx, sources.span)) if sources.span.end > ctx.now else ()
             )
-            if not reader.faults:
+            if not catalog_faults:  # otherwise a whole calendar may be missing
                 sources.busy = busy_intervals([*events, *hidden], ctx.zone)
+                sources.unknown = merged(reader.unknown)
     if "reminders" in ctx.config.toolsets:
         with _source(sources, "reminders", ItemReader(ctx, catalog_faults.copy())) as reader:
             sources.reminders = reader.open_reminders(lists, max(scan_bounds(ctx, sources.span)[1], ctx.now))
@@ -185,9 +187,10 @@ def _day_row(ctx: Context, sources: _Sources, rows: AgendaRows, entry: _Day) -> 
         row["conflicts"] = [rows.conflict(each, day) for each in conflicts]
     if sources.reminders is not None:
         row["reminders"] = [rows.reminder(each, day) for each in entry.reminders]
-    if sources.busy is not None:
-        hours = Hours(ctx.zone, ctx.config.working_hours, ctx.config.working_days)
-        gaps = gaps_in(hours.intervals(future_part(bounds, ctx.now)), sources.busy, SHORTEST_GAP)
+    hours = Hours(ctx.zone, ctx.config.working_hours, ctx.config.working_days)
+    hours_left = hours.intervals(future_part(bounds, ctx.now))
+    if sources.busy is not None and not common(hours_left, sources.unknown):
+        gaps = gaps_in(hours_left, sources.busy, SHORTEST_GAP)
         row["free"] = [clock_span(*gap, day, zone) | {"minutes": (gap[1] - gap[0]) // 60} for gap in gaps]
         if not gaps and not hours.includes(day):
             row["day_off"] = True
