@@ -196,9 +196,9 @@ def check_only_named(before, after, arguments, allowed, *, adds_an_item):
             assert any(";X-KEEP=1" in each for each in written), (arguments, line, written)
 
 
-def write_and_walk_back(world, rng, window, writes):
+def write_and_walk_back(world, runtime, rng, window, writes):
     """Return how many of the random writes were made."""
-    runtime, history = world.runtime("cli"), []
+    history = []
 
     def call(tool, arguments):
         return run_tool(runtime, tool, arguments).envelope
@@ -238,7 +238,6 @@ def write_and_walk_back(world, rng, window, writes):
         if rng.random() < 0.3:
             undo(undo(undone, after, whole_files=False), before, whole_files=not is_shared)
         history.pop()
-    runtime.close()
     return made
 
 
@@ -261,14 +260,16 @@ def test_random_writes_to_items_rich_in_unknown_properties(world, calendars, see
         first, second = (generated(rng, kind, f"{kind}-{number}") for number in range(2))
         for name, blocks in enumerate([first + second] if seed % 4 == 3 else [first, second]):
             write_file(world, calendar, name, *blocks)
-    assert write_and_walk_back(world, rng, {"from": "2027-03-01", "to": "2027-05-01"}, 10) >= 3
+    assert (
+        write_and_walk_back(world, world.runtime(), rng, {"from": "2027-03-01", "to": "2027-05-01"}, 10) >= 3
+    )
 
 
 @pytest.mark.skipif(not (SAMPLE_DATA / "ics").is_dir(), reason="the sample files are absent")
 @pytest.mark.parametrize("seed", range(SEEDS))
 def test_random_writes_to_real_exports(world, calendars, seed):
     both, made = world.store.add_calendar("Both", holds=("event", "reminder")), 0
-    samples = sorted((SAMPLE_DATA / "ics").glob("*.ics"))
+    samples, runtime = sorted((SAMPLE_DATA / "ics").glob("*.ics")), world.runtime()
     for sample in samples:
         for path in world.store.path.rglob("*.ics"):
             path.unlink()
@@ -276,7 +277,7 @@ def test_random_writes_to_real_exports(world, calendars, seed):
         starts_at = re.findall(rb"BEGIN:VEVENT.*?DTSTART[^:]*:(\d{4})", data, re.DOTALL)
         year = int(min(starts_at, default=2027))
         window = {"from": f"{year}-01-01", "to": f"{year + 1}-12-31"}
-        made += write_and_walk_back(world, random.Random(f"{sample.name}{seed}"), window, 3)
+        made += write_and_walk_back(world, runtime, random.Random(f"{sample.name}{seed}"), window, 3)
     assert made > len(samples)
 
 
