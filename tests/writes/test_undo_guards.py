@@ -113,6 +113,14 @@ def test_a_twin_that_was_there_before_is_no_new_copy(world, rcc, order):
     assert sorted(row["id"] for row in seen(rcc)) == sorted(ids)
 
 
+def test_a_rejoined_series_is_no_new_copy_of_its_later_part(world, rcc):
+    weekly_sync(world)
+    rcc.reply("update_event", locator=on(rcc, 15), recurrence_scope="this_and_future", location="Here")
+    split = seen(rcc)
+    assert codes(rcc.reply("undo", operation_id=rcc.reply("undo")["operation_id"])) == []
+    assert seen(rcc) == split
+
+
 def test_a_list_made_again_gets_only_the_reminders_that_it_lacks(world, rcc):
     world.add_defaults()
     trips = world.store.add_calendar("Trips", holds=("reminder",))

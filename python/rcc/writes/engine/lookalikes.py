@@ -1,6 +1,6 @@
 """Tells whether a deleted item has been made again, so that undoing the deletion leaves one copy."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 
 from rcc.store.context import Context
 from rcc.store.fields import kind_of
@@ -28,7 +28,7 @@ class Lookalikes:
         for item in deletion.items(deletion.before):
             deletion.twin_ids = tuple(map(self._ctx.ids.short_id, self._like(item, deletion)))
 
-    def take_copy(self, deletion: AnyChange, other_than: Container[str] = ()) -> Item | None:
+    def take_copy(self, deletion: AnyChange, other_than: Container[str]) -> Item | None:
         """Return an item that has been made since the deletion and looks like what it deleted, if any."""
         ctx = self._ctx
         found = [
@@ -71,6 +71,12 @@ class Lookalikes:
             self._lists[calendar_id, item.completed] = by_key
         alike = self._lists[calendar_id, item.completed].get(title_and_due(item), [])
         return [each for each in alike if each.id != item.id]
+
+
+def native_ids(ctx: Context, changes: Iterable[AnyChange]) -> set[str]:
+    """Return the present native ids of these changes' items. None is a copy that someone else has made."""
+    known = (ctx.ids.identity(change.id) for change in changes if change.id)
+    return {each.native_id for each in known if each}
 
 
 def _key(item: Item) -> tuple[str, str | None]:

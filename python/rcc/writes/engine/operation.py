@@ -16,7 +16,7 @@ from rcc.state.digests import digest_of
 from rcc.store.context import Context
 from rcc.writes.engine.attempt import Attempt, unknown_outcome
 from rcc.writes.engine.entries import CHANGE_TYPES, entry_for, is_hidden
-from rcc.writes.engine.lookalikes import Lookalikes
+from rcc.writes.engine.lookalikes import Lookalikes, native_ids
 from rcc.writes.engine.originals import keep_original
 from rcc.writes.engine.recovery import recover_open_entries
 from rcc.writes.engine.results import plan_reply
@@ -146,8 +146,7 @@ class Operation:
         )
         if plan is None:
             raise unknown_outcome(entry.operation, "An earlier attempt was cut short")
-        known = (ctx.ids.identity(change.id) for change in plan.changes if change.done and change.id)
-        restored = {each.native_id for each in known if each}
+        restored = native_ids(ctx, (change for change in plan.changes if change.done))
         for change in plan.changes:
             if change.done:
                 continue

@@ -13,7 +13,7 @@ from rcc.wire.records import Event, Item
 from rcc.writes.change import AnyChange
 from rcc.writes.compare import current_calendar_id
 from rcc.writes.engine.entries import CHANGE_TYPES, is_hidden
-from rcc.writes.engine.lookalikes import Lookalikes
+from rcc.writes.engine.lookalikes import Lookalikes, native_ids
 from rcc.writes.engine.originals import exact_inverse
 from rcc.writes.events.guests import first_with_guests, refuse_invitations, require_guest_consent
 from rcc.writes.events.series import Series
@@ -139,6 +139,7 @@ def plan_undo(
     title = quoted(done.intent.title)
     changes: list[AnyChange] = []
     copies: list[Item] = []
+    own_ids = native_ids(ctx, done.changes)  # a rejoined series looks like the later part that was deleted
     for change in done.changes:
         if not change.differences(ctx, change.before, change.found):
             continue  # it was never applied
@@ -152,7 +153,7 @@ def plan_undo(
             how = "been deleted or put back" if "existence" in changed else "changed"
             where = f" ({field_labels(changed, change.kind)})" if changed and how == "changed" else ""
             raise RccError("conflict", f"{title} has {how} since{where}, so it was left alone.")
-        if change.found is None and (copy := lookalikes.take_copy(change)):
+        if change.found is None and (copy := lookalikes.take_copy(change, other_than=own_ids)):
             copies.append(copy)
         elif change.found_fingerprint is None:
             changes += change.inverse(ctx, current)
