@@ -15,7 +15,8 @@ from rcc.text import exact_key
 from rcc.times.rules import format_rule
 from rcc.wire.records import Event, Item, Reminder
 from rcc.writes.compare import differences
-from rcc.writes.events.series import Series, exception_range_of, horizon, read_series, same_exceptions
+from rcc.writes.events.series import Series, exception_range_of, horizon, same_exceptions
+from rcc.writes.events.series_reading import read_series
 
 # A copy that lacks one of these merely says less. In any other field, having none is itself a choice.
 _OPTIONAL = ("location", "notes", "url", "alarms", "geo", "attendees", "priority", "place", "start")

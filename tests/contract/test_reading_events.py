@@ -109,17 +109,14 @@ def test_a_series_whose_first_occurrence_is_cancelled_offers_no_locator_for_it(w
 def test_an_all_day_event_ends_on_its_last_day(world):
     world.set_zone("America/Chicago")
     world.store.put(world.event(world.work, "Trip", "2027-03-08", "2027-03-10"))
-    for behaviour in ("last_second", "next_midnight"):
-        if world.on_eventkit:
-            world.store.set_behaviours(all_day_end=behaviour)
-        rcc = world.connect()
-        (row,) = rcc.data("list_events", from_="2027-03-10", to="2027-03-10")
-        assert (row["all_day"], row["start_date"], row["end_date"]) == (True, "2027-03-08", "2027-03-10")
-        assert row["spans_multiple_days"]
-        assert rcc.data("list_events", from_="2027-03-11", to="2027-03-11") == []
-        assert codes(rcc.reply("update_event", id=row["id"], start="2027-03-08", end="2027-03-10")) == [
-            "unchanged"
-        ]
+    rcc = world.connect()
+    (row,) = rcc.data("list_events", from_="2027-03-10", to="2027-03-10")
+    assert (row["all_day"], row["start_date"], row["end_date"]) == (True, "2027-03-08", "2027-03-10")
+    assert row["spans_multiple_days"]
+    assert rcc.data("list_events", from_="2027-03-11", to="2027-03-11") == []
+    assert codes(rcc.reply("update_event", id=row["id"], start="2027-03-08", end="2027-03-10")) == [
+        "unchanged"
+    ]
 
 
 def test_the_weekday_is_local(world):

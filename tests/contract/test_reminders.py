@@ -127,6 +127,10 @@ def test_each_field_can_be_changed_and_cleared(world, rcc):
         "url": "https://example.com",
         "location": "Shop",
     }
+    if world.on_eventkit:  # no account keeps it
+        assert codes(rcc.reply("update_reminder", id="R", location=changes.pop("location"))) == [
+            "not_as_requested"
+        ]
     for name, value in (changes | {"recurrence": "FREQ=WEEKLY;BYDAY=MO", "list": "Other"}).items():
         before = rcc.data("get_reminder", id=row["id"])
         assert codes(rcc.reply("update_reminder", id=row["id"], **{name: value})) == []
@@ -206,8 +210,6 @@ def test_dates_are_gregorian_whatever_the_locale(world, monkeypatch):
 def test_a_timed_due_is_stored_with_its_zone_and_a_day_with_none(world):
     world.add_defaults()
     world.set_zone("America/Toronto")
-    if world.on_eventkit:
-        world.store.set_behaviours(due_components="stray_weeks")
     rcc = world.connect()
     rcc.reply(
         "create_reminders",

@@ -109,7 +109,7 @@ def test_it_passes_under_the_other_behaviours_of_eventkit_and_sees_them(world, d
     world.store.set_behaviours(**{name: values[-1] for name, values in BEHAVIOURS.items()})
     report = world.connect().data("run_platform_selftest")
     assert faults(report) == {}
-    assert report["observed"]["all_day_end"] == "next_midnight"
+    assert report["observed"]["split_count"] == "end_date"
 
 
 @pytest.mark.helpers("swift")

@@ -29,7 +29,7 @@ def test_every_error_and_warning_is_documented():
     sources = [*(ROOT / "python").rglob("*.py"), *(ROOT / "helper-swift" / "Sources").rglob("*.swift")]
     text = "".join(path.read_text() for path in sources)
     warnings = set(re.findall(r'\b(?:warn|Notice)\(\s*"(\w+)"', text))
-    assert {"overlap", "later_part"} <= warnings
+    assert {"overlap", "unreadable"} <= warnings
     manual = "".join(page.read_text() for page in PAGES if page.name != "tools.md")
     assert [code for code in (*get_args(Code), *warnings) if f"`{code}`" not in manual] == []
 

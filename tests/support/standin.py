@@ -15,29 +15,12 @@ from tests.support.standin_log import Json, Log, new_key
 
 # The first value of each is the default.
 BEHAVIOURS: dict[str, tuple[str, ...]] = {
-    "edges": ("touching", "overlapping"),
-    "zero_length": ("both_edges", "start_edge", "neither_edge"),
-    "empty_calendars": ("all", "none"),
-    "all_day_end": ("last_second", "next_midnight"),
-    "written_midnight_end": ("adds_day", "exclusive"),
-    "outside_edits": ("after_reset", "live"),
-    "unchanged_save": ("fails", "succeeds"),
-    "move_changes": ("identifier", "external_id_too", "nothing"),
-    "detached_external_id": ("suffixed", "plain"),
-    "occurrence_date": ("current_start", "as_stored", "slot"),
     "cancelled_first": ("first_slot", "first_remaining"),
-    "series_exceptions": ("shifted", "dropped", "dropped_if_retimed", "old_slots"),
-    "detached_fields": ("kept", "follow"),
     "split_exceptions": ("carried", "dropped", "left_behind"),
     "split_count": ("divided", "restarted", "end_date"),
-    "split_parts": ("independent", "linked"),
     "unfit_start": ("counted", "extra"),
     "yearly_month_days": ("honoured", "ignored"),
-    "reminder_location": ("kept", "dropped"),
-    "reminder_account_move": ("fails", "succeeds"),
-    "undated_in_due_range": ("excluded", "included"),
-    "day_only_due": ("start_of_day", "end_of_day"),
-    "due_components": ("plain", "stray_weeks"),
+    "undocumented_members": ("present", "absent", "empty"),
 }
 
 _SOURCE_TYPES = {"On My Mac": 0, "Local": 0, "Exchange": 1, "Subscribed": 4, "Birthdays": 5}
@@ -46,7 +29,7 @@ _DEFAULT_KEYS = {"event": "defaultCalendar", "reminder": "defaultList"}
 
 
 class StandInStore:
-    """Each method returns once every running helper has been notified of its edit."""
+    """Each method returns once every running helper has posted or held a notification of its edit."""
 
     def __init__(self, directory: Path, executable: Path) -> None:
         directory.mkdir(parents=True, exist_ok=True)
@@ -73,7 +56,7 @@ class StandInStore:
                     "accounts": [],
                     "calendars": [],
                     "contacts": [],
-                    "readings": {_camel_case(name): values[0] for name, values in BEHAVIOURS.items()},
+                    "behaviours": {_camel_case(name): values[0] for name, values in BEHAVIOURS.items()},
                     "faults": {},
                 }
             )
@@ -136,7 +119,7 @@ class StandInStore:
                 new = records.stored_item(item, self.zone)
                 new.update(key=old.get("key") or new_key(), calendar=calendars[item.calendar_id])
                 if new["rules"] and "timing" in new and "timing" in old:
-                    new.update(cancelled=old["cancelled"], detached=old["detached"])
+                    new.update(cancelled=old["cancelled"], detached=old["detached"], parts=old.get("parts"))
                 _stamp(new["details"], old.get("details", {}))
                 transaction.put(new)
 
@@ -147,6 +130,12 @@ class StandInStore:
             series["cancelled"].append(seconds)
             _stamp(series["details"], series["details"])
             transaction.put(series)
+
+    def copy(self, id: str, calendar_id: str) -> None:
+        """Put the same UID into another calendar too. The other methods go on finding the first."""
+        with self._log.transaction() as transaction:
+            calendar = _calendar(transaction.settings, calendar_id)["key"]
+            transaction.put(transaction.get(id) | {"key": new_key(), "calendar": calendar})
 
     def remove(self, id: str) -> None:
         with self._log.transaction() as transaction:
@@ -178,7 +167,7 @@ class StandInStore:
             for name, value in behaviours.items():
                 if value not in BEHAVIOURS[name]:
                     raise ValueError(f"{name} is one of {BEHAVIOURS[name]}, not {value!r}")
-                settings["readings"][_camel_case(name)] = value
+                settings["behaviours"][_camel_case(name)] = value
 
     def resync(self) -> None:
         """Change every item and calendar identifier. This class still accepts the old calendar ids."""
@@ -221,6 +210,7 @@ class StandInStore:
         hanging_calendars: Iterable[str] = (),
         reminders_fetch_nil: bool = False,
         nil_participant_urls: bool = False,
+        keeps_removed_meetings: bool = False,
         save_error: int | None = None,
         save_seconds: float = 0,
         seconds_after_save: float = 0,
@@ -233,6 +223,7 @@ class StandInStore:
                 "hangingCalendars": [_calendar(settings, id)["key"] for id in hanging_calendars],
                 "remindersFetchNil": reminders_fetch_nil,
                 "nilParticipantUrls": nil_participant_urls,
+                "keepsRemovedMeetings": keeps_removed_meetings,
                 "saveError": save_error,
                 "saveSeconds": save_seconds,
                 "secondsAfterSave": seconds_after_save,

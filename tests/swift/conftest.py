@@ -4,12 +4,9 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.support.standin import BEHAVIOURS
 from tests.support.swift_helper import (
     Helper,
 )
-
-OTHER_BEHAVIOURS = [{name: value} for name, values in BEHAVIOURS.items() for value in values[1:]]
 
 
 @pytest.fixture
@@ -38,9 +35,3 @@ def counted(world, start):
         helper.close()
 
     return counted
-
-
-@pytest.fixture(params=[{}, *OTHER_BEHAVIOURS], ids=lambda chosen: "=".join(*chosen.items() or [["default"]]))
-def behaviour(request, world):
-    world.store.set_behaviours(**request.param)
-    return {name: values[0] for name, values in BEHAVIOURS.items()} | request.param

@@ -22,7 +22,7 @@ pytestmark = pytest.mark.helpers("swift")
         ("not_determined", "permission_not_determined"),
     ],
 )
-def test_access_is_checked_on_every_request(world, helper, access, code):
+def test_access_is_checked_on_every_request(world, start, helper, access, code):
     id = weekly(world, helper)
     tasks = world.tasks
     world.store.set_access(event=access)
@@ -36,7 +36,7 @@ def test_access_is_checked_on_every_request(world, helper, access, code):
     catalog = helper(c.ListCalendars())
     assert (catalog.event_access, [calendar.id for calendar in catalog.calendars]) == (access, [tasks])
     world.store.set_access(event="full")
-    assert len(helper(scan(world)).items) == 5
+    assert len(start()(scan(world)).items) == 5
 
 
 def test_only_the_grants_named_are_asked_for(world, helper):
@@ -64,3 +64,12 @@ def test_a_grant_counts_while_the_status_lags_and_until_it_is_withdrawn(world, h
     assert helper.refusal(scan(world)) == "permission_denied"
     world.store.set_access(event=before)
     assert helper(c.RequestAccess()).event == before
+
+
+def test_a_grant_reaches_a_server_that_was_refused(world):
+    world.add_defaults()
+    world.store.set_access(event="denied")
+    rcc = world.connect()
+    rcc.error("permission_denied", "list_events")
+    world.store.set_access(event="full")
+    assert rcc.data("list_events") == []

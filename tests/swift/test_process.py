@@ -135,13 +135,16 @@ def test_it_uses_no_cpu_while_idle(world, helper):
 def test_changes_grow_with_a_write_and_an_outside_edit_and_otherwise_stay(world, helper):
     helper(scan(world))
     first = helper.last.changes
-    helper(new_event(world, title="Mine"))
+    for title in ("Mine", "Mine"):
+        helper(new_event(world, title=title))
     written = helper.last.changes
-    time.sleep(0.2)
+    time.sleep(1.6)  # the second write's notification has been held, and has now come
     helper(scan(world))
     assert first < written == helper.last.changes
     for number in range(30):
-        before = helper.last.changes
         world.store.put(world.event(world.work, f"Theirs {number}", "2027-03-02T10:00", id="theirs"))
-        assert titles(helper(scan(world))) == ["Mine", f"Theirs {number}"]
-        assert helper.last.changes > before
+        assert titles(helper(scan(world))) == ["Mine", "Mine", f"Theirs {number}"]
+    deadline = time.monotonic() + 5
+    while helper.last.changes == written:
+        assert time.monotonic() < deadline
+        helper(scan(world))

@@ -24,7 +24,7 @@ from tests.support.swift_helper import (
 pytestmark = pytest.mark.helpers("swift")
 
 
-def test_a_range_is_half_open_and_pages_hold_each_occurrence_once(world, helper, behaviour):
+def test_a_range_is_half_open_and_pages_hold_each_occurrence_once(world, helper):
     work = world.work
     world.store.put(
         world.event(work, "out: ends at start", "2027-02-28T23:00"),
@@ -99,9 +99,9 @@ def test_lazy_parts_load_after_the_cheap_filters_and_once_a_series(world, counte
         ("2027-03-01", "20270315", "2027-03-16T23:30"),
     ],
 )
-@pytest.mark.parametrize("external_id", BEHAVIOURS["detached_external_id"])
-def test_a_moved_occurrence_is_found_cheaply_by_its_slot(world, counted, first, slot, moved_to, external_id):
-    world.store.set_behaviours(detached_external_id=external_id)
+@pytest.mark.parametrize("members", BEHAVIOURS["undocumented_members"])
+def test_a_moved_occurrence_is_found_cheaply_by_its_slot(world, counted, first, slot, moved_to, members):
+    world.store.set_behaviours(undocumented_members=members)
     world.store.put(world.event(world.work, "Daily", "2020-01-01T15:00", rule="FREQ=DAILY"))
     with counted() as helper:
         id = weekly(world, helper, first)
@@ -113,9 +113,9 @@ def test_a_moved_occurrence_is_found_cheaply_by_its_slot(world, counted, first, 
 
 
 @pytest.mark.parametrize("zone", ["America/Los_Angeles", "Pacific/Auckland"])
-@pytest.mark.parametrize("occurrence_date", BEHAVIOURS["occurrence_date"])
-def test_a_moved_occurrence_keeps_its_slot_whatever_date_it_reports(world, start, zone, occurrence_date):
-    world.store.set_behaviours(occurrence_date=occurrence_date)
+@pytest.mark.parametrize("members", ["present", "absent"])
+def test_a_moved_occurrence_keeps_its_slot_whatever_date_it_reports(world, start, zone, members):
+    world.store.set_behaviours(undocumented_members=members)
     helper = start(env={**os.environ, "TZ": zone})
     timed = world.timing("2027-03-02T10:00")
     for timing in (timed, replace(timed, zone=None), world.timing("2027-03-02")):
@@ -147,12 +147,15 @@ def test_a_cancelled_occurrence_is_not_found_without_a_long_scan(world, counted)
         id = weekly(world, helper)
         helper(c.DeleteEvent(id=id, slot=MONDAYS[1], span="this"))
         assert helper.refusal(c.GetEvent(id=id, slot=MONDAYS[1])) == "not_found"
+        world.store.set_behaviours(undocumented_members="absent")
         move(world, "20270310T140000Z", "2027-03-10T18:00", series="daily")
         assert helper.refusal(c.GetEvent(id=id, slot=MONDAYS[1])) == "not_found"
     assert world.store.stats()["occurrences"] <= 40
 
 
-def test_exceptions_and_the_series_itself(world, helper, behaviour):
+@pytest.mark.parametrize("members", BEHAVIOURS["undocumented_members"])
+def test_exceptions_and_the_series_itself(world, helper, members):
+    world.store.set_behaviours(undocumented_members=members)
     id = weekly(world, helper)
     move(world, MONDAYS[0], "2027-03-02T10:00")
     world.store.cancel("sync", MONDAYS[1])
@@ -162,5 +165,7 @@ def test_exceptions_and_the_series_itself(world, helper, behaviour):
     )
     assert (found.cancelled, found.extra) == ((MONDAYS[1],), (MONDAYS[4],))
     assert found.detached == tuple(helper(c.GetEvent(id=id, slot=MONDAYS[n])) for n in (0, 2))
+    listed = helper(c.ListExceptions(id=id, check_slots=tuple(MONDAYS))).exceptions
+    assert listed == (replace(found, extra=()) if members == "present" else None)
     series = helper(c.GetEvent(id=id))
     assert (series.title, series.slot, series.detached, series.rule.count) == ("Sync", MONDAYS[0], False, 5)

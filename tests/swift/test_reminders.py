@@ -15,7 +15,7 @@ from tests.support.swift_helper import (
 pytestmark = pytest.mark.helpers("swift")
 
 
-def test_reminders_are_filtered_and_ordered(world, helper, behaviour):
+def test_reminders_are_filtered_and_ordered(world, helper):
     tasks = world.tasks
     world.store.put(
         world.reminder(tasks, "Undated", notes="Budget"),
@@ -41,7 +41,7 @@ def test_reminders_are_filtered_and_ordered(world, helper, behaviour):
     assert found(words=("budget",), search_notes=True) == ["Undated"]
 
 
-def test_a_reminder_through_each_kind_of_write(world, helper, behaviour):
+def test_a_reminder_through_each_kind_of_write(world, helper):
     def change(**fields):
         return helper(
             c.UpdateReminder(id=reminder.id, expect=reminder.fingerprint, fields=c.ReminderFields(**fields))

@@ -66,30 +66,15 @@ def start(store):
             helper.stop()
 
 
-def test_the_next_request_has_been_told_of_an_edit(store, work, start):
+def test_the_next_request_sees_an_edit_though_its_notification_is_held(store, work, start):
     reader, writer = start(), start()
     for turn in range(100):
-        before = reader.changes
         store.put(Event(id="edited", calendar_id=work, title=f"python {turn}", timing=TIMING))
         assert reader.titles(work) == [f"python {turn}"]
-        assert reader.changes > before
 
-        before = reader.changes
         created = writer.create(work, "swift")
         assert "swift" in reader.titles(work)
-        assert reader.changes > before
         store.remove(created.external_id)
-
-
-def test_a_helper_is_told_of_its_own_write(work, start):
-    helper = start()
-    before = helper.changes
-    helper.create(work, "Sync")
-    # The helper counts one change itself, and one for the notification.
-    deadline = time.monotonic() + 5
-    while helper.changes < before + 2:
-        assert time.monotonic() < deadline
-        helper.titles(work)
 
 
 def test_helpers_writing_at_once_lose_nothing(work, start):

@@ -21,7 +21,7 @@ from tests.support.swift_helper import (
 pytestmark = pytest.mark.helpers("swift")
 
 
-def test_a_series_through_each_kind_of_write(world, helper, behaviour):
+def test_a_series_through_each_kind_of_write(world, helper):
     id = weekly(world, helper)
     moved = helper(update(id, MONDAYS[1], "this", timing=world.timing("2027-03-09", "2027-03-10")))
     assert (moved.id, moved.slot, moved.detached, moved.rule) == (id, MONDAYS[1], True, None)
@@ -69,14 +69,12 @@ def test_a_series_gains_no_dates_in_months_that_lack_its_day(world, helper, freq
 
 
 def test_the_later_part_of_a_split_series_is_never_deleted_unasked(world, helper):
-    world.store.set_behaviours(split_parts="linked")
     id = weekly(world, helper)
     later = helper(update(id, MONDAYS[3], title="Later"))
     for slot in (None, MONDAYS[1]):
         assert helper.refusal(c.DeleteEvent(id=id, slot=slot, span="future")) == "unsupported"
         assert "2027-03-22" in helper.last.error.message
-    helper(update(id, notes="Agenda"))
-    assert [notice.code for notice in helper.last.warnings] == ["later_part"]
+    assert (helper(c.FindLaterParts(id=id)), helper(c.FindLaterParts(id=later.id))) == ([later], [])
     helper(c.DeleteEvent(id=id, slot=MONDAYS[1], span="this"))
     assert titles(helper(scan(world))) == ["Sync", "Sync", "Later", "Later"]
     helper(c.DeleteEvent(id=later.id, span="future"))
@@ -84,7 +82,7 @@ def test_the_later_part_of_a_split_series_is_never_deleted_unasked(world, helper
     assert helper(scan(world)).items == ()
 
 
-def test_a_write_changes_only_what_it_names(world, helper, behaviour):
+def test_a_write_changes_only_what_it_names(world, helper):
     rule = parse_rule("FREQ=WEEKLY;INTERVAL=2;BYDAY=MO,SU;WKST=SU")
     meeting = world.event(
         world.work,
@@ -120,7 +118,7 @@ def test_a_write_changes_only_what_it_names(world, helper, behaviour):
     assert helper(update(event.id, **same)) == event
 
 
-def test_each_form_of_time_is_written_over_each_other(world, helper, behaviour):
+def test_each_form_of_time_is_written_over_each_other(world, helper):
     timed = world.timing("2027-03-01T10:00", zone="America/New_York")
     forms = [
         timed,
@@ -162,6 +160,7 @@ def test_a_fingerprint_outlasts_a_sync_and_a_change_of_zone_but_not_an_edit(worl
 def test_what_would_trap_or_do_harm_is_refused_before_any_save(world, helper):
     id = weekly(world, helper)
     home = world.store.add_calendar("Home")
+    helper(update(id, MONDAYS[3], "this", notes="Own"))
     world.store.set_faults(crash="before_save")
     invalid = [
         new_event(world, rule=Recurrence(frequency="DAILY", interval=0)),
@@ -181,6 +180,7 @@ def test_what_would_trap_or_do_harm_is_refused_before_any_save(world, helper):
         new_event(world, rule=Recurrence(frequency="DAILY", by_day=(Weekday(day="MO"),))),
         new_event(world, rule=parse_rule("FREQ=WEEKLY;INTERVAL=2;BYDAY=MO,SU;WKST=SU")),
         update(id, MONDAYS[2], rule=None),
+        update(id, MONDAYS[3], title="Later"),
         update(id, MONDAYS[2], "this", calendar_id=home),
         c.RestoreOccurrence(id=id, slot=MONDAYS[0]),
         replace(new_event(world), original="BEGIN:VCALENDAR"),
@@ -197,7 +197,10 @@ def test_a_detached_identifier_does_not_name_the_series(world, helper):
     assert helper.refusal(c.DeleteEvent(id=detached, span="future")) == "not_found"
 
 
-@pytest.mark.parametrize(("number", "code"), [(5, "internal"), (6, "read_only"), (4, "invalid_argument")])
+@pytest.mark.parametrize(
+    ("number", "code"),
+    [(5, "internal"), (38, "unsupported"), (71, "unsupported"), (6, "read_only"), (4, "invalid_argument")],
+)
 def test_a_failed_save_gives_its_cause_and_leaves_nothing_behind(world, helper, number, code):
     id = weekly(world, helper)
     world.store.set_faults(save_error=number)
@@ -205,3 +208,11 @@ def test_a_failed_save_gives_its_cause_and_leaves_nothing_behind(world, helper, 
     assert (helper.last.error.domain, helper.last.error.number) == ("EKErrorDomain", number)
     world.store.set_faults()
     assert helper(update(id, notes="Kept")).title == "Sync"
+
+
+def test_a_meeting_that_is_kept_as_cancelled_is_reported(world, helper):
+    id = weekly(world, helper, attendees=(Person(email="a@example.com"),))
+    world.store.set_faults(keeps_removed_meetings=True)
+    for slot, span in ((MONDAYS[1], "this"), (None, "future")):
+        helper(c.DeleteEvent(id=id, slot=slot, span=span))
+        assert [notice.code for notice in helper.last.warnings] == ["not_as_requested"]

@@ -21,6 +21,7 @@ from tests.support.world import LAUNCH, World
 
 SYNC = {"id": "Sync", "on": "2027-03-08"}
 ONCE = {"id": "Once", "on": "2027-03-02"}
+SPLIT = ("update_event", SYNC | {"on": "2027-03-29", "recurrence_scope": "this_and_future", "notes": "n"})
 # The last call of each is the one that is cut short.
 WRITES = {
     "create event": [
@@ -46,6 +47,12 @@ WRITES = {
     "create list": [("create_reminder_list", {"title": "New"})],
     "delete list": [("delete_reminder_list", {"list": "Trips", "delete_items": True})],
     "undo series": [("delete_event", SYNC | {"recurrence_scope": "all"}), ("undo", {})],
+    "undo occurrence": [("delete_event", SYNC | {"recurrence_scope": "this_occurrence"}), ("undo", {})],
+    "retime earlier part": [
+        SPLIT,
+        ("update_event", SYNC | {"recurrence_scope": "all", "start": "2027-03-08T11:00"}),
+    ],
+    "delete earlier part": [SPLIT, ("delete_event", SYNC | {"recurrence_scope": "all"})],
     "undo list": [("delete_reminder_list", {"list": "Trips", "delete_items": True}), ("undo", {})],
 }
 SEVERAL_SAVES = ["split series", "move reminder", "batch"]
@@ -93,7 +100,7 @@ def fresh(executable, tmp_path, monkeypatch):
         )
         if world.on_eventkit:
             world.store.refuse_moves(family)
-            world.store.set_behaviours(series_exceptions="dropped", split_exceptions="left_behind")
+            world.store.set_behaviours(split_exceptions="dropped")
         runtime = world.runtime("cli")
         world.call = lambda tool, arguments: run_tool(runtime, tool, arguments).envelope
         reader = Reader(runtime)
@@ -214,6 +221,19 @@ def test_a_write_is_not_judged_while_its_store_cannot_be_read(fresh):
         world.store.set_access(event="full")
         assert succeeded(world.call(tool, arguments))
         assert world.look() == after
+
+
+@pytest.mark.helpers("swift")
+def test_a_write_left_half_done_is_finished_after_a_full_sync(fresh):
+    tool, arguments = WRITES["retime series"][0]
+    arguments = arguments | {"idempotency_key": "k"}
+    with fresh("retime series") as world:
+        cut_short(world, tool, arguments, "3:server")
+        assert world.call("list_operations", {})["data"][0]["status"] == "partial"
+        world.store.resync()
+        assert succeeded(world.call(tool, arguments))
+        starts = [row["start_local"][5:16] for row in world.look()[0] if row["title"] == "Sync"]
+        assert starts == ["03-01T11:00", "03-08T11:00", "03-22T14:00", "03-29T11:00"]
 
 
 def test_a_lookalike_made_by_hand_long_after_is_not_taken_for_the_write(fresh):

@@ -55,10 +55,10 @@ class Machine:
         self.serial += 1
         return self.serial
 
-    def write(self, tool, *, exact=True, **arguments):
+    def write(self, tool, **arguments):
         reply = self.rcc.reply(tool, **arguments)
         assert not {"not_as_requested", "unchanged", "duplicate"} & set(codes(reply)), reply
-        self.history.append((self.events, self.reminders, exact))
+        self.history.append((self.events, self.reminders))
 
     def create(self):
         number, zone = self.fresh(), self.random.choice([*ZONES, None])
@@ -94,8 +94,7 @@ class Machine:
         group = self.fresh() if scope == "this_and_future" else target.group
         action = self.random.choice(["delete", "retitle", "retitle", "shift", "shift"])
         if action == "delete":
-            # On EventKit a cancelled occurrence comes back outside its series.
-            self.write("delete_event", exact=not (alone and scope and self.world.on_eventkit), **named)
+            self.write("delete_event", **named)
             hit = []
         elif action == "retitle":
             title = f"t{self.fresh()}"
@@ -130,7 +129,7 @@ class Machine:
         if title not in self.reminders:
             self.write("create_reminder", title=title, due=due)
         elif self.reminders[title] != due:
-            self.write("update_reminder", id=title, due=due)
+            self.write("update_reminder", id=title, due=due, keep_time=False)
         else:
             self.write(self.random.choice(["complete_reminder", "delete_reminder"]), id=title)
             del reminders[title]
@@ -139,22 +138,7 @@ class Machine:
     def undo(self):
         if self.history:
             self.rcc.reply("undo")
-            self.events, self.reminders, exact = self.history.pop()
-            if not exact:
-                self.history = []
-                singles = {as_seen(row) for row in self.read() if "locator" not in row}
-                self.events = [
-                    replace(each, group=self.fresh(), in_series=False, moved=False, retitled=False)
-                    if each.seen() in singles
-                    else each
-                    for each in self.events
-                ]
-                return self.stop_undoing()
-        return None
-
-    def stop_undoing(self):
-        """A new server has no writes of its own to undo."""
-        self.rcc, self.history = self.world.connect(), []
+            self.events, self.reminders = self.history.pop()
 
     def edit_from_outside(self):
         """No undo may take back what another app did."""
@@ -165,7 +149,7 @@ class Machine:
         )
         self.world.store.put(event)
         self.events = [*self.events, added]
-        self.history = [([*events, added], reminders, exact) for events, reminders, exact in self.history]
+        self.history = [([*events, added], reminders) for events, reminders in self.history]
 
     def travel(self):
         self.world.set_zone(self.random.choice(ZONES))

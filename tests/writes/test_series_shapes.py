@@ -148,8 +148,6 @@ def test_random_edits(world, shape, seed):
     world.store.put(series)
     if world.on_eventkit and seed:
         behaviours = {name: chance.choice(values) for name, values in BEHAVIOURS.items()}
-        if behaviours["series_exceptions"] == "old_slots":  # or a stray could pass for the series' start
-            behaviours["cancelled_first"] = "first_slot"
         world.store.set_behaviours(**behaviours)
     editor = Editor(world, watched)
     for edit in ("delete", "later", "title"):

@@ -48,17 +48,23 @@ EXPECTED = {
     "delete later": ["03-01 10:00"],
     "delete all": [],
 }
-SERIES_BEHAVIOURS = [
-    (name, value)
-    for name in (
-        "series_exceptions",
-        "detached_fields",
-        "split_exceptions",
-        "split_count",
-        "move_changes",
-        "detached_external_id",
-    )
-    for value in BEHAVIOURS[name][1:]
+NATIVE_SPLITS = ("retitle later", "retime later", "move later")
+# Each other behaviour of EventKit, with the edits that it can affect.
+OTHER_BEHAVIOURS = [
+    (behaviour, value, name)
+    for behaviour, names in {
+        "split_exceptions": NATIVE_SPLITS,
+        "split_count": ("retitle later", "retime the last", "delete later"),
+        "undocumented_members": (
+            "retime all",
+            "replace the rule",
+            "retime later",
+            "stop repeating",
+            "delete all",
+        ),
+    }.items()
+    for value in BEHAVIOURS[behaviour][1:]
+    for name in names
 ]
 
 
@@ -100,12 +106,11 @@ def test_a_series_edit_is_undone_with_its_exceptions(world, rcc, name):
 
 
 @pytest.mark.helpers("swift")
-@pytest.mark.parametrize(("behaviour", "value"), SERIES_BEHAVIOURS)
-@pytest.mark.parametrize("name", SERIES_EDITS)
+@pytest.mark.parametrize(("behaviour", "value", "name"), OTHER_BEHAVIOURS)
 def test_under_every_behaviour_of_eventkit(world, rcc, behaviour, value, name):
     series_with_exceptions(world)
     world.store.set_behaviours(**{behaviour: value})
-    edit_and_undo(world, rcc, name, strays_are_left=value in ("old_slots", "left_behind"))
+    edit_and_undo(world, rcc, name, strays_are_left=value == "left_behind")
 
 
 @pytest.mark.helpers("swift")
@@ -122,7 +127,7 @@ def test_where_a_series_reads_as_starting_at_its_first_remaining_occurrence(worl
     assert starts(rcc) == before
 
 
-def test_one_occurrence_comes_back_or_the_nearest_thing_does(world, rcc):
+def test_one_occurrence_comes_back(world, rcc):
     weekly_sync(world)
     before = seen(rcc)
     rcc.reply(
@@ -140,7 +145,7 @@ def test_one_occurrence_comes_back_or_the_nearest_thing_does(world, rcc):
     ]
     if world.on_eventkit:
         assert "marked as edited" in first["warnings"][0]["message"]
-        assert "single event" in second["warnings"][0]["message"]
+        assert (seen(rcc)[2:], codes(second)) == (before[2:], [])
     else:
         assert (seen(rcc), codes(first), codes(second)) == (before, [], [])
 
@@ -410,9 +415,12 @@ def test_a_cancelled_start_that_the_store_does_not_show_stays_cancelled(world, r
         world.event(world.work, "S", "2027-03-01T10:00", rule="FREQ=WEEKLY;UNTIL=20270316", id="s")
     )
     world.store.cancel("s", "20270301T090000Z")
-    world.store.set_behaviours(cancelled_first="first_remaining", series_exceptions="dropped")
-    assert codes(rcc.reply("update_event", locator=on(rcc, 8), recurrence_scope="all", title="T")) == []
-    assert starts(rcc) == ["03-08 10:00", "03-15 10:00"]
+    world.store.set_behaviours(cancelled_first="first_remaining")
+    assert (
+        codes(rcc.reply("update_event", locator=on(rcc, 8), recurrence_scope="all", start="2027-03-08T11:00"))
+        == []
+    )
+    assert starts(rcc) == ["03-08 11:00", "03-15 11:00"]
 
 
 @pytest.mark.helpers("swift")
@@ -425,21 +433,11 @@ def test_ending_a_series_keeps_the_past_though_its_count_has_an_unseen_start(wor
 
 
 @pytest.mark.helpers("swift")
-def test_occurrences_are_not_removed_from_a_series_that_reads_back_on_other_slots(world, rcc):
-    weekly_sync(world)
-    world.store.set_behaviours(cancelled_first="first_remaining", series_exceptions="old_slots")
-    for day, scope in ((1, "this_occurrence"), (8, "all")):
-        rcc.reply("update_event", locator=on(rcc, day), recurrence_scope=scope, start=f"2027-03-0{day}T10:20")
-    rcc.reply("undo")
-    assert {"03-08 10:00", "03-15 10:00", "03-22 10:00", "03-29 10:00"} <= set(starts(rcc))
-
-
-@pytest.mark.helpers("swift")
 @pytest.mark.parametrize("good_saves", range(1, 4))
 @pytest.mark.parametrize("name", ["retime all", "retime later", "split at the moved", "stop repeating"])
 def test_a_series_edit_whose_later_save_fails_can_be_undone(world, rcc, name, good_saves):
     series_with_exceptions(world)
-    world.store.set_behaviours(series_exceptions="dropped", split_exceptions="dropped")
+    world.store.set_behaviours(split_exceptions="dropped")
     (tool, day, scope, fields), before = SERIES_EDITS[name], starts(rcc)
     locator = on(rcc, day)
     world.store.set_faults(save_error=5, good_saves=good_saves)

@@ -28,27 +28,18 @@ struct QueryTests {
     }
   }
 
-  @Test(arguments: [(Behaviours.Edges.touching, 2), (.overlapping, 0)])
-  func eventsThatTouchAnEdge(behaviour: Behaviours.Edges, count: Int) throws {
-    let mac = try Fixture { $0.behaviours.edges = behaviour }
-    try mac.add("03-01 09:30")
-    try mac.add("03-01 11:00")
-    #expect(mac.events("03-01 10:00", "03-01 11:00").count == count)
+  @Test func aQueryTakesInWhatTouchesItsEdges() throws {
+    let mac = try Fixture()
+    for start in ["03-01 09:30", "03-01 11:00"] { try mac.add(start) }
+    for start in ["03-01 10:00", "03-01 11:00"] { try mac.add(start, minutes: 0) }
+    #expect(mac.events("03-01 10:00", "03-01 11:00").count == 4)
   }
 
-  @Test(arguments: [(Behaviours.ZeroLength.bothEdges, 3), (.startEdge, 2), (.neitherEdge, 1)])
-  func eventsOfNoLength(behaviour: Behaviours.ZeroLength, count: Int) throws {
-    let mac = try Fixture { $0.behaviours.zeroLength = behaviour }
-    for start in ["03-01 10:00", "03-01 10:30", "03-01 11:00"] { try mac.add(start, minutes: 0) }
-    #expect(mac.events("03-01 10:00", "03-01 11:00").count == count)
-  }
-
-  @Test(arguments: [(Behaviours.EmptyCalendars.all, 1), (.none, 0)])
-  func anEmptyListOfCalendars(behaviour: Behaviours.EmptyCalendars, count: Int) throws {
-    let mac = try Fixture { $0.behaviours.emptyCalendars = behaviour }
+  @Test func anEmptyListOfCalendarsMeansAll() throws {
+    let mac = try Fixture()
     try mac.add()
     let predicate = mac.store.predicateForEvents(withStart: at("01-01"), end: at("12-31"), calendars: [])
-    #expect(mac.store.events(matching: predicate).count == count)
+    #expect(mac.store.events(matching: predicate).count == 1)
   }
 
   @Test func objectsAndFirstReadsOfRelationsAreCounted() throws {
@@ -63,12 +54,11 @@ struct QueryTests {
     #expect(mac.database.statistics.totals.lazyLoads == 5)
   }
 
-  @Test(arguments: [(Behaviours.OutsideEdits.afterReset, 0), (.live, 1)])
-  func outsideEdits(behaviour: Behaviours.OutsideEdits, count: Int) throws {
-    let mac = try Fixture { $0.behaviours.outsideEdits = behaviour }
+  @Test func outsideEditsNeedAReset() throws {
+    let mac = try Fixture()
     let other = mac.otherStore()
     let identifier = try #require(mac.add().eventIdentifier)
-    #expect([other.event(withIdentifier: identifier)].compactMap { $0 }.count == count)
+    #expect(other.event(withIdentifier: identifier) == nil)
     other.reset()
     #expect(other.event(withIdentifier: identifier)?.title == "Sync")
   }
@@ -89,12 +79,11 @@ struct QueryTests {
     #expect(try await !mac.store.requestFullAccessToReminders())
   }
 
-  @Test func aFullSyncChangesAllButTheExternalId() throws {
+  @Test func aFullSyncChangesItemAndCalendarIdentifiers() throws {
     let mac = try Fixture()
     let event = try mac.add()
     try mac.database.write { $0.editSettings { $0.generation += 1 } }
     mac.store.reset()
-    #expect(mac.store.event(withIdentifier: event.eventIdentifier) == nil)
     #expect(mac.store.calendarItem(withIdentifier: event.calendarItemIdentifier) == nil)
     #expect(mac.store.calendar(withIdentifier: event.calendar.calendarIdentifier) == nil)
     #expect(mac.store.calendarItems(withExternalIdentifier: event.calendarItemExternalIdentifier).count == 1)

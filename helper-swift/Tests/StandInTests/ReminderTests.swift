@@ -17,18 +17,21 @@ struct ReminderTests {
     return reminder
   }
 
-  @Test func aDueDateAddsNothing() throws {
+  @Test func aDueDateAddsAStartButNoAlarm() throws {
     let mac = try Fixture()
     let timed = try add(to: mac) { $0.dueDateComponents = nineInTokyo }
     #expect(timed.dueDateComponents?.date == at("03-22 01:00"))
-    #expect(timed.alarms == nil && timed.startDateComponents == nil)
-    #expect(try add(to: mac) { $0.dueDateComponents = day }.dueDateComponents?.hour == nil)
+    #expect(timed.alarms == nil && timed.startDateComponents == timed.dueDateComponents)
+    let dayOnly = try add(to: mac) { $0.dueDateComponents = day }
+    #expect(dayOnly.dueDateComponents?.hour == nil && dayOnly.startDateComponents?.hour == 0)
   }
 
-  @Test func aStartWithNoZoneRewritesTheDueInLocalTime() throws {
+  @Test func aStartTakesTheZoneOrTheTimeFromADue() throws {
     let mac = try Fixture()
     let reminder = try add(to: mac) { ($0.startDateComponents, $0.dueDateComponents) = (day, nineInTokyo) }
-    #expect(reminder.dueDateComponents?.timeZone == berlin && reminder.dueDateComponents?.hour == 1)
+    #expect(reminder.dueDateComponents?.timeZone == nil && reminder.dueDateComponents?.hour == 1)
+    reminder.startDateComponents = day
+    #expect(reminder.dueDateComponents?.hour == nil)
   }
 
   @Test func refusalsHaveApplesCodes() throws {
@@ -69,36 +72,31 @@ struct ReminderTests {
     #expect(mac.reminders()?.map(\.calendar.title) == ["Reminders"])
   }
 
-  @Test(arguments: [(Behaviours.ReminderAccountMove.fails, -3002), (.succeeds, 0)])
-  func aMoveToAnotherAccount(behaviour: Behaviours.ReminderAccountMove, code: Int) throws {
+  @Test func aMoveToAnotherAccountMakesACopy() throws {
     let mac = try Fixture {
-      $0.behaviours.reminderAccountMove = behaviour
       $0.accounts.append(StoredAccount(id: "work", title: "Exchange", holds: [.reminder]))
       $0.calendars.append(StoredCalendar(key: 1, account: "work", title: "Tasks", holds: [.reminder]))
     }
     let reminder = try add(to: mac)
+    let identifier = reminder.calendarItemIdentifier
     reminder.calendar = mac.store.source(withIdentifier: "work")?.calendars(for: .reminder).first
-    #expect(errorCode { try mac.store.save(reminder, commit: true) } ?? 0 == code)
+    try mac.store.save(reminder, commit: true)
+    #expect(
+      reminder.calendarItemIdentifier != identifier && mac.reminders()?.map(\.calendar.title) == ["Tasks"])
   }
 
-  @Test(arguments: [(Behaviours.ReminderLocation.kept, "Shop"), (.dropped, "")])
-  func aPlainLocation(behaviour: Behaviours.ReminderLocation, location: String) throws {
-    let mac = try Fixture { $0.behaviours.reminderLocation = behaviour }
-    #expect(try add(to: mac) { $0.location = "Shop" }.location ?? "" == location)
+  @Test func aPlainLocationIsDropped() throws {
+    #expect(try add(to: Fixture()) { $0.location = "Shop" }.location == nil)
   }
 
-  @Test(arguments: [
-    (Behaviours(), ["day"]), (Behaviours(undatedInDueRange: .included), ["day", "undated"]),
-    (Behaviours(dayOnlyDue: .endOfDay), []),
-  ])
-  func aDueRange(behaviours: Behaviours, titles: [String]) throws {
-    let mac = try Fixture { $0.behaviours = behaviours }
+  @Test func aDueRangeTakesADayAtItsStartAndNothingUndated() throws {
+    let mac = try Fixture()
     try add(to: mac) { ($0.title, $0.dueDateComponents) = ("day", day) }
     try add(to: mac) { ($0.title, $0.dueDateComponents, $0.isCompleted) = ("done", day, true) }
     try add(to: mac) { $0.title = "undated" }
     let predicate = mac.store.predicateForIncompleteReminders(
       withDueDateStarting: nil, ending: at("03-22 12:00"), calendars: nil)
-    #expect(mac.reminders(predicate).map { $0.compactMap(\.title).sorted() } == titles)
+    #expect(mac.reminders(predicate).map { $0.compactMap(\.title).sorted() } == ["day"])
   }
 
   @Test func aFetchCanGiveNil() throws {

@@ -6,25 +6,21 @@ import Testing
 @testable import EventKit
 
 struct SavingTests {
-  @Test(arguments: [(Behaviours.AllDayEnd.lastSecond, "03-28 23:59:59"), (.nextMidnight, "03-29")])
-  func allDayEventsFloat(behaviour: Behaviours.AllDayEnd, end: String) throws {
-    let mac = try Fixture { $0.behaviours.allDayEnd = behaviour }
+  @Test func allDayEventsFloat() throws {
+    let mac = try Fixture()
     let event = try mac.add("03-27") {
       $0.isAllDay = true
       $0.endDate = at("03-28 23:59:59")
     }
-    #expect(event.timeZone == nil && event.endDate == at(end))
+    #expect(event.timeZone == nil && event.endDate == at("03-28 23:59:59"))
     let tokyo = try #require(TimeZone(identifier: "Asia/Tokyo"))
     let store = mac.otherStore(in: tokyo)
     #expect(store.event(withIdentifier: event.eventIdentifier)?.startDate == at("03-27", in: tokyo))
   }
 
-  @Test(arguments: [
-    (Behaviours.WrittenMidnightEnd.addsDay, "03-02 23:59:59"), (.exclusive, "03-01 23:59:59"),
-  ])
-  func anAllDayEndWrittenAsMidnight(behaviour: Behaviours.WrittenMidnightEnd, end: String) throws {
-    let mac = try Fixture { $0.behaviours.writtenMidnightEnd = behaviour }
-    #expect(try mac.add("03-01", minutes: 1440) { $0.isAllDay = true }.endDate == at(end))
+  @Test func anAllDayEndWrittenAsMidnightAddsThatDay() throws {
+    let mac = try Fixture()
+    #expect(try mac.add("03-01", minutes: 1440) { $0.isAllDay = true }.endDate == at("03-02 23:59:59"))
   }
 
   @Test func aZoneMakesAnAllDayEventTimed() throws {
@@ -89,17 +85,14 @@ struct SavingTests {
     #expect(mac.events().map(\.title) == ["Back"])
   }
 
-  @Test(arguments: [
-    (Behaviours.MoveChanges.identifier, false, true), (.externalIdToo, false, false), (.nothing, true, true),
-  ])
-  func movingASeries(behaviour: Behaviours.MoveChanges, keepsId: Bool, keepsExternalId: Bool) throws {
-    let mac = try Fixture { $0.behaviours.moveChanges = behaviour }
+  @Test func anIdentifierNamesTheAccountButNotTheCalendar() throws {
+    let mac = try Fixture()
     let event = try mac.addSeries()
     let before = (event.eventIdentifier, event.calendarItemExternalIdentifier)
     event.calendar = try mac.addCalendar(for: .event)
     try mac.store.save(event, span: .futureEvents)
-    #expect((event.eventIdentifier == before.0) == keepsId)
-    #expect((event.calendarItemExternalIdentifier == before.1) == keepsExternalId)
+    #expect((event.eventIdentifier, event.calendarItemExternalIdentifier) == before)
+    #expect(before.0 == event.calendar.source.sourceIdentifier + ":" + event.calendarItemExternalIdentifier)
     #expect(mac.events().map(\.calendar.title) == Array(repeating: "Other", count: 5))
   }
 

@@ -60,11 +60,24 @@ struct SeriesTests {
   }
 
   @Test func removingTheFutureTakesThePartsSplitFromIt() throws {
-    let mac = try Fixture { $0.behaviours.splitParts = .linked }
+    let mac = try Fixture()
     try mac.addSeries()
     try mac.move("03-22 10:00", to: "03-22 11:00", span: .futureEvents)
     try mac.store.remove(mac.occurrence("03-08 10:00"), span: .futureEvents)
     #expect(mac.starts == dates("03-01 10:00"))
+  }
+
+  @Test func aSaveReachesTheLaterPartsButNotTheEarlier() throws {
+    let mac = try Fixture()
+    try mac.addSeries()
+    for (start, notes) in [("03-22 10:00", "third"), ("03-08 10:00", "second")] {
+      let event = try mac.occurrence(start)
+      event.notes = notes
+      try mac.store.save(event, span: .futureEvents)
+    }
+    try mac.move("03-08 10:00", to: "03-08 11:00", span: .futureEvents)
+    #expect(mac.starts == dates("03-01 10:00", "03-08 11:00", "03-15 11:00", "03-22 11:00", "03-29 11:00"))
+    #expect(mac.events().map(\.notes) == [nil, "second", "second", "third", "third"])
   }
 
   @Test func aFloatingSeriesPutsWallTimeInItsSuffix() throws {
@@ -78,32 +91,26 @@ struct SeriesTests {
       moved.eventIdentifier.hasSuffix("=\(Int(at("03-08 10:00", in: .gmt).timeIntervalSinceReferenceDate))"))
   }
 
-  @Test(arguments: [
-    (Behaviours.SeriesExceptions.shifted, dates("03-01 11:00", "03-15 11:00", "03-23 14:00", "03-29 11:00")),
-    (.dropped, dates("03-01 11:00", "03-08 11:00", "03-15 11:00", "03-22 11:00", "03-29 11:00")),
-    (.droppedIfRetimed, dates("03-01 11:00", "03-08 11:00", "03-15 11:00", "03-22 11:00", "03-29 11:00")),
-    (
-      .oldSlots,
-      dates("03-01 11:00", "03-08 11:00", "03-15 11:00", "03-22 11:00", "03-23 14:00", "03-29 11:00")
-    ),
-  ])
-  func retimingAWholeSeries(behaviour: Behaviours.SeriesExceptions, starts: [Date]) throws {
-    let mac = try Fixture { $0.behaviours.seriesExceptions = behaviour }
+  @Test func aNewStartClearsCancellationsAndMovesWhatWasNotMoved() throws {
+    let mac = try Fixture()
     try mac.addSeries()
     try mac.store.remove(mac.occurrence("03-08 10:00"), span: .thisEvent)
-    try mac.move("03-22 10:00", to: "03-23 14:00", span: .thisEvent)
-    try mac.move("03-01 10:00", to: "03-01 11:00", span: .futureEvents)
-    #expect(mac.starts == starts)
+    try mac.move("03-15 10:00", to: "03-16 10:00", span: .thisEvent)
+    try mac.move("03-22 10:00", to: "03-22 14:00", span: .thisEvent)
+    try mac.move("03-01 10:00", to: "03-03 11:00", span: .futureEvents)
+    #expect(mac.starts == dates("03-03 11:00", "03-10 11:00", "03-16 11:00", "03-24 14:00", "03-31 11:00"))
   }
 
-  @Test(arguments: [(Behaviours.DetachedFields.kept, "Sync"), (.follow, "Renamed")])
-  func renamingAWholeSeries(behaviour: Behaviours.DetachedFields, title: String) throws {
-    let mac = try Fixture { $0.behaviours.detachedFields = behaviour }
+  @Test func aDetachedOccurrenceFollowsItsSeriesInWhatItDidNotChange() throws {
+    let mac = try Fixture()
     let series = try mac.addSeries()
-    try mac.move("03-22 10:00", to: "03-23 14:00", span: .thisEvent)
-    series.title = "Renamed"
+    let detached = try mac.occurrence("03-22 10:00")
+    detached.title = "Own"
+    try mac.store.save(detached, span: .thisEvent)
+    (series.title, series.notes) = ("Renamed", "Agenda")
     try mac.store.save(series, span: .futureEvents)
-    #expect(mac.events().map(\.title) == ["Renamed", "Renamed", "Renamed", title, "Renamed"])
+    #expect(mac.events().map(\.title) == ["Renamed", "Renamed", "Renamed", "Own", "Renamed"])
+    #expect(mac.events().allSatisfy { $0.notes == "Agenda" })
   }
 
   @Test(arguments: [(Behaviours.SplitCount.divided, 2, 2), (.restarted, 5, 5), (.endDate, 2, 0)])
@@ -118,7 +125,7 @@ struct SeriesTests {
   }
 
   @Test(arguments: [
-    (Behaviours.SplitExceptions.carried, dates("03-15 11:00", "03-30 14:00")),
+    (Behaviours.SplitExceptions.carried, dates("03-15 11:00", "03-22 11:00", "03-30 14:00")),
     (.dropped, dates("03-15 11:00", "03-22 11:00", "03-29 11:00")),
     (.leftBehind, dates("03-15 11:00", "03-22 11:00", "03-29 11:00", "03-30 14:00")),
   ])

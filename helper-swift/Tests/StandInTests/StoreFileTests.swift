@@ -76,7 +76,7 @@ final class StoreFileTests {
         from tests.support.standin_log import Log
         def show():
             with Log(Path(sys.argv[1], "store.log")).transaction() as transaction:
-                print(json.dumps(transaction.settings["readings"], sort_keys=True, separators=(",", ":")))
+                print(json.dumps(transaction.settings["behaviours"], sort_keys=True, separators=(",", ":")))
         show()
         for index in range(1, max(map(len, BEHAVIOURS.values()))):
             store.set_behaviours(**{name: values[index % len(values)] for name, values in BEHAVIOURS.items()})

@@ -46,6 +46,8 @@ _HANDLERS: dict[type, Callable[[Vdir, Any], object]] = {
     calls.ScanReminders: scans.scan_reminders,
     calls.GetEvent: lookups.get_event,
     calls.GetReminder: lookups.get_reminder,
+    calls.ListExceptions: lambda *_: calls.ListedExceptions(),
+    calls.FindLaterParts: lambda *_: [],
     calls.FindExceptions: lookups.find_exceptions,
     calls.FindByExternalId: lookups.find_by_external_id,
     calls.CreateEvent: event_writes.create_event,

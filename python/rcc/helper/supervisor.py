@@ -50,6 +50,7 @@ class Helper:
         self._greeting: Greeting | None = None
         self._changes: int | None = None
         self._closed = False
+        self.was_refused = False  # the running helper has reported that it lacks access
         self.epoch = 0  # grows whenever the store is seen to change
 
     def start(self, zone: str, own_addresses: tuple[str, ...]) -> None:
@@ -96,6 +97,11 @@ class Helper:
         """Stop the helper, so that the next request starts a new one."""
         with self._lock:
             self._stop(grace=1.0)
+
+    def retire_if_refused(self) -> None:
+        """Stop a helper that has lacked access, since macOS may never tell it of a later grant."""
+        if self.was_refused:
+            self.retire()
 
     def close(self) -> None:
         """Stop the helper for good. A request that is under way in another thread fails."""
@@ -176,6 +182,7 @@ class Helper:
             response = process.receive(deadline)
             self._note_changes(response)
             if response.error:
+                self.was_refused |= response.error.code.startswith("permission_")
                 raise _refusal(response.error, response.warnings)
             return msgspec.json.decode(response.result, type=call.result if call else dict), response.warnings
         except TimeoutError:
@@ -199,6 +206,7 @@ class Helper:
 
     def _stop(self, grace: float = 0.0) -> None:
         process, self._process, self._greeting, self._changes = self._process, None, None, None
+        self.was_refused = False
         if process:
             process.stop(grace)
 

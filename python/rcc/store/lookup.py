@@ -94,6 +94,15 @@ def record_split(ctx: Context, short_id: str, at: int, successor: str, shift: in
     ctx.database.query("INSERT OR REPLACE INTO splits VALUES (?, ?, ?, ?)", (short_id, at, successor, shift))
 
 
+def split_relatives(ctx: Context, short_id: str) -> list[str]:
+    """Return the ids of the other parts of a series, as far as rcc itself split it."""
+    sql = (
+        "WITH RECURSIVE parts(part) AS (VALUES (?1) UNION SELECT iif(id = part, successor, id) "
+        "FROM splits JOIN parts ON part IN (id, successor)) SELECT part FROM parts WHERE part != ?1"
+    )
+    return [part for (part,) in ctx.database.query(sql, (short_id,))]
+
+
 def follow_splits(ctx: Context, short_id: str, at: int) -> tuple[str, Event | None, int]:
     """Trace a series' occurrence at the instant `at` through every recorded split.
 

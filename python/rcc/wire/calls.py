@@ -26,7 +26,7 @@ from rcc.wire.records import (
     Timing,
 )
 
-PROTOCOL = 1
+PROTOCOL = 2
 
 R = TypeVar("R")
 SaveSpan = Literal["this", "future"]
@@ -244,14 +244,42 @@ class SeriesExceptions(Record, frozen=True, kw_only=True):
     extra: tuple[str, ...] = ()  # unexpected slots of plain occurrences, as from an RDATE
 
 
+class ListedExceptions(Record, frozen=True, kw_only=True):
+    exceptions: SeriesExceptions | None = None  # None: there is no list that can be trusted
+
+
+class ListExceptions(Call[ListedExceptions], frozen=True, kw_only=True):
+    """All of a series' exceptions, from EventKit's own list of them. It may cancel slots that the rule lacks.
+
+    The list is checked against the calendar: at `check_slots`, which the rule gives, and at a few of its own.
+    """
+
+    result = ListedExceptions
+    id: str
+    check_slots: tuple[str, ...] = ()
+
+
 class FindExceptions(Call[SeriesExceptions], frozen=True, kw_only=True):
-    """Compare a series' occurrences in [start, end) with the slots that its rule gives there."""
+    """Compare a series' occurrences in [start, end) with the slots that its rule gives there.
+
+    A slot outside that range is looked up on its own.
+    """
 
     result = SeriesExceptions
     id: str
     start: int
     end: int
     slots: tuple[str, ...]
+
+
+class FindLaterParts(Call[list[Event]], frozen=True, kw_only=True):
+    """The master of each later part of a split series, in order, if the store keeps the parts linked.
+
+    Saving this part with the span `future` can then change them too. Deleting it so is `unsupported`.
+    """
+
+    result = list[Event]
+    id: str
 
 
 class ItemRef(Record, frozen=True, kw_only=True):
@@ -392,7 +420,9 @@ AnyCall = (
     | ScanReminders
     | GetEvent
     | GetReminder
+    | ListExceptions
     | FindExceptions
+    | FindLaterParts
     | FindByExternalId
     | CreateEvent
     | UpdateEvent

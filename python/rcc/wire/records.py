@@ -133,7 +133,8 @@ class Person(Record, frozen=True, kw_only=True):
 class Item(Record, frozen=True, kw_only=True):
     """What events and reminders share."""
 
-    id: str  # the store's own; every occurrence of a series, moved or not, has the series' id
+    # Copies in two calendars have different ids. Every occurrence of a series, moved or not, has the series'.
+    id: str
     calendar_id: str
     external_id: str | None = None  # survives a sync; not unique; the series' own, as `id` is
     title: str = ""

@@ -141,6 +141,10 @@ class Change(Struct, Generic[State], kw_only=True, omit_defaults=True):
         """Return the fields that this change writes. It leaves every other field as it finds it."""
         return self.differences(ctx, self.before, self.after)
 
+    def changed_since(self, ctx: Context, current: State | None) -> list[str]:
+        """Return the fields that have changed since this change was applied, and so stand in undo's way."""
+        return self.differences(ctx, current, self.found)
+
     def unapplied_fields(self, ctx: Context, current: State | None) -> list[str]:
         """Return the fields that this change writes and that `current` does not match yet."""
         written = {*self.changed_fields(ctx), "existence", "exceptions"}

@@ -73,6 +73,22 @@ struct ProbeFixture {
     return try unwrap(eventKit.event(withIdentifier: identifier))
   }
 
+  /// Looks up a series as the helper's own reads and writes do.
+  func series(_ identifier: String) throws -> Series {
+    try store.series(unwrap(Occurrence(lookUp(identifier))).id)
+  }
+
+  func cancel(day: Int) throws {
+    try eventKit.remove(event(day: day), span: .thisEvent, commit: true)
+  }
+
+  /// Moves a series that starts at `origin` one hour later.
+  func retime(_ identifier: String) throws {
+    try edit(lookUp(identifier), .futureEvents) {
+      ($0.startDate, $0.endDate) = (time(hour: 1), time(hour: 2))
+    }
+  }
+
   /// Applies `change` and saves. Returns the event's identifier after the save.
   @discardableResult
   func edit(_ event: EKEvent, _ span: EKSpan, _ change: (EKEvent) -> Void) throws -> String {
@@ -110,12 +126,6 @@ struct ProbeFixture {
   func reminders() throws -> [EKReminder] {
     store.reset()
     return try store.reminders(in: lists()).filter { $0.title == Self.title }
-  }
-
-  func hasReminder(dueFrom start: Date, to end: Date) throws -> Bool {
-    let predicate = eventKit.predicateForIncompleteReminders(
-      withDueDateStarting: start, ending: end, calendars: try lists())
-    return try store.reminders(matching: predicate).contains { $0.title == Self.title }
   }
 
   private func lists() throws -> [EKCalendar] {

@@ -3,25 +3,28 @@ import Foundation
 
 func reminderExperiments() -> [Experiment] {
   [
-    Experiment("reminder_location", assumed: "kept", "dropped") { fixture in
+    Experiment("reminder_location", assumed: "dropped") { fixture in
       let id = try fixture.addReminder(dueDay: nil) { $0.location = "Here" }
       return try fixture.store.reminder(id).location == "Here" ? "kept" : "dropped"
     },
-    Experiment("undated_in_due_range", assumed: "excluded", "included") { fixture in
-      try fixture.addReminder(dueDay: nil)
-      return try fixture.hasReminder(dueFrom: fixture.time(), to: fixture.time(day: 1))
-        ? "included" : "excluded"
+    Experiment("due_without_start", assumed: "creates_start") { fixture in
+      let reminder = try fixture.store.reminder(fixture.addReminder(dueDay: 0))
+      return reminder.startDateComponents == nil ? "leaves_no_start" : "creates_start"
     },
-    Experiment("day_only_due", assumed: "start_of_day", "end_of_day") { fixture in
-      try fixture.addReminder(dueDay: 0)
-      let noon = fixture.localMidnight(day: 0).addingTimeInterval(12 * 3600)
-      let isEarly = try fixture.hasReminder(dueFrom: fixture.localMidnight(day: -1), to: noon)
-      let isLate = try fixture.hasReminder(dueFrom: noon, to: fixture.localMidnight(day: 2))
-      return isEarly ? (isLate ? "whole_day" : "start_of_day") : (isLate ? "end_of_day" : "never")
-    },
-    Experiment("due_components", assumed: "plain", "stray_weeks") { fixture in
-      let due = try fixture.unwrap(fixture.store.reminder(fixture.addReminder(dueDay: 0)).dueDateComponents)
-      return due.hour != nil ? "gains_a_time" : due.weekOfYear != nil ? "stray_weeks" : "plain"
+    Experiment("start_and_due", assumed: "as_written") { fixture in
+      let timed = Due(at: fixture.time().instant, zone: "Asia/Tokyo")
+      let day = Due(at: fixture.localMidnight(day: 0).instant, day: localZone.day(at: timed.at).text)
+      let id = try fixture.addReminder(dueDay: 0)
+      for (due, start) in [(timed, timed), (day, nil), (timed, nil), (day, day)] as [(Due, Due?)] {
+        let reminder = try fixture.store.reminder(id)
+        try reminder.setDates(due: due, start: start)
+        try fixture.eventKit.save(reminder, commit: true)
+        fixture.store.reset()
+        let saved = try fixture.store.reminder(id)
+        if Due(saved.dueDateComponents) != due { return "due_changed" }
+        if Due(startOf: saved) != start { return "start_changed" }
+      }
+      return "as_written"
     },
     Experiment("repeating_completion", assumed: "advances_and_leaves_copy") { fixture in
       let id = try fixture.addReminder(dueDay: 0) {

@@ -7,6 +7,12 @@ func seriesExperiments() -> [Experiment] {
 
 private func identifierExperiments() -> [Experiment] {
   [
+    Experiment("event_identifier", assumed: "account_and_uid") { fixture in
+      let event = try fixture.lookUp(fixture.addEvent())
+      let parts = [event.calendar?.source?.sourceIdentifier, event.calendarItemExternalIdentifier]
+      return event.eventIdentifier == parts.map { $0 ?? "" }.joined(separator: ":")
+        ? "account_and_uid" : "another_shape"
+    },
     Experiment("detached_identifier", assumed: "series_id_and_slot") { fixture in
       let id = try fixture.addSeries()
       try fixture.detach(day: 2)
@@ -14,21 +20,26 @@ private func identifierExperiments() -> [Experiment] {
       guard try fixture.event(day: 2).eventIdentifier == id + suffix else { return "another_shape" }
       return try fixture.lookUp(id + suffix).isDetached ? "series_id_and_slot" : "gives_the_series"
     },
-    Experiment("detached_external_id", assumed: "suffixed", "plain") { fixture in
+    Experiment("detached_external_id", assumed: "suffixed") { fixture in
       let externalId = try fixture.lookUp(fixture.addSeries()).calendarItemExternalIdentifier ?? ""
       try fixture.detach(day: 2)
       let own = try fixture.event(day: 2).calendarItemExternalIdentifier ?? ""
       return own == externalId ? "plain" : own.hasPrefix(externalId) ? "suffixed" : "unrelated"
     },
-    Experiment("occurrence_date", assumed: "current_start", "as_stored", "slot") { fixture in
-      try fixture.addSeries { $0.timeZone = nil }
+    Experiment("undocumented_members", assumed: "present", "absent", "empty") { fixture in
+      // A floating series is the hard case, as its slots are stored as wall times.
+      let id = try fixture.addSeries { $0.timeZone = nil }
+      try fixture.cancel(day: 1)
       try fixture.detach(day: 2)
-      let moved = try fixture.event(day: 2)
-      let slot = fixture.time(day: 2).instant
-      guard Occurrence(moved)?.slot(in: .floating).instant == slot else { return "slot_misread" }
-      let reported = try fixture.unwrap(moved.occurrenceDate).instant
-      if reported == slot { return "slot" }
-      return reported == localZone.wallTime(at: slot).seconds ? "as_stored" : "current_start"
+      let slots = [1, 2].map { fixture.time(day: $0).instant }
+      guard try Occurrence(fixture.event(day: 2))?.slot(in: .floating).instant == slots[1] else {
+        return "slot_misread"
+      }
+      guard let listed = try fixture.series(id).listedExceptions else { return "absent" }
+      let found = (Array(listed.cancelled) + listed.detached.map { $0.slot(in: .floating) }).map {
+        $0.instant
+      }
+      return found == slots ? "present" : found.isEmpty ? "empty" : "wrong"
     },
     Experiment("detached_first", assumed: "series_itself") { fixture in
       let id = try fixture.addSeries()
@@ -39,7 +50,7 @@ private func identifierExperiments() -> [Experiment] {
     },
     Experiment("cancelled_first", assumed: "first_slot", "first_remaining") { fixture in
       let id = try fixture.addSeries()
-      try fixture.eventKit.remove(fixture.event(day: 0), span: .thisEvent, commit: true)
+      try fixture.cancel(day: 0)
       return try fixture.lookUp(id).startDate == fixture.time() ? "first_slot" : "first_remaining"
     },
   ]
@@ -47,27 +58,37 @@ private func identifierExperiments() -> [Experiment] {
 
 private func wholeSeriesExperiments() -> [Experiment] {
   [
-    Experiment("series_exceptions", assumed: "shifted", "dropped", "dropped_if_retimed", "old_slots") {
-      fixture in
+    Experiment("cancellations", assumed: "cleared_by_new_start") { fixture in
       let id = try fixture.addSeries()
-      try fixture.detach(day: 2)
+      try fixture.cancel(day: 2)
       try fixture.edit(fixture.lookUp(id), .futureEvents) { $0.notes = "changed" }
-      guard try fixture.events().contains(where: { $0.isDetached }) else { return "dropped" }
-      try fixture.edit(fixture.lookUp(id), .futureEvents) {
-        ($0.startDate, $0.endDate) = (fixture.time(hour: 1), fixture.time(hour: 2))
-      }
-      guard let moved = try fixture.events().first(where: { $0.isDetached }) else {
-        return "dropped_if_retimed"
-      }
-      let slot = try fixture.unwrap(Occurrence(moved)).slot(in: .zoned)
-      return slot.instant == fixture.time(day: 2).instant ? "old_slots" : "shifted"
+      guard try fixture.events().count == 4 else { return "cleared_by_any_save" }
+      try fixture.retime(id)
+      return try fixture.events().count == 5 ? "cleared_by_new_start" : "kept"
     },
-    Experiment("detached_fields", assumed: "kept", "follow") { fixture in
+    Experiment("detached_slots", assumed: "shifted") { fixture in
       let id = try fixture.addSeries()
+      try fixture.edit(fixture.event(day: 1), .thisEvent) { $0.notes = "own" }
       try fixture.detach(day: 2)
-      try fixture.edit(fixture.lookUp(id), .futureEvents) { $0.notes = "changed" }
+      try fixture.retime(id)
+      let events = try fixture.events()
+      let starts = events.filter { $0.isDetached }.map { $0.startDate }
+      guard events.count == 5 else { return "left_behind" }
+      return starts == [fixture.time(day: 1, hour: 1), fixture.time(day: 2, hour: 3)]
+        ? "shifted" : "other_times"
+    },
+    Experiment("detached_fields", assumed: "follow") { fixture in
+      let id = try fixture.addSeries()
+      try fixture.edit(fixture.event(day: 2), .thisEvent) { $0.notes = "own" }
+      try fixture.edit(fixture.lookUp(id), .futureEvents) { ($0.notes, $0.location) = ("changed", "Here") }
       let event = try fixture.event(day: 2)
-      return event.isDetached && event.notes == "changed" ? "follow" : "kept"
+      return event.notes != "own" ? "overwritten" : event.location == "Here" ? "follow" : "kept"
+    },
+    Experiment("future_from_detached", assumed: "this_event") { fixture in
+      try fixture.addSeries()
+      try fixture.detach(day: 2)
+      try fixture.edit(fixture.event(day: 2), .futureEvents) { $0.notes = "later" }
+      return try fixture.event(day: 3).notes == "later" ? "future_events" : "this_event"
     },
     Experiment("series_removal", assumed: "takes_detached") { fixture in
       let id = try fixture.addSeries()
@@ -92,7 +113,7 @@ private func splitExperiments() -> [Experiment] {
         ? "later_part_is_new" : "not_told"
     },
     Experiment("split_exceptions", assumed: "carried", "dropped", "left_behind") { fixture in
-      let id = try fixture.addSeries()
+      let id = try fixture.series(fixture.addSeries()).first.id
       try fixture.detach(day: 3)
       _ = try split(fixture)
       guard let moved = try fixture.events().first(where: { $0.isDetached }) else { return "dropped" }
@@ -104,14 +125,29 @@ private func splitExperiments() -> [Experiment] {
       if end.endDate != nil { return "end_date" }
       return [3: "divided", 5: "restarted"][end.occurrenceCount] ?? "count of \(end.occurrenceCount)"
     },
-    Experiment("split_parts", assumed: "independent", "linked") { fixture in
+    Experiment("split_parts", assumed: "linked") { fixture in
       let id = try fixture.addSeries()
       _ = try split(fixture)
-      fixture.store.reset()
-      let isForeseen = try fixture.store.series(id).laterPartStart != nil
+      try fixture.edit(fixture.lookUp(id), .futureEvents) { $0.location = "Here" }
+      let isSaved = try fixture.event(day: 3).location == "Here"
       try fixture.eventKit.remove(fixture.lookUp(id), span: .futureEvents, commit: true)
-      guard try fixture.events().isEmpty else { return "independent" }
-      return isForeseen ? "linked" : "linked_unseen"
+      let isRemoved = try fixture.events().isEmpty
+      return isSaved
+        ? (isRemoved ? "linked" : "linked_for_saves") : (isRemoved ? "linked_for_removal" : "independent")
+    },
+    Experiment("later_parts", assumed: "listed", "not_listed") { fixture in
+      let id = try fixture.addSeries()
+      _ = try split(fixture)
+      return try fixture.series(id).laterParts.isEmpty ? "not_listed" : "listed"
+    },
+    Experiment("earlier_part_as_single_event", assumed: "removed_alone") { fixture in
+      let id = try fixture.addSeries()
+      _ = try split(fixture)
+      let later = try fixture.events().count - 2
+      try fixture.edit(fixture.lookUp(id), .futureEvents) { $0.recurrenceRules = nil }
+      try fixture.eventKit.remove(fixture.lookUp(id), span: .thisEvent, commit: true)
+      let left = try fixture.events().count
+      return left == later ? "removed_alone" : "\(left) occurrences left"
     },
     Experiment("rule_cleared_midway", assumed: "collapses_series") { fixture in
       try fixture.addSeries()

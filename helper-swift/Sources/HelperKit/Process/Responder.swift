@@ -24,11 +24,12 @@ final class Responder {
   }
 
   private func respond<C: Call>(to call: C, id: Int) throws -> Data {
-    let seen = store.beginRequest(writes: C.writes)
+    // Even asking for the access status calls the daemon, which a greeting must not wait for.
+    let seen = call is Hello ? store.changes.count : store.beginRequest(writes: C.writes)
     defer { store.endRequest(writes: C.writes) }
     let result = try call.answer(store)
     // A read reports the count from before it ran, because it may have missed a change made meanwhile.
-    let changes = C.writes ? store.changes.countAfterNotification() : seen
+    let changes = C.writes ? store.changes.count : seen
     let body = try encoder.encode(
       Response(id: id, changes: changes, result: result, warnings: store.warnings))
     guard body.count <= FrameStream.maximumSize else {

@@ -50,9 +50,10 @@ struct EventDensity {
   private let working: Double
   private let other: Double
 
-  init(of history: ScanHistory, _ hours: WorkingHours) {
+  /// `known` is how many of the history's starts are in working hours, if the caller has counted them.
+  init(of history: ScanHistory, _ hours: WorkingHours, atWork known: Int? = nil) {
     let seconds = hours.seconds(in: history.range)
-    let count = history.starts.lazy.filter(hours.contains).count
+    let count = known ?? history.starts.lazy.filter(hours.contains).count
     let outside = Self.rate(history.starts.count - count, in: history.range.count - seconds)
     self.hours = hours
     working = Self.rate(count, in: seconds) ?? max(Self.defaultWorkingRate, outside ?? 0)

@@ -12,6 +12,12 @@ extension GetReminder {
   }
 }
 
+extension FindLaterParts {
+  func answer(_ store: Store) throws -> [Event] {
+    try store.series(id).laterParts.map { try store.series($0.id).record() }
+  }
+}
+
 extension FindByExternalId {
   func answer(_ store: Store) throws -> [ItemRef] {
     try store.requireAccess(to: kind)

@@ -13,6 +13,8 @@ struct WindowPlanner {
   private static let maxBackoff = 1 << 20
 
   private(set) var seen: ScanHistory
+  /// How many of those starts are in working hours. Recounting for each window would take quadratic time.
+  private var seenAtWork = 0
   private let earlier: ScanHistory?
   private let hours: WorkingHours
   /// Multiplies the size of the next window. It doubles with each consecutive empty one.
@@ -34,6 +36,7 @@ struct WindowPlanner {
 
   mutating func record(_ window: Range<Int>, starts: [Int]) {
     seen.extend(to: window.upperBound, starts: starts)
+    seenAtWork += starts.lazy.filter(hours.contains).count
     backoff = starts.isEmpty ? min(2 * backoff, Self.maxBackoff) : 1
   }
 
@@ -50,13 +53,15 @@ struct WindowPlanner {
   }
 
   private func lengthFromThisScan(needing count: Int) -> Int {
-    let usual = estimate(count, after: position, from: seen)
-    let widened = min(estimate(count * backoff, after: position, from: seen), unsampledLimit(after: seen))
+    let usual = estimate(count, after: position, from: seen, atWork: seenAtWork)
+    let widened = min(
+      estimate(count * backoff, after: position, from: seen, atWork: seenAtWork), unsampledLimit(after: seen))
     return max(min(max(usual, widened), seen.range.count * Self.maxGrowth), Self.shortestWindow)
   }
 
-  private func estimate(_ count: Int, after start: Int, from history: ScanHistory) -> Int {
-    let length = EventDensity(of: history, hours).seconds(toFind: count, from: start)
+  private func estimate(_ count: Int, after start: Int, from history: ScanHistory, atWork: Int? = nil) -> Int
+  {
+    let length = EventDensity(of: history, hours, atWork: atWork).seconds(toFind: count, from: start)
     if history.starts.count < Self.smallSample { return min(length, unsampledLimit(after: history)) }
     // A quiet calendar may have just become busy, which only the latest starts show.
     let latest = history.suffix(min(history.starts.count - 1, Self.recentSample))

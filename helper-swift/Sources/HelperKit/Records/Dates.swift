@@ -69,6 +69,16 @@ extension Due {
     self.init(at: (zone ?? localZone).instant(of: wall), zone: zone?.wireName)
   }
 
+  /// Reads a reminder's start. EventKit stores a day as its floating midnight, so that is read as a day unless
+  /// the due has a time.
+  init?(startOf reminder: EKReminder) {
+    self.init(reminder.startDateComponents)
+    let localDay = localZone.day(at: at)
+    if zone == nil && at == localZone.start(of: localDay) && reminder.dueDateComponents?.hour == nil {
+      day = localDay.text
+    }
+  }
+
   var form: Slot.Form { day != nil ? .allDay : zone == nil ? .floating : .zoned }
 
   /// The last second of the day if there is no time, and otherwise the due instant.

@@ -3,7 +3,7 @@ import EventKit
 extension Reminder {
   init(_ reminder: EKReminder, _ selection: PartSelection, from details: ItemDetails) {
     var own = ReminderProperties(
-      due: Due(reminder.dueDateComponents), start: Due(reminder.startDateComponents),
+      due: Due(reminder.dueDateComponents), start: Due(startOf: reminder),
       priority: reminder.priority, completed: reminder.isCompleted,
       completedAt: reminder.completionDate?.instant, repeats: reminder.hasRecurrenceRules)
     var item = Item(

@@ -1,29 +1,34 @@
 import EventKit
 import Foundation
 
-/// Counts the helper's own writes and every change notification from EventKit.
+/// Counts the changes to the store: the helper's own writes, and those that EventKit announces.
 ///
-/// A notification does not say who made the change, so none can safely be ignored. Instead, a write waits
-/// briefly for its own notification, so that the count in its reply already includes it.
+/// A notification does not say who made the change, and EventKit holds one back for a second if it follows
+/// another closely. So nothing waits for one, and while one may be held the store counts as stale.
 final class ChangeCounter {
-  private static let longestWait = 0.1
+  private struct State {
+    var count = 0
+    var lastChange = Date.distantPast
+    /// Until then, a notification is taken to be for the helper's own write, which has been counted.
+    var ownUntil = Date.distantPast
+  }
 
-  private let total: Locked<Int>
-  private let announced: DispatchSemaphore
+  private static let ownNotificationSeconds = 1.5
+  private static let unsettledSeconds = 3.0
+
+  private let state: Locked<State>
   private let observer: any NSObjectProtocol
-  private var isNotificationDue = false
-  private var wait = ChangeCounter.longestWait
 
   init() {
-    let total = Locked(0)
-    let announced = DispatchSemaphore(value: 0)
-    self.total = total
-    self.announced = announced
+    let state = Locked(State())
+    self.state = state
     observer = NotificationCenter.default.addObserver(
       forName: .EKEventStoreChanged, object: nil, queue: nil
     ) { @Sendable _ in
-      total.update { $0 += 1 }
-      announced.signal()
+      state.update {
+        $0.lastChange = Date()
+        if $0.lastChange > $0.ownUntil { $0.count += 1 }
+      }
     }
   }
 
@@ -31,28 +36,24 @@ final class ChangeCounter {
     NotificationCenter.default.removeObserver(observer)
   }
 
-  var count: Int { total.value }
+  var count: Int { state.value.count }
+  var lastChange: Date { state.value.lastChange }
+
+  /// Returns whether the store may have changed after that moment, with or without a notification so far.
+  func mayHaveChanged(since moment: Date) -> Bool {
+    moment < lastChange.addingTimeInterval(Self.unsettledSeconds)
+  }
 
   func recordChange() {
-    total.update { $0 += 1 }
+    state.update { ($0.count, $0.lastChange) = ($0.count + 1, Date()) }
   }
 
   func countingWrite<T>(_ write: () throws -> T) rethrows -> T {
-    while announced.wait(timeout: .now()) == .success {}
-    let outcome = try write()
-    recordChange()
-    isNotificationDue = true
-    return outcome
-  }
-
-  /// Returns the count, after waiting briefly for the last write's notification if that is still due.
-  func countAfterNotification() -> Int {
-    if isNotificationDue {
-      isNotificationDue = false
-      // The wait halves after each timeout, so that a batch stays fast where notifications are always late.
-      let heard = announced.wait(timeout: .now() + wait) == .success
-      wait = heard ? Self.longestWait : max(wait / 2, Self.longestWait / 16)
+    state.update { $0.ownUntil = .distantFuture }
+    defer {
+      recordChange()
+      state.update { $0.ownUntil = Date(timeIntervalSinceNow: Self.ownNotificationSeconds) }
     }
-    return count
+    return try write()
   }
 }

@@ -38,12 +38,20 @@ extension Store {
     }
   }
 
-  /// Looks up an event by its identifier. For a series, EventKit returns one of its earliest occurrences.
-  func occurrence(identifiedBy identifier: String) -> Occurrence? {
+  /// Looks up an event by its `Occurrence.id`, or a detached occurrence by that and a `/RID=` suffix. For a
+  /// series, EventKit returns one of its earliest occurrences.
+  func occurrence(withId id: String, suffix: String = "") -> Occurrence? {
+    let identifier =
+      String(decoding: id.utf8.drop { $0 != UInt8(ascii: " ") }.dropFirst(), as: UTF8.self) + suffix
     let event =
       eventKit.event(withIdentifier: identifier)
       ?? eventKit.calendarItem(withIdentifier: identifier) as? EKEvent
-    return event.flatMap { Occurrence($0) }
+    guard let event, let found = Occurrence(event) else { return nil }
+    if found.id == id { return found }
+    // EventKit gave the copy in another calendar.
+    return occurrences(withExternalId: event.calendarItemExternalIdentifier ?? "").first {
+      $0.id == id && $0.isDetached == found.isDetached
+    }
   }
 
   func occurrences(withExternalId externalId: String) -> [Occurrence] {

@@ -16,10 +16,11 @@ enum EventTarget {
   }
 
   /// The day on which the next part of a split series begins, if there is one. EventKit keeps the parts
-  /// linked, so saving or removing with `.futureEvents` can affect them all.
+  /// linked, so removing with `.futureEvents` takes the later ones too.
   var dayOfLaterPart: Day? {
     switch self {
-    case .whole(let series), .one(_, _, let series?): series.laterPartStart.map { localZone.day(at: $0) }
+    case .whole(let series), .one(_, _, let series?):
+      series.laterParts.first.map { localZone.day(at: $0.start) }
     case .one: nil
     }
   }

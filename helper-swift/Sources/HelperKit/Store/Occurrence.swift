@@ -27,7 +27,8 @@ struct Occurrence {
   }
 
   let event: EKEvent
-  /// The event's identifier. For a detached occurrence it is the series' identifier, without the suffix.
+  /// Its calendar's identifier, a space, and its event identifier without any `/RID=` suffix. The second alone
+  /// is not enough: it is made of the account and the UID, and an account can have one UID in two calendars.
   let id: String
   let isDetached: Bool
   let start: Int
@@ -38,8 +39,9 @@ struct Occurrence {
     guard let startDate = event.startDate else { return nil }
     let identifier = (event.eventIdentifier ?? event.calendarItemIdentifier).wellFormed
     self.event = event
-    id = Self.withoutRidSuffix(identifier)
-    isDetached = event.isDetached || id.utf8.count != identifier.utf8.count
+    let seriesIdentifier = Self.withoutRidSuffix(identifier)
+    id = "\(event.calendar?.calendarIdentifier ?? "") \(seriesIdentifier)"
+    isDetached = event.isDetached || seriesIdentifier.utf8.count != identifier.utf8.count
     let first = startDate.instant
     let last = max(first, event.endDate?.instant ?? first)
     if event.isAllDay {

@@ -10,11 +10,9 @@ struct Series {
   private(set) var plain: Occurrence
 
   init?(_ id: String, in store: Store) {
-    guard let first = store.occurrence(identifiedBy: id), let calendar = first.event.calendar else {
+    guard let first = store.occurrence(withId: id), let calendar = first.event.calendar else {
       return nil
     }
-    // Reject a detached occurrence's full identifier, which would be mistaken for the series' start.
-    guard first.id == id || !first.isInSeries else { return nil }
     (self.store, self.calendar, self.first, plain) = (store, calendar, first, first)
     if first.isDetached, let later = laterPlainOccurrence() { plain = later }
   }
@@ -22,10 +20,20 @@ struct Series {
   var form: Slot.Form { plain.form }
   var firstSlot: Slot? { first.isInSeries ? first.slot(in: form) : nil }
 
-  /// The start of the next part of this series, if it was split.
-  var laterPartStart: Int? {
-    let parts = splitParts(of: plain.event, in: store.eventKit).compactMap { Occurrence($0) }
-    return parts.filter { !owns($0) && !$0.isDetached && $0.start > first.start }.map { $0.start }.min()
+  /// The first occurrence of each part that follows this one, in order, if the series was split.
+  var laterParts: [Occurrence] {
+    splitParts(of: plain.event, in: store.eventKit).compactMap { Occurrence($0) }
+      .filter { !owns($0) && !$0.isDetached && $0.start > first.start }.sorted { $0.start < $1.start }
+  }
+
+  /// The exceptions that EventKit's undocumented getters list, or nil if they cannot be used.
+  var listedExceptions: (cancelled: Set<Slot>, detached: [Occurrence])? {
+    guard !plain.isDetached, let stored = storedExceptions(of: plain.event) else { return nil }
+    let detached = stored.detached.compactMap { Occurrence($0) }.filter { owns($0) && $0.isDetached }
+    guard detached.count == stored.detached.count else { return nil }
+    let cancelled = stored.cancelled.map { $0.instant }.filter { supportedInstants.contains($0) }
+      .map { Occurrence.OriginalStart.stored($0).slot(in: form) }
+    return (Set(cancelled).subtracting(detached.map { $0.slot(in: form) }), detached)
   }
 
   func owns(_ occurrence: Occurrence) -> Bool { occurrence.id == first.id }

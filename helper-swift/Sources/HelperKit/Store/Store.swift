@@ -6,12 +6,14 @@ final class Store {
   let changes = ChangeCounter()
   private(set) var warnings: [Notice] = []
   var histories = ScanHistoryCache()
-  var lookupCache = LookupCache()
+  /// The kinds of series in which a lookup by identifier has found a detached occurrence. For these, a failed
+  /// lookup means that there is none.
+  var reliableLookups = Set<LookupKey>()
 
   private var opened: EKEventStore?
   private var knownAccess: [Kind: Access] = [:]
   private var statusBeforeGrant: [Grant: Access] = [:]
-  private var countAtReset = 0
+  private var lastReset = Date.distantPast
 
   /// The event store. It is opened on first use, so that `Hello` does not wait for the calendar daemon.
   var eventKit: EKEventStore {
@@ -25,9 +27,10 @@ final class Store {
   func beginRequest(writes: Bool) -> Int {
     warnings = []
     refreshAccess()
+    let count = changes.count
     // A write always resets, because the notification of an outside change may not have arrived yet.
-    if writes || changes.count != countAtReset { reset() }
-    return countAtReset
+    if writes || changes.mayHaveChanged(since: lastReset) { reset() }
+    return count
   }
 
   /// Discards any unsaved edits that a failed or skipped write left on the store's objects.
@@ -37,7 +40,7 @@ final class Store {
 
   /// Resets the event store, which invalidates every object fetched so far.
   func reset() {
-    countAtReset = changes.count
+    lastReset = Date()
     opened?.reset()
   }
 

@@ -28,6 +28,7 @@ extension Failure {
     case 0, 6, 16, 28: .readOnly  // the event, calendar or alarm cannot be changed
     case 1...4, 7...10, 13, 14, 18, 26, 27: .invalidArgument  // fields that do not fit together
     case 12, 15, 17, 19...25, 30, 33, 36: .unsupported  // by this account or calendar
+    case 38...41, 45...47, 69, 71: .unsupported  // undocumented checks that come before the save
     case 29: .permissionDenied
     default: .internalError
     }

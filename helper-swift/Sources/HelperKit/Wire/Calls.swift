@@ -1,6 +1,6 @@
 // Mirrors python/rcc/wire/calls.py, which specifies what each call must do.
 
-let protocolVersion = 1
+let protocolVersion = 2
 
 /// A request that the helper answers. Each `answer` is in an extension under Reading/, Writing/, Store/,
 /// Process/ or Probe/.
@@ -32,7 +32,7 @@ func callTypesByOp() -> [String: any Call.Type] {
     Hello.self, RequestAccess.self, Probe.self, ListContacts.self,
     ListCalendars.self, CreateCalendar.self, UpdateCalendar.self, DeleteCalendar.self,
     ScanEvents.self, ScanReminders.self, GetEvent.self, GetReminder.self,
-    FindExceptions.self, FindByExternalId.self,
+    ListExceptions.self, FindExceptions.self, FindLaterParts.self, FindByExternalId.self,
     CreateEvent.self, UpdateEvent.self, DeleteEvent.self, RestoreOccurrence.self,
     CreateReminder.self, UpdateReminder.self, DeleteReminder.self,
   ]
@@ -267,11 +267,29 @@ struct SeriesExceptions: Codable {
   @OmitEmpty var extra: [String] = []
 }
 
+struct ListedExceptions: Codable {
+  var exceptions: SeriesExceptions?
+}
+
+struct ListExceptions: Call {
+  var id: String
+  @OmitEmpty var checkSlots: [String] = []
+
+  enum CodingKeys: String, CodingKey {
+    case id
+    case checkSlots = "check_slots"
+  }
+}
+
 struct FindExceptions: Call {
   var id: String
   var start: Int
   var end: Int
   var slots: [String]
+}
+
+struct FindLaterParts: Call {
+  var id: String
 }
 
 struct ItemRef: Codable, Hashable {

@@ -22,6 +22,7 @@ extension UpdateEvent {
     let event = occurrence.event
     let wasInSeries = occurrence.isInSeries
     try refuseUnsafeChanges(to: target)
+    try refuseMoveOntoCopy(of: occurrence, in: store)
     try event.apply(fields, in: store)
     guard event.hasChanges else {
       store.reset()
@@ -29,13 +30,7 @@ extension UpdateEvent {
     }
 
     let isOneEvent = wasInSeries ? span == .this : !event.hasRecurrenceRules
-    if wasInSeries && !isOneEvent {
-      try event.keepRuleIfMoved(fromDayOf: occurrence.start)
-      if let day = target.dayOfLaterPart {
-        store.warn(
-          "later_part", "This series continues from \(day.text) under another id, which may change too.")
-      }
-    }
+    if wasInSeries && !isOneEvent { try event.keepRuleIfMoved(fromDayOf: occurrence.start) }
     let saved = try store.save(event, span: isOneEvent ? .thisEvent : .futureEvents)
     return try store.readBack {
       guard case .one(_, let slot, _) = target else { return try store.series(saved.id).record() }
@@ -45,6 +40,16 @@ extension UpdateEvent {
       let newSlot = saved.originalStart.slot(in: series.form)
       return try store.target(id: id, slot: newSlot, hint: saved.start).record()
     }
+  }
+
+  /// Throws if the event would share its UID with another in one calendar, where nothing could tell them apart.
+  private func refuseMoveOntoCopy(of occurrence: Occurrence, in store: Store) throws {
+    guard let calendarId = fields.base.calendarId.newValue, calendarId != occurrence.calendarId,
+      let externalId = occurrence.externalId,
+      store.occurrences(withExternalId: externalId).contains(where: { $0.calendarId == calendarId })
+    else { return }
+    throw Failure(
+      .unsupported, "That calendar already has a copy of this event. Delete one of the two instead.")
   }
 
   /// Throws for edits that EventKit would accept but apply to other occurrences than the requested ones.
@@ -62,7 +67,10 @@ extension UpdateEvent {
         throw Failure(.invalidArgument, "One occurrence cannot have a repeat rule of its own.")
       }
     case .one(let occurrence, let slot, let series):
-      if case .set(nil) = fields.base.rule, occurrence.isDetached || slot != series?.firstSlot {
+      if occurrence.isDetached {
+        throw Failure(.unsupported, "A series cannot be split at an occurrence that was edited on its own.")
+      }
+      if case .set(nil) = fields.base.rule, slot != series?.firstSlot {
         throw Failure(.unsupported, "Clearing the rule from here would erase the earlier occurrences too.")
       }
     }
@@ -83,8 +91,17 @@ extension DeleteEvent {
     try store.save {
       try $0.remove(occurrence.event, span: isOneEvent ? .thisEvent : .futureEvents, commit: true)
     }
-    if case .one(_, let slot, _) = target {
-      store.lookupCache.lastCancelled = (id, slot, store.changes.countAfterNotification())
+    // EventKit may keep a meeting as cancelled, so that its guests can be told.
+    let series = Series(id, in: store)
+    let left =
+      try slot.map { try series?.occurrence(at: Slot(parsing: $0), startingAt: occurrence.start) }
+      ?? series?.first
+    if let left {
+      if left.event.status == .canceled {
+        store.warn("not_as_requested", "macOS kept the event, marked as cancelled. Remove it in Calendar.")
+      } else if slot == nil || span == .this {  // a caller that shortens a series reads it back itself
+        throw Failure(.internalError, "macOS reported the event as deleted, but it is still there.")
+      }
     }
     return Done()
   }

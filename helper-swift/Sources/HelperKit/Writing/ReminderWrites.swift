@@ -59,14 +59,22 @@ extension Store {
 }
 
 extension EKReminder {
+  /// Sets both dates, in the one order that keeps EventKit from changing either. A new due would take the
+  /// zone of an existing start, or else create a start. A start gives the due its own zone, or lack of a time.
+  func setDates(due: Due?, start: Due?) throws {
+    startDateComponents = nil
+    dueDateComponents = try due?.makeComponents()
+    let isTimed = due != nil && due?.day == nil
+    startDateComponents = try start.map { isTimed ? Due(at: $0.at, zone: due?.zone) : $0 }?.makeComponents()
+  }
+
   fileprivate func apply(_ fields: ReminderFields, in store: Store) throws {
     let own = fields.own
-    if case .set(let start) = own.start, start != Due(startDateComponents) {
-      startDateComponents = try start?.makeComponents()
-    }
-    if case .set(let due) = own.due, due != Due(dueDateComponents) {
-      dueDateComponents = try due?.makeComponents()
-    }
+    var (due, start) = (Due(dueDateComponents), Due(startOf: self))
+    let stored = (due, start)
+    if case .set(let wanted) = own.due { due = wanted }
+    if case .set(let wanted) = own.start { start = wanted }
+    if (due, start) != stored { try setDates(due: due, start: start) }
     let form = Due(dueDateComponents)?.form ?? .zoned
     try fields.base.apply(to: self, kind: .reminder, form: form, in: store)
     if case .set(let place) = own.place { try setPlaceAlarm(place) }

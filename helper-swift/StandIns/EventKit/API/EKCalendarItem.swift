@@ -9,6 +9,8 @@ open class EKCalendarItem: EKObject {
     static let people = Self(rawValue: 2)
     static let rules = Self(rawValue: 4)
     static let notes = Self(rawValue: 8)
+    static let exceptionDates = Self(rawValue: 16)
+    static let detachedItems = Self(rawValue: 32)
   }
 
   let ownership: Ownership

@@ -24,8 +24,10 @@ open class EKEvent: EKCalendarItem {
   }
 
   open var eventIdentifier: String! {
-    guard let externalId else { return identifierBeforeRemoval }
-    return "\(Identifier(key: key, generation: view.settings.generation).text):\(externalId)\(detachedSuffix)"
+    guard let externalId, let account = view.settings.calendar(savedCalendar)?.account else {
+      return identifierBeforeRemoval
+    }
+    return "\(account):\(externalId)\(detachedSuffix)"
   }
 
   open override var calendarItemIdentifier: String {
@@ -33,7 +35,7 @@ open class EKEvent: EKCalendarItem {
   }
 
   open override var calendarItemExternalIdentifier: String! {
-    externalId.map { view.behaviours.detachedExternalId == .suffixed ? $0 + detachedSuffix : $0 }
+    externalId.map { $0 + detachedSuffix }
   }
 
   open var startDate: Date! {
@@ -76,14 +78,8 @@ open class EKEvent: EKCalendarItem {
     set { place = newValue.map { EKStructuredLocation($0.stored) } }
   }
 
-  open var occurrenceDate: Date! {
-    guard let fetched, fetched.isDetached else { return startDate }
-    switch view.behaviours.occurrenceDate {
-    case .currentStart: return startDate
-    case .asStored: return Date(seconds: fetched.slot)
-    case .slot: return Date(seconds: fetched.event.timing.frame.instant(fetched.slot, local: view.local))
-    }
-  }
+  /// It is documented to be the slot, but is not.
+  open var occurrenceDate: Date! { startDate }
 
   open var organizer: EKParticipant? {
     load(.people)
@@ -136,9 +132,8 @@ open class EKEvent: EKCalendarItem {
       frame.stored(instant: start, local: view.local), frame.stored(instant: end, local: view.local)
     )
     guard times.isAllDay else { return Timing(start: from, end: max(from, to), zone: times.zone) }
-    let isExclusive =
-      view.behaviours.writtenMidnightEnd == .exclusive || view.behaviours.allDayEnd == .nextMidnight
-    let lastDay = max(from, isExclusive ? view.local.wall(ofInstant: end - 1) : to).startOfDay
+    // An end that is written as a midnight adds that day.
+    let lastDay = max(from, to).startOfDay
     return Timing(start: from.startOfDay, end: lastDay + secondsPerDay, allDay: true)
   }
 

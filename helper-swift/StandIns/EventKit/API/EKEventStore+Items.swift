@@ -9,10 +9,7 @@ extension EKEventStore {
   public func save(_ event: EKEvent, span: EKSpan, commit: Bool) throws {
     try checkOwnership(of: event)
     let view = view
-    guard event.hasChanges else {
-      if view.behaviours.unchangedSave == .fails { throw ForeignError.nilError }
-      return
-    }
+    guard event.hasChanges else { throw ForeignError.nilError }
     let saved = try write(commit: commit) { transaction in
       let calendar = try writableCalendar(event.calendar?.stored.key, .event, transaction.settings)
       let timing = try event.changedTiming()
@@ -29,33 +26,39 @@ extension EKEventStore {
         return Occurrence(new, at: timing.start)
       }
       // An event that was deleted elsewhere comes back.
-      var current = transaction.item(event.key)?.event ?? fetched.event
+      let current = transaction.item(event.key)?.event ?? fetched.event
       let edit = EventEdit(
         fetched: fetched, details: details, timing: timing,
         rules: changedRules(for: timing ?? fetched.timing), behaviours: view.behaviours, local: view.local)
       // EventKit tries to refit such a rule to the new day, and failing that saves one occurrence.
       let isStuck = edit.changesDay && edit.rules == nil && !event.hasNewRule
-      let span = isStuck && current.rules.contains(where: \.namesDays) ? .thisEvent : span
+      let isAlone = fetched.isDetached || (isStuck && current.rules.contains(where: \.namesDays))
+      let span = isAlone ? .thisEvent : span
       let isMove = calendar.key != event.savedCalendar
       if isMove {
         _ = try writableCalendar(current.calendar, .event, transaction.settings)
         if current.details.organizer?.isMe == false { throw EKError(.invitesCannotBeMoved) }
         if span == .thisEvent && !current.rules.isEmpty { throw EKError(.invalidSpan) }
       }
-      var (saved, earlierPart) = try edit.apply(to: current, span: span)
-      if isMove {
-        transaction.remove(current.key)
-        current = saved.event.moved(to: calendar.key, view.behaviours)
-        saved =
-          saved.isDetached
-          ? current.detachedOccurrence(at: saved.slot) ?? saved : Occurrence(current, at: saved.slot)
+      let (edited, earlierPart) = try edit.apply(to: current, span: span)
+      var series = edited.event
+      series.calendar = calendar.key
+      if span == .futureEvents {
+        let laterParts = current.laterParts(find: transaction.item)
+        for part in edit.apply(toLaterParts: laterParts, of: &series) { transaction.put(part) }
       }
       if var earlierPart {
-        earlierPart.laterParts = (earlierPart.laterParts ?? []) + [saved.event.key]
+        let keys = (current.parts ?? [current.key]) + [series.key]
+        (earlierPart.parts, series.parts) = (keys, keys)
         transaction.put(earlierPart)
+        for var part in current.otherParts(find: transaction.item) {
+          part.parts = keys
+          transaction.put(part)
+        }
       }
-      transaction.put(saved.event)
-      return saved
+      transaction.put(series)
+      return (edited.isDetached ? series.detachedOccurrence(at: edited.slot) : nil)
+        ?? Occurrence(series, at: edited.slot)
     }
     event.show(saved, view: self.view)
   }
@@ -65,12 +68,14 @@ extension EKEventStore {
     guard let fetched = event.fetched else { throw ForeignError.nilError }
     try write(commit: commit) { transaction in
       let settings = transaction.settings
-      guard let current = transaction.item(event.key)?.event else { return }
+      guard var current = transaction.item(event.key)?.event else { return }
       _ = try writableCalendar(current.calendar, .event, settings)
+      if settings.faults.keepsRemovedMeetings && current.details.attendees != nil {
+        current.details.status = EKEventStatus.canceled.rawValue
+        return transaction.put(current)
+      }
       if span == .futureEvents {
-        for part in current.linkedParts(settings.behaviours, find: transaction.item) {
-          transaction.remove(part.key)
-        }
+        for part in current.laterParts(find: transaction.item) { transaction.remove(part.key) }
       }
       if let rest = current.removing(fetched.slot, span: span, settings.behaviours) {
         transaction.put(rest)
@@ -96,20 +101,21 @@ extension EKEventStore {
           key: reminder.key, externalId: UUID().uuidString, calendar: list.key, details: details)
       var saved = reminder.applyingOwnChanges(to: current)
       saved.details.apply(changesFrom: reminder.savedDetails, to: details)
-      if saved.start != current.start || saved.due != current.due { try saved.settleDates(local: local) }
+      if saved.start != current.start || saved.due != current.due { try saved.checkDates(local: local) }
       saved.rules = reminder.changedRules(zone: saved.due?.zone) ?? saved.rules
       if let due = saved.due { saved.rules = saved.rules.map { $0.pinned(toStart: due.wall) } }
       guard (0...9).contains(saved.priority) else { throw EKError(.priorityIsInvalid) }
       guard saved.rules.isEmpty || saved.due != nil else { throw EKError(.recurringReminderRequiresDueDate) }
       if !reminder.isNew && list.key != reminder.savedCalendar {
-        try checkMove(
-          from: writableCalendar(current.calendar, .reminder, settings), to: list, settings.behaviours)
+        let oldList = try writableCalendar(current.calendar, .reminder, settings)
+        if oldList.refusesMoves || list.refusesMoves { throw ForeignError.moveRefused }
+        if oldList.account != list.account {  // it gets there as a copy
+          transaction.remove(saved.key)
+          (saved.key, saved.externalId) = (Identifier.newKey(), UUID().uuidString)
+        }
         saved.calendar = list.key
       }
-      if settings.behaviours.reminderLocation == .dropped && settings.account(list.account)?.title == "iCloud"
-      {
-        saved.details.place = nil
-      }
+      saved.details.place = nil  // no account keeps a reminder's plain location
       // The reminder advances to its next due date, and a copy with new ids records the completion.
       if saved.completed && !current.completed, let next = saved.advanced(settings.behaviours, local: local) {
         (saved.key, saved.externalId, saved.rules) = (Identifier.newKey(), UUID().uuidString, [])
@@ -132,11 +138,6 @@ extension EKEventStore {
       transaction.remove(reminder.key)
     }
     reminder.showNothing()
-  }
-
-  private func checkMove(from: StoredCalendar, to: StoredCalendar, _ behaviours: Behaviours) throws {
-    let crossesAccounts = from.account != to.account && behaviours.reminderAccountMove == .fails
-    if from.refusesMoves || to.refusesMoves || crossesAccounts { throw ForeignError.moveRefused }
   }
 
   // MARK: Both
@@ -178,25 +179,10 @@ extension EKEventStore {
   }
 }
 
-extension StoredEvent {
-  fileprivate func moved(to newCalendar: Int, _ behaviours: Behaviours) -> StoredEvent {
-    var event = self
-    event.calendar = newCalendar
-    if behaviours.moveChanges != .nothing { event.key = Identifier.newKey() }
-    if behaviours.moveChanges == .externalIdToo { event.externalId = UUID().uuidString }
-    return event
-  }
-}
-
 extension StoredReminder {
-  fileprivate mutating func settleDates(local: TimeZone) throws {
+  fileprivate func checkDates(local: TimeZone) throws {
     guard let start, let due else { return }
     let latestStart = due.instant(local: local) + (due.dayOnly ? secondsPerDay - 1 : 0)
     guard start.instant(local: local) <= latestStart else { throw EKError(.datesInverted) }
-    // A start with no zone makes EventKit rewrite both dates in local time.
-    guard start.zone == nil && due.zone != nil else { return }
-    self.due = StoredDue(
-      wall: local.wall(ofInstant: due.instant(local: local)), zone: local.identifier, dayOnly: false)
-    if !start.dayOnly { self.start?.zone = local.identifier }
   }
 }

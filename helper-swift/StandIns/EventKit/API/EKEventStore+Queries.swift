@@ -26,15 +26,8 @@ private struct ReminderFilter {
   func accepts(_ reminder: StoredReminder, _ view: StoreView) -> Bool {
     if from == nil && to == nil { return true }
     let earliest = (from ?? .distantPast).seconds
-    let date: Int?
-    if completed == true {
-      date = reminder.completedAt.map { Int($0) }
-    } else if let due = reminder.due {
-      let isLate = due.dayOnly && view.behaviours.dayOnlyDue == .endOfDay
-      date = due.instant(local: view.local) + (isLate ? secondsPerDay - 1 : 0)
-    } else {
-      return view.behaviours.undatedInDueRange == .included
-    }
+    let date =
+      completed == true ? reminder.completedAt.map { Int($0) } : reminder.due?.instant(local: view.local)
     return date.map { earliest <= $0 && $0 <= (to ?? .distantFuture).seconds } ?? false
   }
 }
@@ -50,12 +43,11 @@ private final class FetchRequest: @unchecked Sendable {
 extension EKEventStore {
   // MARK: Look-ups
 
+  /// The identifier names no calendar. If an account has the UID in two, this gives either one's event.
   public func event(withIdentifier identifier: String) -> EKEvent? {
-    let (base, slot) = Identifier.splittingSuffix(identifier)
-    guard var parsed = Identifier(String(base.prefix(36))) else { return nil }
-    parsed.slot = slot
-    let event = lookUp(parsed) as? EKEvent
-    return event?.eventIdentifier == identifier ? event : nil
+    let externalId = String(identifier.drop { $0 != ":" }.dropFirst())
+    return calendarItems(withExternalIdentifier: externalId).compactMap { $0 as? EKEvent }
+      .first { $0.eventIdentifier == identifier }
   }
 
   public func calendarItem(withIdentifier identifier: String) -> EKCalendarItem? {
@@ -67,21 +59,8 @@ extension EKEventStore {
       let (view, revision) = snapshot
       let (base, slot) = Identifier.splittingSuffix(externalIdentifier)
       return database.read { $0.items(externalId: base, at: revision) }
-        .flatMap { item in
-          let detached = view.behaviours.detachedExternalId == .plain ? item.event?.detached ?? [] : []
-          return ([slot] + detached.map(\.slot)).compactMap { object(for: item, detachedAt: $0, view) }
-        }
-        .filter { $0.calendarItemExternalIdentifier == externalIdentifier }.shuffled()
+        .compactMap { object(for: $0, detachedAt: slot, view) }.shuffled()
     }
-  }
-
-  /// Stands in for the undocumented `eventsWithSameRecurrenceSetAsEvent:`, but omits the earlier parts.
-  public func events(withSameRecurrenceSetAs event: EKEvent) -> [EKEvent] {
-    let (view, revision) = snapshot
-    let parts = database.read { index in
-      event.fetched?.event.linkedParts(view.behaviours) { index.item($0, at: revision) } ?? []
-    }
-    return parts.map { EKEvent($0.firstOccurrence(view.behaviours), view: view, store: self) }
   }
 
   private func lookUp(_ identifier: Identifier) -> EKCalendarItem? {
@@ -144,14 +123,7 @@ extension EKEventStore {
   private static func matches(_ timing: Timing, from: Date, to: Date, _ view: StoreView) -> Bool {
     let instants = view.instants(of: timing)
     let (start, end) = (Date(seconds: instants.start), Date(seconds: instants.end))
-    if start < end {
-      return view.behaviours.edges == .touching ? start <= to && end >= from : start < to && end > from
-    }
-    switch view.behaviours.zeroLength {
-    case .bothEdges: return from <= start && start <= to
-    case .startEdge: return from <= start && start < to
-    case .neitherEdge: return from < start && start < to
-    }
+    return start <= to && end >= from
   }
 
   // MARK: Reminders
@@ -204,7 +176,7 @@ extension EKEventStore {
   // MARK: Calendars to search
 
   private func searchedCalendars(_ identifiers: [String]?, _ kind: Kind, _ view: StoreView) -> Set<Int> {
-    let wanted = identifiers == [] && view.behaviours.emptyCalendars == .all ? nil : identifiers
+    let wanted = identifiers == [] ? nil : identifiers
     return Set(
       view.calendars(holding: kind).filter { wanted?.contains($0.calendarIdentifier) ?? true }.map(
         \.stored.key))

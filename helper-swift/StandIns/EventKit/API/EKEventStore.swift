@@ -111,7 +111,6 @@ open class EKEventStore: NSObject {
 
   var snapshot: (view: StoreView, revision: Int) {
     lock.withLock {
-      if database.settings.behaviours.outsideEdits == .live { catchUp() }
       let view =
         cachedView
         ?? {

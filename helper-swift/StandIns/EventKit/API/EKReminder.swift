@@ -17,14 +17,29 @@ open class EKReminder: EKCalendarItem {
     show(reminder, view: view)
   }
 
+  /// Setting it gives a reminder with no start one. If there is a start, a timed due keeps the old zone.
   open var dueDateComponents: DateComponents? {
-    get { due?.components(view.behaviours) }
-    set { due = newValue.flatMap(StoredDue.init) }
+    get { due?.components }
+    set {
+      let new = newValue.flatMap(StoredDue.init)
+      due =
+        start == nil || new?.dayOnly != false ? new : new?.timed(in: (due ?? start)?.zone, local: view.local)
+      start = (start ?? due)?.timed(in: due?.zone, local: view.local)
+    }
   }
 
+  /// It always has a time, and is in the due's zone. Setting it gives a timed due its zone or, if it has no
+  /// time, takes the due's time away.
   open var startDateComponents: DateComponents? {
-    get { start?.components(view.behaviours) }
-    set { start = newValue.flatMap(StoredDue.init) }
+    get { start?.timed(in: due?.zone, local: view.local).components }
+    set {
+      let new = newValue.flatMap(StoredDue.init)
+      if let new, let old = due, !old.dayOnly {
+        let day = StoredDue(wall: old.timed(in: nil, local: view.local).wall.startOfDay, dayOnly: true)
+        due = new.dayOnly ? day : old.timed(in: new.zone, local: view.local)
+      }
+      start = new?.timed(in: due?.zone, local: view.local)
+    }
   }
 
   open override var timeZone: TimeZone? {
@@ -107,7 +122,14 @@ extension StoredDue {
       zone: dayOnly ? nil : components.timeZone?.identifier, dayOnly: dayOnly)
   }
 
-  fileprivate func components(_ behaviours: Behaviours) -> DateComponents {
+  /// Returns the same instant as a time in that zone. A day becomes its local midnight.
+  fileprivate func timed(in newZone: String?, local: TimeZone) -> StoredDue {
+    let newWall =
+      newZone == zone ? wall : (TimeFrame(newZone).zone ?? local).wall(ofInstant: instant(local: local))
+    return StoredDue(wall: newWall, zone: newZone, dayOnly: false)
+  }
+
+  fileprivate var components: DateComponents {
     let date = CivilDay(number: wall.floorDivided(by: secondsPerDay))
     var components = DateComponents(
       calendar: Self.gregorian, timeZone: TimeFrame(zone).zone, era: 1, year: date.year, month: date.month,
@@ -115,12 +137,6 @@ extension StoredDue {
     if !dayOnly {
       let time = wall.modulo(secondsPerDay)
       (components.hour, components.minute, components.second) = (time / 3600, time / 60 % 60, time % 60)
-    }
-    if behaviours.dueComponents == .strayWeeks {
-      let day = wall.floorDivided(by: secondsPerDay)
-      components.yearForWeekOfYear = date.year
-      components.weekOfYear = (day - CivilDay.number(year: date.year)) / 7 + 3
-      components.weekday = CivilDay.weekday(day)
     }
     return components
   }

@@ -27,14 +27,26 @@ struct EventEdit {
     }
     // Clearing the rules collapses the whole series, wherever in it that is done.
     if rules == [] { return (editSingle(event, timing: timing ?? fetched.timing), nil) }
-    if fetched.slot <= event.firstRemainingSlot(behaviours) ?? .max {
-      return (editSeries(event, exceptions: behaviours.seriesExceptions), nil)
-    }
-    let later = event.laterPart(from: fetched.slot, behaviours)
+    if fetched.slot <= event.firstRemainingSlot(behaviours) ?? .max { return (editSeries(event), nil) }
     return (
-      editSeries(later, exceptions: .shifted),
+      editSeries(event.laterPart(from: fetched.slot, behaviours)),
       event.earlierPart(before: fetched.slot, behaviours, isSplit: true)
     )
+  }
+
+  /// Returns the later parts of a split series, which follow a save with `.futureEvents` as detached
+  /// occurrences do. The end date of each part but the last moves too, even one that was just set.
+  func apply(toLaterParts parts: [StoredEvent], of series: inout StoredEvent) -> [StoredEvent] {
+    if !parts.isEmpty { series.shiftUntil(by: shift) }
+    return parts.map { old in
+      var part = old
+      if old.key != parts.last?.key { part.shiftUntil(by: shift) }
+      let (frame, offset) = (old.timing.frame, shift(followedBy: old.timing))
+      part.details.apply(changesFrom: fetched.details, to: details, keepingOwn: true)
+      part.timing = following(old.timing, by: offset)
+      part.detached = old.detached.map { following($0, from: frame, to: part.timing.frame, by: offset) }
+      return part
+    }
   }
 
   private func editSingle(_ event: StoredEvent, timing: Timing) -> Occurrence {
@@ -47,15 +59,17 @@ struct EventEdit {
   private func detach(from series: StoredEvent) -> Occurrence {
     var series = series
     let current = series.detachedOccurrence(at: fetched.slot) ?? Occurrence(series, at: fetched.slot)
-    let detached = edited(current, slot: fetched.slot)
+    var detached = DetachedOccurrence(
+      slot: fetched.slot, timing: timing ?? current.timing, details: current.details)
+    detached.details.apply(changesFrom: fetched.details, to: details)
     series.cancelled.removeAll { $0 == fetched.slot }
     series.detached = series.detached.filter { $0.slot != fetched.slot } + [detached]
     return Occurrence(series, detached: detached)
   }
 
-  private func editSeries(_ old: StoredEvent, exceptions: Behaviours.SeriesExceptions) -> Occurrence {
+  /// A new start clears every cancellation. Otherwise a new rule drops the exceptions that it does not give.
+  private func editSeries(_ old: StoredEvent) -> Occurrence {
     let (oldFrame, newFrame) = (old.timing.frame, (timing ?? old.timing).frame)
-    let shift = timing.map { newFrame.wall($0.start) - oldFrame.wall(fetched.slot) } ?? 0
     func shifted(_ slot: Int) -> Int {
       guard let timing else { return slot }
       return slot == fetched.slot ? timing.start : newFrame.stored(wall: oldFrame.wall(slot) + shift)
@@ -71,38 +85,55 @@ struct EventEdit {
     if rules == nil {
       for index in series.rules.indices { series.rules[index].until = old.rules[index].until.map(reframed) }
     }
-    let own = fetched.isDetached ? old.detachedOccurrence(at: fetched.slot) : nil
-    series.detached.removeAll { $0.slot == own?.slot }
-
-    let recurrence = series.recurrence(behaviours)
-    switch exceptions {
-    case .dropped:
-      series.keepExceptions { _ in nil }
-    case .droppedIfRetimed:
-      series.keepExceptions { timing == nil && rules == nil ? $0 : nil }
-    case .shifted:
-      series.keepExceptions { recurrence.contains(shifted($0)) ? shifted($0) : nil }
-    case .oldSlots:
-      series.keepExceptions {
-        rules == nil || recurrence.firstSlot(from: reframed($0)) != nil ? reframed($0) : nil
-      }
+    series.detached = old.detached.map { following($0, from: oldFrame, to: newFrame, by: shift) }
+    if series.timing.start != old.timing.start {
+      series.cancelled = []
+    } else if rules != nil {
+      let recurrence = series.recurrence(behaviours)
+      series.keepExceptions { recurrence.contains($0) ? $0 : nil }
     }
-    if behaviours.detachedFields == .follow {
-      for index in series.detached.indices {
-        series.detached[index].details.apply(changesFrom: fetched.details, to: details)
-      }
-    }
-
-    guard let own else { return Occurrence(series, at: shifted(fetched.slot)) }
-    let detached = edited(own, slot: shifted(fetched.slot))
-    series.detached = series.detached.filter { $0.slot != detached.slot } + [detached]
-    return Occurrence(series, detached: detached)
+    return Occurrence(series, at: shifted(fetched.slot))
   }
 
-  private func edited(_ occurrence: Occurrence, slot: Int) -> DetachedOccurrence {
-    var detached = DetachedOccurrence(
-      slot: slot, timing: timing ?? occurrence.timing, details: occurrence.details)
-    detached.details.apply(changesFrom: fetched.details, to: details)
+  /// How far the edit moves the series on the wall clock.
+  private var shift: Int {
+    timing.map { $0.frame.wall($0.start) - fetched.timing.frame.wall(fetched.timing.start) } ?? 0
+  }
+
+  /// Returns how far a later part moves: by the whole days, and by the rest only if it had the same time of day.
+  private func shift(followedBy other: Timing) -> Int {
+    let gap = other.frame.wall(other.start) - fetched.timing.frame.wall(fetched.timing.start)
+    return gap.modulo(secondsPerDay) == 0 ? shift : shift - shift % secondsPerDay
+  }
+
+  /// Returns a detached occurrence after its series' save. Its slot moves. Its day, its time of day, its length
+  /// and each other field follow, unless they were its own.
+  private func following(
+    _ old: DetachedOccurrence, from oldFrame: TimeFrame, to newFrame: TimeFrame, by shift: Int
+  ) -> DetachedOccurrence {
+    var detached = old
+    detached.details.apply(changesFrom: fetched.details, to: details, keepingOwn: true)
+    guard timing != nil else { return detached }
+    let (slot, start) = (oldFrame.wall(old.slot), old.timing.frame.wall(old.timing.start))
+    let timeShift = shift % secondsPerDay
+    let offset =
+      ((start - slot).modulo(secondsPerDay) == 0 ? timeShift : 0)
+      + (start.startOfDay == slot.startOfDay ? shift - timeShift : 0)
+    detached.slot = newFrame.stored(wall: slot + shift)
+    detached.timing = following(old.timing, by: offset)
     return detached
+  }
+
+  private func following(_ old: Timing, by offset: Int) -> Timing {
+    guard let timing else { return old }
+    var new = old
+    if (old.zone, old.allDay) == (fetched.timing.zone, fetched.timing.allDay) {
+      (new.zone, new.allDay) = (timing.zone, timing.allDay)
+    }
+    let (wall, length) = (old.frame.wall(old.start) + offset, old.end - old.start)
+    let hadSameLength = length == fetched.timing.end - fetched.timing.start
+    new.start = new.allDay ? wall.startOfDay : new.frame.stored(wall: wall)
+    new.end = new.start + (hadSameLength || new.allDay != old.allDay ? timing.end - timing.start : length)
+    return new
   }
 }

@@ -52,11 +52,22 @@ extension StoredEvent {
     return part
   }
 
-  /// The parts that were split from this series, or from one of those.
-  func linkedParts(_ behaviours: Behaviours, find: (Int) -> StoredItem?) -> [StoredEvent] {
-    guard behaviours.splitParts == .linked else { return [] }
-    return (laterParts ?? []).compactMap { find($0)?.event }
-      .flatMap { [$0] + $0.linkedParts(behaviours, find: find) }
+  /// Returns the other parts of the series that this one was split from or into.
+  func otherParts(find: (Int) -> StoredItem?) -> [StoredEvent] {
+    (parts ?? []).filter { $0 != key }.compactMap { find($0)?.event }
+  }
+
+  func laterParts(find: (Int) -> StoredItem?) -> [StoredEvent] {
+    otherParts(find: find).filter { $0.timing.start > timing.start }.sorted {
+      $0.timing.start < $1.timing.start
+    }
+  }
+
+  mutating func shiftUntil(by shift: Int) {
+    let frame = timing.frame
+    for index in rules.indices {
+      rules[index].until = rules[index].until.map { frame.stored(wall: frame.wall($0) + shift) }
+    }
   }
 
   /// Returns what remains of the event after a removal, or nil if nothing does.

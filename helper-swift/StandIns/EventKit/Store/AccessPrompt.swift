@@ -1,18 +1,14 @@
 import Foundation
 
-/// Simulates the stale status that a process sees after it is granted access. On a Mac that can last for
-/// minutes. Here it lasts until access is withdrawn.
+/// Simulates the status that EventKit caches for each connection: a process that has been told that it lacks
+/// access is not told of a later grant.
 final class LaggingStatus: @unchecked Sendable {
   private let lock = NSLock()
   private var beforeGrant: [Kind: Access] = [:]
 
-  func noteGrant(_ kind: Kind, statusBefore: Access) {
-    lock.withLock { beforeGrant[kind] = beforeGrant[kind] ?? statusBefore }
-  }
-
   func reported(for kind: Kind, _ actual: Access) -> Access {
     lock.withLock {
-      if actual != .full { beforeGrant[kind] = nil }
+      if actual != .full { beforeGrant[kind] = actual }
       return beforeGrant[kind] ?? actual
     }
   }
@@ -20,11 +16,7 @@ final class LaggingStatus: @unchecked Sendable {
 
 extension Database {
   func requestAccess(to kind: Kind, completion: @escaping @Sendable (Bool) -> Void) {
-    let before = settings.permissions[kind]
-    requestAccess(kind == .event ? \.event : \.reminder) { [self] isGranted in
-      if isGranted { laggingStatus.noteGrant(kind, statusBefore: before) }
-      completion(isGranted)
-    }
+    requestAccess(kind == .event ? \.event : \.reminder, completion: completion)
   }
 
   /// Answers on another queue, or never if nobody answers the prompt.

@@ -21,6 +21,7 @@ final class LogIndex {
   private var shortEventsByStart: [Int: [Int]] = [:]
   private var longEvents: [Int] = []
   private var reminders: [Int] = []
+  private var byExternalIdChecksum: [Int: [Int]] = [:]
   /// Caches decoded series and reminders, which most queries would otherwise decode again.
   private var decoded: [Int: StoredItem] = [:]
   private var decodedSettings: (position: Int, value: Settings)?
@@ -52,9 +53,7 @@ final class LogIndex {
   func item(_ key: Int, at revision: Int) -> StoredItem? { position(ofKey: key, at: revision).flatMap(item) }
 
   func items(externalId: String, at revision: Int) -> [StoredItem] {
-    let checksum = LogLine.checksum(externalId)
-    return entries.indices
-      .filter { entries[$0].line.externalIdChecksum == checksum && isCurrent($0, at: revision) }
+    (byExternalIdChecksum[Int(LogLine.checksum(externalId))] ?? []).filter { isCurrent($0, at: revision) }
       .compactMap(item).filter { $0.externalId == externalId }
   }
 
@@ -98,6 +97,7 @@ final class LogIndex {
     let position = entries.count
     let previous = latestByKey.updateValue(position, forKey: line.key)
     entries.append(Entry(line: line, previous: previous))
+    byExternalIdChecksum[Int(line.externalIdChecksum), default: []].append(position)
     if let previous {
       entries[previous].replacedBy = position
       decoded[previous] = nil

@@ -15,7 +15,7 @@ final class SaveFaults: @unchecked Sendable {
     if isSpared { return try save() }
     pause(faults.saveSeconds)
     if faults.crash == .beforeSave { abortProcess() }
-    if let code = faults.saveError { throw EKError(EKError.Code(rawValue: code) ?? .internalFailure) }
+    if let code = faults.saveError { throw NSError(domain: EKErrorDomain, code: code) }
     let value = try save()
     pause(faults.secondsAfterSave)
     if faults.crash == .afterSave { abortProcess() }

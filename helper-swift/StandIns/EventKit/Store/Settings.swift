@@ -19,11 +19,6 @@ struct Settings: Codable {
   var behaviours = Behaviours()
   var faults = Faults()
 
-  enum CodingKeys: String, CodingKey {
-    case generation, permissions, accounts, calendars, defaultCalendar, defaultList, contacts, faults
-    case behaviours = "readings"
-  }
-
   func calendar(_ key: Int?) -> StoredCalendar? { calendars.first { $0.key == key } }
   func account(_ id: String?) -> StoredAccount? { accounts.first { $0.id == id } }
 
@@ -95,6 +90,8 @@ struct Faults: Codable, Equatable {
   var hangingCalendars: [Int] = []
   var remindersFetchNil = false
   var nilParticipantUrls = false
+  /// Removing an event that has guests marks it as cancelled instead.
+  var keepsRemovedMeetings = false
   var saveError: Int?
   var saveSeconds = 0.0
   var secondsAfterSave = 0.0

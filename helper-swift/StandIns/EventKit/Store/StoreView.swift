@@ -38,8 +38,7 @@ final class StoreView {
   func instants(of timing: Timing) -> (start: Int, end: Int) {
     guard timing.zone == nil else { return (timing.start, timing.end) }
     let start = local.instant(ofWall: timing.start)
-    let end =
-      local.instant(ofWall: timing.end) - (timing.allDay && behaviours.allDayEnd == .lastSecond ? 1 : 0)
+    let end = local.instant(ofWall: timing.end) - (timing.allDay ? 1 : 0)
     return (start, max(start, end))
   }
 }

@@ -54,18 +54,21 @@ struct Details: Codable, Equatable {
   var created: Double?
   var modified: Double?
 
-  /// EventKit writes only the properties that were changed, so other edits to the item survive.
-  mutating func apply(changesFrom old: Details, to new: Details) {
+  /// Takes the properties that were changed, as EventKit does, so other edits to the item survive. With
+  /// `keepingOwn`, it leaves any in which it already differed from `old`.
+  mutating func apply(changesFrom old: Details, to new: Details, keepingOwn: Bool = false) {
     func take<Value: Equatable>(_ field: WritableKeyPath<Details, Value>) {
+      if keepingOwn && self[keyPath: field] != old[keyPath: field] { return }
       if old[keyPath: field] != new[keyPath: field] { self[keyPath: field] = new[keyPath: field] }
     }
+    let before = self
     take(\.title)
     take(\.place)
     take(\.notes)
     take(\.url)
     take(\.alarms)
     take(\.availability)
-    take(\.modified)
+    if !keepingOwn || self != before { modified = new.modified }
   }
 }
 
@@ -85,8 +88,8 @@ struct StoredEvent: Codable, Equatable {
   var rules: [StoredRule] = []
   var cancelled: [Int] = []
   var detached: [DetachedOccurrence] = []
-  /// The keys of the series that were split from this one.
-  var laterParts: [Int]?
+  /// The keys of all the parts of a series that has been split, this one among them.
+  var parts: [Int]?
 }
 
 struct StoredDue: Codable, Equatable {

@@ -154,7 +154,10 @@ class Operation:
                 deletion = replace(change, before=change.after, started=None)
                 if self.lookalikes.take_copy(deletion, other_than=restored):
                     change.after, change.done = None, True
-            elif change.differences(ctx, change.fetch(ctx), change.found):
+                continue
+            # What was found then may have ids that a sync has since replaced.
+            found_then, change.found = change.found, change.fetch(ctx)
+            if change.differences(ctx, change.found, found_then):
                 message = (
                     "An earlier attempt was cut short, and the item has changed since. "
                     "Read it, and write what is left."

@@ -148,7 +148,7 @@ def plan_undo(
             continue  # it is already back
         if change.kind == "calendar" and change.found is None and current:
             continue  # the user has made the list again, and its reminders go back into that
-        changed = change.differences(ctx, current, change.found)
+        changed = change.changed_since(ctx, current)
         if changed or change.edited_elsewhere:
             how = "been deleted or put back" if "existence" in changed else "changed"
             where = f" ({field_labels(changed, change.kind)})" if changed and how == "changed" else ""

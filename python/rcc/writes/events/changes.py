@@ -1,5 +1,6 @@
 """The change that creates, edits or deletes a single event, or a series as a whole."""
 
+from collections.abc import Collection
 from functools import partial
 
 from msgspec import field
@@ -12,23 +13,32 @@ from rcc.store.context import Context
 from rcc.store.fields import FIELDS, WRITABLE
 from rcc.store.lookup import fetch_event, record_split
 from rcc.times.intervals import Interval
+from rcc.times.rules import week_start_matters
 from rcc.times.slots import SeriesClock, slot_iso
 from rcc.times.zones import Zone
-from rcc.wire.calls import CreateEvent, DeleteEvent, ScanEvents, UpdateEvent
+from rcc.wire.calls import CreateEvent, DeleteEvent, EventFields, ScanEvents, UpdateEvent
 from rcc.wire.records import Event
 from rcc.writes.change import AnyChange, Change, ReplyContext, Save
 from rcc.writes.compare import current_calendar_id, differences
-from rcc.writes.events.guests import warn_of_lost_guests
+from rcc.writes.events.copies import record_copy, unchanged_copy
+from rcc.writes.events.guests import first_with_guests, guest_names, warn_of_lost_guests
+from rcc.writes.events.later_parts import later_parts
 from rcc.writes.events.series import (
     Series,
     as_single_event,
     exception_range_of,
+    given_slots,
+    horizon,
     occurrence_of,
     plain_occurrence,
-    read_series,
     same_exceptions,
 )
-from rcc.writes.events.series_exceptions import find_unrestorable_slots, reconcile_exceptions
+from rcc.writes.events.series_exceptions import (
+    clear_cancellations,
+    find_unrestorable_slots,
+    reconcile_exceptions,
+)
+from rcc.writes.events.series_reading import read_series
 from rcc.writes.events.week_starts import with_monday_weeks
 from rcc.writes.wire_fields import event_fields, names_to_create, names_to_update
 
@@ -53,7 +63,7 @@ class EventChange(Change[Series], kw_only=True, tag="EventChange"):
 
     kind = "event"
 
-    # The stretch of time in which its exceptions are tracked. None for a single event.
+    # Where to scan for its exceptions, if the store cannot list them. None for a single event.
     exception_range: Interval | None = field(default=None, name="span")
     # A split is two changes: one creates the later part, and one ends the earlier part. Both have the slot
     # at which the later part begins. Only the later part has `split_from`, the earlier part's short id.
@@ -63,6 +73,11 @@ class EventChange(Change[Series], kw_only=True, tag="EventChange"):
     store_splits: bool = field(default=False, name="splits_natively")
     # Slots that should occur and that the store cannot give back. `follow_ups` sets it.
     unrestorable_slots: tuple[str, ...] = field(default=(), name="stranded")
+    # Cancelled slots that it brings back on EventKit, by moving the series and moving it back.
+    revived_slots: tuple[str, ...] = ()
+    # It is a later part of a split series, and only puts back what the save of an earlier part did to it.
+    is_kept: bool = False
+    copy_of: str | None = None  # the locator of the occurrence that this single event stands for
 
     def item(self, state: Series) -> Event:
         return state.event
@@ -86,15 +101,31 @@ class EventChange(Change[Series], kw_only=True, tag="EventChange"):
             self.bind_created_item(
                 ctx, [each for each in alike if not earlier_part or each.id != earlier_part.native_id]
             )
-            self._record_split(ctx)
+            self._record_origin(ctx)
 
     def compare(self, ctx: Context, one: Series, other: Series) -> list[str]:
-        exceptions = (
-            []
-            if same_exceptions(ctx, self._tracked_part(ctx, one), self._tracked_part(ctx, other))
-            else ["exceptions"]
-        )
+        exceptions = [] if same_exceptions(ctx, one, other) else ["exceptions"]
         return differences(ctx, one.event, other.event) + exceptions
+
+    def unapplied_fields(self, ctx: Context, current: Series | None) -> list[str]:
+        own, every = super().unapplied_fields(ctx, current), self.differences(ctx, current, self.after)
+        disturbed = ("timing", "rule") if self.revived_slots else ()
+        return [name for name in every if self.is_kept or name in own or name in disturbed]
+
+    def is_untouched(self, ctx: Context, current: Series | None) -> bool:
+        lost_rule = (
+            self.before and self.before.event.rule and current and not current.event.rule
+        )  # see `_delete`
+        return not lost_rule and super().is_untouched(ctx, current)
+
+    def changed_since(self, ctx: Context, current: Series | None) -> list[str]:
+        """Leave out what a later undo could not restore: guests, and an occurrence's place in the series."""
+        if not (current and self.found):
+            return super().changed_since(ctx, current)
+        found = _with_guests_of(current, self.found)
+        copied = self._copies(ctx, current).keys()
+        as_copied = found.part(found.event, lambda slot: slot not in copied)
+        return self.compare(ctx, current, replace(as_copied, cancelled=(*found.cancelled, *copied)))
 
     def in_local_zone(self, state: Series, then: Zone, now: Zone) -> Series:
         return state.in_local_zone(then, now)
@@ -108,10 +139,16 @@ class EventChange(Change[Series], kw_only=True, tag="EventChange"):
             # The store's split has already changed this part. It cannot have given it new exceptions.
             left = fetch_event(ctx, self.id)
             had_exceptions = current and current.has_exceptions
-            current = None if left is None else self._read(ctx, left) if had_exceptions else Series(left)
+            current = (
+                None
+                if left is None
+                else self._read(ctx, left, rescan=False)
+                if had_exceptions
+                else Series(left)
+            )
         if self.after is None:
             if current:
-                save(DeleteEvent(id=current.event.id, span="future", expect=current.event.fingerprint))
+                self._delete(ctx, save, current.event)
             return None
         if current is not None:
             event = self._edit(ctx, save, current, self.after.event)
@@ -125,28 +162,39 @@ class EventChange(Change[Series], kw_only=True, tag="EventChange"):
         starts_elsewhere = event.slot != self.after.event.slot
         if self.exception_range is None or not (has_exceptions or starts_elsewhere):
             return Series(event)
-        found = current if current and event is current.event else self._read(ctx, event)
+        found = current if current and event is current.event else self._read(ctx, event, rescan=False)
+        if not set(self.revived_slots).isdisjoint(found.cancelled):
+            event = self._restore_rule(ctx, save, clear_cancellations(ctx, save, event), self.after.event)
+            found = self._read(ctx, event, rescan=False)
         ends_at = None if self.split_from else self.split_slot
-        saved = reconcile_exceptions(
-            ctx, save, found, self._tracked_part(ctx, self.after), self.exception_range[1], ends_at
-        )
-        return self.fetch(ctx) if saved else found
+        if not reconcile_exceptions(ctx, save, found, self.after, ends_at):
+            return found
+        master = fetch_event(ctx, self.id or "", original=True)
+        return self._read(ctx, master, found, rescan=False) if master else None
 
     def follow_ups(self, ctx: Context) -> list[AnyChange]:
         """Return a standalone copy of each occurrence that the series cannot have back."""
         wanted, found = self.after, self.found
         if not (wanted and found and self.exception_range and (wanted.has_exceptions or found.cancelled)):
             return []
-        self.unrestorable_slots = lost = find_unrestorable_slots(ctx, found, wanted, self.exception_range[1])
+        self.unrestorable_slots = lost = find_unrestorable_slots(ctx, found, wanted)
         cancelled = (*wanted.cancelled, *(slot for slot in lost if slot in found.cancelled))
         self.after = replace(wanted.part(wanted.event, lambda slot: slot not in lost), cancelled=cancelled)
-        return [create_standalone_copy(occurrence_of(ctx, wanted, slot)) for slot in lost]
+        return [create_standalone_copy(self.id or "", occurrence_of(ctx, wanted, slot)) for slot in lost]
 
     def inverse(self, ctx: Context, current: Series | None) -> list[AnyChange]:
+        if self.is_kept:
+            return [replace(self, found=None, started=None, done=False)]
         back = EventChange(
             id=self.id, before=current, after=self.before, exception_range=self.exception_range
         )
-        if current is not None or self.before is None or self.before.event.original:
+        if current is not None:
+            # If one of these is still needed, `follow_ups` makes it again from the series' earlier state.
+            copies = self._copies(ctx, current).values()
+            deletions = [EventChange(id=ctx.ids.short_id(each), before=Series(each)) for each in copies]
+            back.after = self.before and _with_guests_of(current, self.before)
+            return [*plan_way_back(ctx, back), *deletions]
+        if self.before is None or self.before.event.original:
             return [back]
         warn_of_lost_guests(ctx, [self.before.event, *self.before.detached])
         first, *others = with_monday_weeks(ctx, self.before)
@@ -159,7 +207,7 @@ class EventChange(Change[Series], kw_only=True, tag="EventChange"):
         return [replace(back, after=first), *(replace(back, id=None, after=other) for other in others)]
 
     def state_row(self, ctx: Context, state: Series, reply: ReplyContext, *, in_store: bool) -> Row:
-        event, slot = state.event, reply.slot
+        event, slot = state.event, reply.slot or next(iter(self.revived_slots), None)
         if slot and event.slot and (slot != event.slot or state.has_exceptions):
             stored = in_store and self.id
             event = (
@@ -184,30 +232,25 @@ class EventChange(Change[Series], kw_only=True, tag="EventChange"):
             )
         super().warn_of_read_back(ctx, undoing=undoing)
 
-    def _read(self, ctx: Context, event: Event) -> Series:
-        """Read the series' exceptions, no further than its rule goes or than one that is already known.
+    def _read(self, ctx: Context, event: Event, seen: Series | None = None, *, rescan: bool = True) -> Series:
+        """Read the series' exceptions. After this change's saves, they can be only in slots it knows."""
+        states = list(filter(None, (self.before, self.after, self.found, seen)))
+        return read_series(ctx, event, self.exception_range, states, rescan=rescan)
 
-        EventKit finds them by scanning the whole calendar, so a shorter range costs less.
-        """
-        tracked = self.exception_range
-        own = tracked and exception_range_of(ctx, tracked[1], event)
-        if not (tracked and own):
-            return read_series(ctx, event, tracked)
-        clock = SeriesClock.of_event(event.timing, ctx.zone)
-        known = (
-            each for state in (self.before, self.after) if state for each in state.detached + state.extra
-        )
-        ends = (max(each.timing.start, clock.instant(each.slot or "")) + 1 for each in known)
-        return read_series(ctx, event, (tracked[0], min(tracked[1], max([own[1], *ends]))))
+    def _copies(self, ctx: Context, current: Series) -> dict[str, Event]:
+        """Return, by slot, the single events that undo has made of occurrences deleted since this change."""
+        found = self.found
+        if not (found and self.id):
+            return {}
+        slots = set(current.cancelled) - set(found.cancelled)
+        copies = {slot: unchanged_copy(ctx, self.id, occurrence_of(ctx, found, slot)) for slot in slots}
+        return {slot: copy for slot, copy in copies.items() if copy}
 
-    def _tracked_part(self, ctx: Context, series: Series) -> Series:
-        """Return the series without cancellations past `exception_range`, which `fetch` would not report."""
-        if self.exception_range is None or not series.cancelled:
-            return series
-        clock, end = SeriesClock.of_event(series.event.timing, ctx.zone), self.exception_range[1]
-        return replace(
-            series, cancelled=tuple(slot for slot in series.cancelled if clock.instant(slot) < end)
-        )
+    def _delete(self, ctx: Context, save: Save, event: Event) -> None:
+        if event.rule and later_parts(ctx, event):  # they would go with a series, but not with a single event
+            fields = EventFields(rule=None)
+            event = save(UpdateEvent(id=event.id, span="future", fields=fields, expect=event.fingerprint))
+        save(DeleteEvent(id=event.id, span="future", expect=event.fingerprint))
 
     def _create(self, ctx: Context, save: Save, wanted: Event) -> Event:
         names = [
@@ -217,7 +260,7 @@ class EventChange(Change[Series], kw_only=True, tag="EventChange"):
         ]
         event = save(CreateEvent(fields=event_fields(ctx, wanted, names), original=wanted.original))
         self.bind_id(ctx, event)
-        self._record_split(ctx)
+        self._record_origin(ctx)
         return event
 
     def _split_off(self, ctx: Context, save: Save, wanted: Event) -> Event:
@@ -238,10 +281,11 @@ class EventChange(Change[Series], kw_only=True, tag="EventChange"):
                 id=source.id, slot=self.split_slot, span="future", fields=fields, expect=source.fingerprint
             )
         )
-        if event.id == source.id:  # ending the earlier part would now cut into the later one
+        # Ending the earlier part would now cut into the later one.
+        if event.id == source.id or (event.external_id and event.external_id == source.external_id):
             raise RccError("outcome_unknown", "The store changed the series without splitting it.")
         self.bind_id(ctx, event)
-        self._record_split(ctx)
+        self._record_origin(ctx)
         wrong = [name for name in differences(ctx, event, wanted) if name in ("timing", "rule")]
         return self._update(ctx, save, event, wanted, wrong)
 
@@ -252,18 +296,27 @@ class EventChange(Change[Series], kw_only=True, tag="EventChange"):
         if "rule" in names and self.split_slot and not self.split_from:
             event = self._end_before_split(ctx, save, event)
             names = [name for name in names if name in differences(ctx, event, wanted)]
-        return self._update(ctx, save, event, wanted, names)
+        event = self._update(ctx, save, event, wanted, names)
+        return self._restore_rule(ctx, save, event, wanted) if self.is_kept else event
 
     def _update(self, ctx: Context, save: Save, event: Event, wanted: Event, names: list[str]) -> Event:
         if not names:
             return event
         fields = event_fields(ctx, wanted, names_to_update(names, event, wanted))
-        return self.bind_id(
-            ctx, save(UpdateEvent(id=event.id, span="future", fields=fields, expect=event.fingerprint))
-        )
+        saved = save(UpdateEvent(id=event.id, span="future", fields=fields, expect=event.fingerprint))
+        self.bind_id(ctx, saved)
+        return self._restore_rule(ctx, save, saved, wanted) if "timing" in names else saved
 
-    def _record_split(self, ctx: Context) -> None:
-        """Record where the series was split, so that an old locator can be traced to the later part."""
+    def _restore_rule(self, ctx: Context, save: Save, event: Event, wanted: Event) -> Event:
+        """Save the rule again if moving the series changed it, as EventKit does if it has a later part."""
+        ends = {each.rule.until for each in (event, wanted) if each.rule and each.rule.until}
+        is_changed = len(ends) > 1 or "rule" in differences(ctx, event, wanted)
+        return self._update(ctx, save, event, wanted, ["rule"] if is_changed else [])
+
+    def _record_origin(self, ctx: Context) -> None:
+        """Record where the new event came from, so that an old locator or an earlier write leads to it."""
+        if self.copy_of and self.id:
+            record_copy(ctx, self.copy_of, self.id)
         if not (self.split_from and self.split_slot and self.id and self.after):
             return
         if earlier_part := fetch_event(ctx, self.split_from):
@@ -273,20 +326,88 @@ class EventChange(Change[Series], kw_only=True, tag="EventChange"):
     def _end_before_split(self, ctx: Context, save: Save, event: Event) -> Event:
         """End the series by deleting its occurrences from `split_slot` on, and return its master.
 
-        That disturbs the earlier exceptions less than saving a new rule does.
+        If that would delete a later part too, nothing is saved, and a new rule must end the series.
         """
         assert self.id
         at_split = fetch_event(ctx, self.id, self.split_slot)
-        if at_split is None or not event.rule:
+        if at_split is None or not event.rule or later_parts(ctx, event):
             return event
-        try:
-            save(DeleteEvent(id=event.id, slot=self.split_slot, span="future", expect=at_split.fingerprint))
-        except RccError as error:
-            if error.code != "unsupported":  # that would remove a later part too, so the rule must end it
-                raise
+        save(DeleteEvent(id=event.id, slot=self.split_slot, span="future", expect=at_split.fingerprint))
         return fetch_event(ctx, self.id) or event
 
 
-def create_standalone_copy(event: Event) -> EventChange:
+def create_standalone_copy(series_id: str, occurrence: Event) -> EventChange:
     """Return a change that recreates this occurrence as a non-recurring event."""
-    return EventChange(after=Series(as_single_event(event)), store_chosen_fields=_READ_ONLY_FIELDS)
+    return EventChange(
+        after=Series(as_single_event(occurrence)),
+        store_chosen_fields=_READ_ONLY_FIELDS,
+        copy_of=f"{series_id}@{occurrence.slot}",
+    )
+
+
+def keep_later_parts(ctx: Context, master: Event, changed: Collection[str]) -> list[EventChange]:
+    """Return the changes that put a split series' later parts back after these fields are saved.
+
+    Raises if the save would reach a part that has guests, who would be told of both changes.
+    """
+    spreading = set(changed) - {"rule", "exceptions", "calendar_id"}
+    kept = []
+    for part in later_parts(ctx, master) if spreading else ():
+        scanned = exception_range_of(ctx, horizon(ctx, part.timing.start), part)
+        series = read_series(ctx, part, scanned)
+        events = [part, *series.detached]
+        if "timing" not in spreading and all(
+            spreading <= set(differences(ctx, each, master)) for each in events
+        ):
+            continue  # it has its own values, which EventKit leaves
+        if meeting := first_with_guests(events):
+            raise RccError(
+                "unsupported",
+                f"This series goes on from {ctx.zone.day(part.timing.start)} as another, which macOS would "
+                f"change too, notifying its guests ({guest_names(meeting)}). "
+                "Use the scope this_occurrence.",
+            )
+        kept.append(
+            EventChange(
+                id=ctx.ids.short_id(part),
+                before=series,
+                after=series,
+                exception_range=scanned,
+                is_side_effect=True,
+                is_kept=True,
+            )
+        )
+    return kept
+
+
+def can_revive(ctx: Context, series: Series) -> bool:
+    """Return whether moving the series and moving it back is a safe way to clear its cancellations.
+
+    Guests would be invited again. Moving an all-day series takes a new rule, whose weeks start on Monday.
+    """
+    master = series.event
+    loses_weeks = master.timing.first_day and master.rule and week_start_matters(master.rule)
+    return not (loses_weeks or first_with_guests([master, *series.detached, *later_parts(ctx, master)]))
+
+
+def plan_way_back(ctx: Context, change: EventChange) -> list[AnyChange]:
+    """Return an undo's change to an existing event, set to revive what it must, and what follows it."""
+    current, wanted = change.before, change.after
+    if not (current and wanted and change.exception_range) or ctx.store_can("restores_occurrences"):
+        return [change]
+    changed = change.changed_fields(ctx)
+    if (slots := set(current.cancelled) - set(wanted.cancelled)) and can_revive(ctx, current):
+        change.revived_slots = tuple(sorted(given_slots(ctx, wanted.event, slots)))
+    return [
+        change,
+        *keep_later_parts(ctx, current.event, [*changed, "timing"] if change.revived_slots else changed),
+    ]
+
+
+def _with_guests_of(current: Series, earlier: Series) -> Series:
+    """Return an earlier state of a series without its guests if it has none now, as after an undo."""
+    if current.event.attendee_count or not earlier.event.attendee_count:
+        return earlier
+    values = {name: getattr(current.event, name) for name in (*_READ_ONLY_FIELDS, "attendee_count")}
+    detached = tuple(replace(each, **values) for each in earlier.detached)
+    return replace(earlier, event=replace(earlier.event, **values), detached=detached)

@@ -7,16 +7,19 @@ from rcc.errors import RccError, quoted
 from rcc.replies.rows import Row, drop_empty
 from rcc.replies.upcoming import next_occurrences
 from rcc.store.context import Context
+from rcc.store.fields import WRITABLE
 from rcc.store.lookup import fetch_event
 from rcc.times.slots import SeriesClock, slot_iso
 from rcc.wire.calls import DeleteEvent
 from rcc.wire.records import Event
 from rcc.writes.change import AnyChange, Change, ReplyContext, Save
 from rcc.writes.compare import differences
-from rcc.writes.events.changes import create_standalone_copy
+from rcc.writes.events.changes import EventChange, can_revive, create_standalone_copy, plan_way_back
+from rcc.writes.events.copies import unchanged_copy
 from rcc.writes.events.guests import warn_of_lost_guests
-from rcc.writes.events.series import slots_of
+from rcc.writes.events.series import Series, exception_range_of, given_slots, horizon
 from rcc.writes.events.series_exceptions import reconcile_occurrence
+from rcc.writes.events.series_reading import read_series
 
 
 class OccurrenceChange(Change[Event], kw_only=True, tag="OccurrenceChange"):
@@ -34,6 +37,14 @@ class OccurrenceChange(Change[Event], kw_only=True, tag="OccurrenceChange"):
 
     def compare(self, ctx: Context, one: Event, other: Event) -> list[str]:
         return differences(ctx, one, other)
+
+    def changed_since(self, ctx: Context, current: Event | None) -> list[str]:
+        """Leave out what a later undo could not restore: guests, and the occurrence's place in the series."""
+        if current is None:
+            return [] if self._copy(ctx) else super().changed_since(ctx, current)
+        changed = super().changed_since(ctx, current)
+        lost_guests = self.found and self.found.attendee_count and not current.attendee_count
+        return [name for name in changed if not lost_guests or name in WRITABLE["event"]]
 
     def fetch_outcome(self, ctx: Context) -> None:
         super().fetch_outcome(ctx)
@@ -64,6 +75,9 @@ class OccurrenceChange(Change[Event], kw_only=True, tag="OccurrenceChange"):
                     f"{name} goes back to how it was, but stays marked as edited in its series.",
                 )
             return [back]
+        if copy := self._copy(ctx):
+            recreated = create_standalone_copy(self.id, before)
+            return [replace(recreated, id=ctx.ids.short_id(copy), before=Series(copy))]
         if not self.removed_from_rule:
             if not self._has_slot(ctx):
                 raise RccError(
@@ -71,11 +85,13 @@ class OccurrenceChange(Change[Event], kw_only=True, tag="OccurrenceChange"):
                 )
             if can_restore:
                 return [back]
+            if changes := self._revive(ctx, before):
+                return changes
         ctx.warn(
             "not_restored", f"{name} comes back as a single event: EventKit cannot rejoin it to its series."
         )
         warn_of_lost_guests(ctx, [before])
-        return [create_standalone_copy(before)]
+        return [create_standalone_copy(self.id, before)]
 
     def reply_row(self, ctx: Context, reply: ReplyContext) -> Row:
         row = super().reply_row(ctx, reply)
@@ -90,6 +106,26 @@ class OccurrenceChange(Change[Event], kw_only=True, tag="OccurrenceChange"):
     def occurrence_slot(self) -> str:
         return self.slot
 
+    def _copy(self, ctx: Context) -> Event | None:
+        return unchanged_copy(ctx, self.id, self.found) if self.id and self.found else None
+
+    def _revive(self, ctx: Context, occurrence: Event) -> list[AnyChange]:
+        """Return the changes that put the occurrence back in its series, or none if that is unsafe."""
+        master = fetch_event(ctx, self.id or "")
+        if master is None or occurrence.attendee_count:
+            return []
+        at = SeriesClock.of_event(master.timing, ctx.zone).instant(self.slot)
+        scanned = exception_range_of(ctx, horizon(ctx, master.timing.start, at), master)
+        series = read_series(ctx, master, scanned)
+        if self.slot not in series.cancelled or not can_revive(ctx, series):
+            return []
+        wanted = series.part(master, lambda slot: slot != self.slot)
+        if occurrence.detached:
+            wanted = replace(wanted, detached=(*wanted.detached, occurrence))
+        return plan_way_back(
+            ctx, EventChange(id=self.id, before=series, after=wanted, exception_range=scanned)
+        )
+
     def _has_slot(self, ctx: Context) -> bool:
         """Return whether the series still exists and its rule gives this slot.
 
@@ -100,4 +136,4 @@ class OccurrenceChange(Change[Event], kw_only=True, tag="OccurrenceChange"):
         if series is None or series.slot is None:
             return False
         at = SeriesClock.of_event(series.timing, ctx.zone).instant(self.slot)
-        return not series.rule or at < series.timing.start or self.slot in slots_of(ctx, series, at + 1)
+        return not series.rule or at < series.timing.start or bool(given_slots(ctx, series, [self.slot]))

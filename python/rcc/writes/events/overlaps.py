@@ -73,7 +73,9 @@ def _in_the_way(event: Event, own_id: str, overlapping: Sequence[Event]) -> list
 
 def _coming_year(ctx: Context, series: Series) -> Iterator[Event]:
     since = max(ctx.now, series.event.timing.start)
-    slots = (slot for slot in slots_of(ctx, series.event, since + _YEAR) if slot not in series.cancelled)
+    length = series.event.timing.end - series.event.timing.start
+    coming = slots_of(ctx, series.event, since + _YEAR, since - length)
+    slots = (slot for slot in coming if slot not in series.cancelled)
     occurrences = (occurrence_of(ctx, series, slot) for slot in slots)
     return islice((each for each in occurrences if each.timing.end > since and not each.detached), 366)
 

@@ -13,14 +13,14 @@ from rcc.times.slots import SeriesClock
 from rcc.wire.records import Event
 from rcc.writes.arguments import CreateEventArgs, DeleteEventArgs, EventArgs, UpdateEventArgs
 from rcc.writes.compare import same_times
-from rcc.writes.events.changes import EventChange, events_at_same_start
+from rcc.writes.events.changes import EventChange, events_at_same_start, keep_later_parts
 from rcc.writes.events.except_dates import without_dates
 from rcc.writes.events.guests import INVISIBLE_EVENT_DATA, refuse_invitations, require_guest_consent
 from rcc.writes.events.occurrences import OccurrenceChange
 from rcc.writes.events.overlaps import check_timing
 from rcc.writes.events.series import Series, exception_range_of, horizon, slots_of
 from rcc.writes.events.series_edits import SeriesUpdate
-from rcc.writes.events.series_scope import ScopedSeries
+from rcc.writes.events.series_scope import ScopedSeries, as_whole_series
 from rcc.writes.events.timing import TimingRequest, in_named_zone, new_timing, retimed
 from rcc.writes.guards import require_fresh, require_something_to_change, warn_of_kept_fields
 from rcc.writes.no_ops import plan_duplicate, plan_unchanged
@@ -114,7 +114,8 @@ def plan_update(ctx: Context, args: UpdateEventArgs) -> Plan:
         check_timing(
             ctx, wanted, Series(wanted) if wanted.rule else None, own_id=event.id, if_free=args.if_free
         )
-    return Plan.of(ctx, "update", change)
+    kept = keep_later_parts(ctx, event, changed) if wanted.rule else []
+    return Plan.of(ctx, "update", change, *kept)
 
 
 def plan_delete(ctx: Context, args: DeleteEventArgs) -> Plan:
@@ -123,10 +124,9 @@ def plan_delete(ctx: Context, args: DeleteEventArgs) -> Plan:
     change: EventChange | OccurrenceChange
     if not event.slot:
         change = EventChange(id=short_id, before=Series(event))
-    elif args.recurrence_scope == "this_occurrence":
+    elif (scoped := _deleted_series(ctx, args, event)) is None:
         change = OccurrenceChange(id=short_id, slot=event.slot, before=replace(event, rule=None))
     else:
-        scoped = ScopedSeries(ctx, args, event)
         change, meetings = scoped.remove_part_in_scope(), scoped.meetings
     # Shortening a series leaves its master, with the guests, for undo to lengthen again.
     loses = change.after is None and not ctx.store_can("exposes_all_data")
@@ -136,6 +136,11 @@ def plan_delete(ctx: Context, args: DeleteEventArgs) -> Plan:
             "undo_limits", f"Undo could not bring back any {INVISIBLE_EVENT_DATA}, which EventKit cannot see."
         )
     return Plan.of(ctx, "delete", change, reply_slot=event.slot)
+
+
+def _deleted_series(ctx: Context, args: DeleteEventArgs, target: Event) -> ScopedSeries | None:
+    is_one = args.recurrence_scope == "this_occurrence"
+    return as_whole_series(ctx, args, target) if is_one else ScopedSeries(ctx, args, target)
 
 
 def _writable_target(ctx: Context, args: DeleteEventArgs, *, original: bool = False) -> Event:

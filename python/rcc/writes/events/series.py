@@ -1,30 +1,24 @@
-"""A series with its exceptions, and how to work out its occurrences.
+"""A series with its exceptions, and how to work out its occurrences."""
 
-EventKit cannot list exceptions, so they are found by comparing the calendar with the rule.
-"""
-
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
 from datetime import date, datetime
-from itertools import islice, takewhile
+from itertools import dropwhile, islice, takewhile
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from rcc.store.context import Context
-from rcc.store.lookup import fetch_event
 from rcc.times.expansion import occurrences
 from rcc.times.intervals import Interval
 from rcc.times.parse import YEARS
 from rcc.times.rules import MAX_COUNT
 from rcc.times.slots import SeriesClock
 from rcc.times.zones import DAY, UTC, Zone
-from rcc.wire.calls import FindExceptions
 from rcc.wire.records import Event, Timing
 from rcc.writes.compare import differences, in_local_zone
 
-HORIZON_YEARS = (
-    4  # exceptions are tracked this far past now, or past the series' start or the occurrence named
-)
+_SCANNED_YEARS = 4
+_PERIOD_DAYS = {"DAILY": 1, "WEEKLY": 7}
 MAX_SLOTS = MAX_COUNT + 1
 _EARLIEST = UTC.midnight(date(YEARS[0], 1, 1))
 _WIDEST_ZONE_CHANGE = 26 * 3600
@@ -41,6 +35,10 @@ class Series(Struct, frozen=True, omit_defaults=True):
     @property
     def has_exceptions(self) -> bool:
         return bool(self.cancelled or self.detached or self.extra)
+
+    @property
+    def exception_slots(self) -> set[str]:
+        return {*self.cancelled, *by_slot(self.detached + self.extra)}
 
     def in_local_zone(self, then: Zone, now: Zone) -> "Series":
         detached, extra = (
@@ -60,52 +58,62 @@ def by_slot(events: tuple[Event, ...]) -> dict[str, Event]:
     return {each.slot: each for each in events if each.slot}
 
 
-def slots_of(ctx: Context, event: Event, end: int) -> dict[str, datetime]:
-    """Return each slot before the instant `end`, in order, with the wall time that the rule gives it."""
-    clock = SeriesClock.of_event(event.timing, ctx.zone)
-    if event.rule is None:
-        return {event.slot: clock.first} if event.slot else {}
-    walls = takewhile(lambda wall: clock.zone.instant(wall) < end, occurrences(event.rule, clock))
-    return {clock.slot(wall): wall for wall in islice(walls, MAX_SLOTS)}
+def slots_from(ctx: Context, event: Event, start: int = _EARLIEST) -> Iterator[tuple[str, datetime]]:
+    """Yield each slot from the instant `start` on, with the wall time that the rule gives it.
+
+    A daily or weekly rule with no count is entered near `start`, so its age costs nothing.
+    """
+    clock, rule = SeriesClock.of_event(event.timing, ctx.zone), event.rule
+    walls = occurrences(rule, clock) if rule else iter([clock.first] if event.slot else [])
+    if rule and _can_skip_ahead(event) and start > event.timing.start:
+        period = _PERIOD_DAYS[rule.frequency] * rule.interval
+        if (skipped := ((clock.zone.wall(start) - clock.first).days - 1) // period) > 0:
+            later = SeriesClock(clock.first + DAY * (skipped * period), clock.zone, clock.form)
+            walls = islice(occurrences(rule, later), 1, None)  # its first need not fit the rule
+    wanted = dropwhile(lambda wall: clock.zone.instant(wall) < start, islice(walls, MAX_SLOTS))
+    return ((clock.slot(wall), wall) for wall in wanted)
+
+
+def _can_skip_ahead(event: Event) -> bool:
+    return bool(event.rule and event.rule.frequency in _PERIOD_DAYS and not event.rule.count)
+
+
+def slots_of(ctx: Context, event: Event, end: int, start: int = _EARLIEST) -> dict[str, datetime]:
+    """Return the slots in the instants [start, end), in order, each with its wall time."""
+    zone = SeriesClock.of_event(event.timing, ctx.zone).zone
+    return dict(takewhile(lambda each: zone.instant(each[1]) < end, slots_from(ctx, event, start)))
+
+
+def given_slots(ctx: Context, event: Event, slots: Collection[str]) -> dict[str, datetime]:
+    """Return those of `slots` that the master `event` has, each with its wall time."""
+    instants = sorted(map(SeriesClock.of_event(event.timing, ctx.zone).instant, slots))
+    lookups = [[at] for at in instants] if _can_skip_ahead(event) or not instants else [instants]
+    found = (each for some in lookups for each in slots_of(ctx, event, some[-1] + 1, some[0]).items())
+    return {slot: wall for slot, wall in found if slot in slots}
+
+
+def slot_before(ctx: Context, event: Event, slot: str) -> str | None:
+    """Return the master `event`'s last slot before this one."""
+    at = SeriesClock.of_event(event.timing, ctx.zone).instant(slot)
+    near = slots_of(ctx, event, at, at - 32 * 86_400) if _can_skip_ahead(event) else None
+    return next(reversed(near or slots_of(ctx, event, at)), None)
 
 
 def horizon(ctx: Context, *instants: int) -> int:
-    """Return the instant up to which exceptions are tracked, for a series that has these instants."""
-    return max(ctx.now, *instants) + HORIZON_YEARS * 365 * 86_400
+    """Return the instant up to which to scan for a series that has these instants, if it must be scanned."""
+    return max(ctx.now, *instants) + _SCANNED_YEARS * 365 * 86_400
 
 
 def exception_range_of(ctx: Context, end: int, *events: Event) -> Interval | None:
-    """Return the range in which to look for these series' exceptions, or None for single events.
-
-    It is the shortest that holds all their slots before `end`.
-    """
-    if any(event.slot for event in events) and ctx.store_can("lists_exceptions"):
+    """Return the range in which a scan would look for these series' exceptions, or None for single events."""
+    masters = [event for event in events if event.slot]
+    if not masters:
+        return None
+    if ctx.store_can("lists_exceptions"):
         return _EARLIEST, end  # it costs no more, and finds dates outside the rule's own stretch
-    starts, ends = [], []
-    for event in events:
-        if event.rule and event.rule.count:  # a store may not count a start that does not fit the rule
-            event = replace(event, rule=replace(event.rule, count=event.rule.count + 1))
-        if slots := slots_of(ctx, event, end):
-            starts.append(event.timing.start)
-            last = SeriesClock.of_event(event.timing, ctx.zone).instant(next(reversed(slots)))
-            ends.append(last + 1 if event.rule else end)
     # An all-day or floating series moves with the local zone, which may change before an undo.
     slack = 0 if all(event.timing.zone for event in events) else _WIDEST_ZONE_CHANGE
-    return (min(starts) - slack, max(ends) + slack) if starts else None
-
-
-def read_series(ctx: Context, event: Event, tracked: Interval | None) -> Series:
-    """Return the master `event` with the exceptions that the store has for it in the range `tracked`."""
-    if tracked is None:
-        return Series(event)
-    start, end = min(tracked[0], event.timing.start), tracked[1]
-    slots = tuple(slots_of(ctx, event, end))
-    found = ctx.call_helper(FindExceptions(id=event.id, start=start, end=max(end, start + 1), slots=slots))
-    detached = tuple(sorted(found.detached, key=lambda each: each.slot or ""))
-    # A single event can have occurrences left over from when it was a series. They are not its extras.
-    added = (fetch_event(ctx, ctx.ids.short_id(event), slot) for slot in sorted(found.extra) if event.slot)
-    extra = tuple(replace(each, rule=None) for each in added if each)
-    return Series(event, tuple(sorted(found.cancelled)), detached, extra)
+    return min(event.timing.start for event in masters) - slack, end + slack
 
 
 def timing_at(timing: Timing, wall: datetime, local: Zone) -> Timing:

@@ -15,15 +15,16 @@ from rcc.times.slots import SeriesClock
 from rcc.wire.records import Event, Recurrence, Timing
 from rcc.writes.arguments import UpdateEventArgs
 from rcc.writes.compare import differences, same_pattern
-from rcc.writes.events.changes import EventChange, events_at_same_start
+from rcc.writes.events.changes import EventChange, events_at_same_start, keep_later_parts
 from rcc.writes.events.guests import first_with_guests, guest_names, require_guest_consent
 from rcc.writes.events.overlaps import check_timing
 from rcc.writes.events.series import (
     Series,
     by_slot,
     exception_range_of,
+    given_slots,
     plain_occurrence,
-    slots_of,
+    slots_from,
     timing_at,
 )
 from rcc.writes.events.series_scope import ScopedSeries
@@ -73,7 +74,9 @@ class SeriesUpdate:
             moved = plain_occurrence(ctx, wanted.event, new_slot) if new_slot else wanted.event
             check_timing(ctx, moved, wanted, own_id=old.id, if_free=self._args.if_free)
         changes = (change,) if scoped.is_whole else self._split(change, wanted.event)
-        return Plan.of(ctx, "update", *changes, reply_slot=new_slot)
+        is_saved_in_place = scoped.is_whole or changes[0].store_splits
+        kept = keep_later_parts(ctx, scoped.series.event, changed) if is_saved_in_place else []
+        return Plan.of(ctx, "update", *changes, *kept, reply_slot=new_slot)
 
     def _new_timing(self, old: Timing) -> Timing:
         return new_timing(self._ctx, TimingRequest.of(self._args), old)
@@ -171,29 +174,32 @@ class SeriesUpdate:
         ctx, old, wall_time = self._ctx, self._old, self._scoped.wall_time
         clock = SeriesClock.of_event(master.timing, ctx.zone)
         slots_change = bool(shift) or master.slot != old.event.slot or master.rule != old.event.rule
-        slots = slots_of(ctx, master, self._scoped.horizon + int(abs(shift.total_seconds())) + 86_400)
+        moved = {
+            slot: clock.slot(wall_time(slot) + shift) for slot in {*old.exception_slots, self._scoped.slot}
+        }
+        slots = given_slots(ctx, master, set(moved.values())) if slots_change else {}
 
         def new_slot(slot: str) -> str | None:
-            moved = clock.slot(wall_time(slot) + shift) if slots_change else slot
-            return moved if moved in slots or not slots_change else None
+            return slot if not slots_change else moved[slot] if moved[slot] in slots else None
+
+        def is_past_the_end(slot: str) -> bool:
+            return next(slots_from(ctx, master, clock.instant(moved[slot])), None) is None
 
         def carry_over(occurrence: Event, slot: str) -> Event:
             return self._carry_over(occurrence, plain_occurrence(ctx, master, slot), values)
 
         cancelled = {slot: new_slot(slot) for slot in old.cancelled}
         detached = {slot: new_slot(slot) for slot in by_slot(old.detached)}
-        last = next(reversed(slots.values()), clock.first)
         same_days = bool(master.rule and old.event.rule and same_pattern(master.rule, old.event.rule))
         # A cancellation past the new end is no loss: that date does not occur either way.
-        past_the_end = {slot for slot in cancelled if same_days and wall_time(slot) + shift > last}
+        past_the_end = {
+            slot for slot, new in cancelled.items() if new is None and same_days and is_past_the_end(slot)
+        }
         lost = [
             slot for slot, new in (detached | cancelled).items() if new is None and slot not in past_the_end
         ]
         if slots_change:
             lost += by_slot(old.extra)
-        if slots_change and not ctx.store_can("restores_occurrences"):
-            # If the store left a cancellation where it was, nothing could bring that occurrence back.
-            lost += [slot for slot in old.cancelled if slot in slots and slot not in cancelled.values()]
         self._require_consent_to_lose(lost)
         edited = (
             carry_over(each, new) for slot, each in by_slot(old.detached).items() if (new := detached[slot])

@@ -1,40 +1,43 @@
 """Brings a series' exceptions to the state wanted, after its master has been saved.
 
-Apple does not document what that save does to them. So they are read again afterwards, and any that is not
-as wanted is saved or cancelled on its own.
+On EventKit that save can clear cancellations and move detached occurrences. So they are read again
+afterwards, and any that is not as wanted is saved or cancelled on its own.
 """
+
+from datetime import timedelta
 
 from rcc.store.context import Context
 from rcc.store.fields import WRITABLE
 from rcc.store.lookup import fetch_event
 from rcc.times.slots import SeriesClock
-from rcc.wire.calls import DeleteEvent, RestoreOccurrence, UpdateEvent
+from rcc.times.zones import DAY
+from rcc.wire.calls import DeleteEvent, EventFields, RestoreOccurrence, UpdateEvent
 from rcc.wire.records import Event
 from rcc.writes.change import Save
 from rcc.writes.compare import differences
-from rcc.writes.events.series import Series, by_slot, plain_occurrence, slots_of
+from rcc.writes.events.series import Series, by_slot, given_slots, plain_occurrence, slots_of, timing_at
 from rcc.writes.wire_fields import event_fields
 
 
 def reconcile_exceptions(
-    ctx: Context, save: Save, found: Series, wanted: Series, checked_until: int, split_slot: str | None
+    ctx: Context, save: Save, found: Series, wanted: Series, split_slot: str | None
 ) -> bool:
-    """Save or cancel occurrences until `found` has the exceptions of `wanted`. Return whether any was
-    saved.
+    """Save or cancel occurrences until `found` has the exceptions of `wanted`. Return whether any was saved.
 
-    Only slots before the instant `checked_until` are checked. Any exception from `split_slot` on is
-    cancelled.
+    Any exception from `split_slot` on is cancelled.
     """
     master, short_id, saved = found.event, ctx.ids.short_id(found.event), False
-    slots = slots_of(ctx, master, checked_until).keys()
     first = wanted.event.slot
+    slots = given_slots(
+        ctx, master, {*found.exception_slots, *wanted.exception_slots, *filter(None, [first])}
+    ).keys()
     if first and first not in slots:  # the store put it on other slots, so every occurrence would look wrong
         return False
     have, want = by_slot(found.detached + found.extra), by_slot(wanted.detached + wanted.extra)
     # On EventKit, what looks like an added date may come from a rule that it expands otherwise.
     exceptions = have if ctx.store_can("lists_exceptions") else by_slot(found.detached)
     # A store may show a series as starting after its cancelled first occurrences, until a save revives them.
-    revived = {slot for slot in slots if first and slot < first}
+    revived = slots_of(ctx, master, wanted.event.timing.start).keys()
     to_cancel = (((exceptions.keys() - slots) | revived) - want.keys()) | set(wanted.cancelled)
     to_cancel |= {slot for slot in have if split_slot and slot >= split_slot}
     to_cancel -= set(found.cancelled)
@@ -50,17 +53,30 @@ def reconcile_exceptions(
     return saved
 
 
-def find_unrestorable_slots(
-    ctx: Context, found: Series, wanted: Series, checked_until: int
-) -> tuple[str, ...]:
-    """Return the slots that should occur and that no save can bring back: cancelled, or outside the rule."""
-    slots = slots_of(ctx, wanted.event, checked_until).keys()
-    cancelled = (set(found.cancelled) & slots) - set(wanted.cancelled)
+def find_unrestorable_slots(ctx: Context, found: Series, wanted: Series) -> tuple[str, ...]:
+    """Return the slots that should occur and that the store lacks: cancelled, or outside the rule."""
     missing = by_slot(wanted.detached + wanted.extra).keys() - by_slot(found.detached + found.extra).keys()
-    clock = SeriesClock.of_event(wanted.event.timing, ctx.zone)
-    return tuple(
-        sorted(cancelled | {slot for slot in missing - slots if clock.instant(slot) < checked_until})
+    slots = given_slots(ctx, wanted.event, {*found.cancelled, *missing}).keys()
+    return tuple(sorted((set(found.cancelled) & slots) - set(wanted.cancelled) | (missing - slots)))
+
+
+def clear_cancellations(ctx: Context, save: Save, master: Event) -> Event:
+    """Move a series' start a little and then back, and return its master.
+
+    EventKit has no call that brings a cancelled occurrence back, but any new start brings them all back.
+    """
+    clock = SeriesClock.of_event(master.timing, ctx.zone)
+    # A timed series stays on its day, so that its rule still fits.
+    step = (
+        DAY
+        if clock.form == "day"
+        else timedelta(minutes=1 if (clock.first.hour, clock.first.minute) == (0, 0) else -1)
     )
+    for shift in (step, -step):
+        wall = SeriesClock.of_event(master.timing, ctx.zone).first + shift
+        fields = EventFields(timing=timing_at(master.timing, wall, ctx.zone))
+        master = save(UpdateEvent(id=master.id, span="future", fields=fields, expect=master.fingerprint))
+    return master
 
 
 def reconcile_occurrence(

@@ -1,6 +1,7 @@
 """Divides a series into the part that a write's `recurrence_scope` covers, and the part before it."""
 
 from datetime import datetime
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -13,15 +14,17 @@ from rcc.writes.arguments import DeleteEventArgs
 from rcc.writes.events.changes import EventChange
 from rcc.writes.events.guests import refuse_invitations
 from rcc.writes.events.series import (
-    MAX_SLOTS,
     Series,
     by_slot,
     exception_range_of,
+    given_slots,
     horizon,
     plain_occurrence,
-    read_series,
+    slot_before,
+    slots_from,
     slots_of,
 )
+from rcc.writes.events.series_reading import read_series
 
 
 class ScopedSeries:
@@ -41,12 +44,9 @@ class ScopedSeries:
         whole = args.recurrence_scope == "all"
         self.clock = SeriesClock.of_event(master.timing, ctx.zone)
         self.horizon = horizon(ctx, master.timing.start, self.clock.instant(self.slot))
-        self._wall_times = slots_of(ctx, master, self.horizon)
-        if len(self._wall_times) == MAX_SLOTS and not (whole and ctx.store_can("lists_exceptions")):
-            message = f"This series has over {MAX_SLOTS - 1} occurrences, too many to check for exceptions."
-            raise RccError("unsupported", f"{message} Use the scope this_occurrence, or edit it in Calendar.")
         self._exception_range = exception_range_of(ctx, self.horizon, master)
         self.series = series = read_series(ctx, master, self._exception_range)
+        self._wall_times = given_slots(ctx, master, {*series.exception_slots, self.slot})
         self.is_whole = whole or self.slot <= min(
             [master.slot or "", *by_slot(series.detached + series.extra)]
         )
@@ -72,11 +72,32 @@ class ScopedSeries:
         if rule is None or self.slot not in self._wall_times or self.slot == master.slot:
             message = "The series' rule does not give this occurrence, so it cannot be split here."
             raise RccError("unsupported", f"{message} Use the scope this_occurrence or all.")
-        before = [slot for slot in self._wall_times if slot < self.slot]
         # It ends by date, since a store may count from a cancelled first occurrence that it does not show.
-        ended = replace(rule, count=None, until=before[-1])
-        rest = replace(rule, count=rule.count - len(before)) if rule.count else rule
+        ended = replace(rule, count=None, until=slot_before(ctx, master, self.slot))
+        rest = replace(
+            rule, count=rule.count and rule.count - len(slots_of(ctx, master, self.clock.instant(self.slot)))
+        )
         later = replace(plain_occurrence(ctx, master, self.slot), rule=rest)
         earlier = series.part(replace(master, rule=ended, original=None), lambda slot: slot < self.slot)
-        occurs = set(before) - set(earlier.cancelled) or earlier.detached or earlier.extra
+        cancelled = set(earlier.cancelled)
+        remaining = (slot for slot, _ in slots_from(ctx, earlier.event) if slot not in cancelled)
+        occurs = next(remaining, None) or earlier.detached or earlier.extra
         return earlier if occurs else None, series.part(later, lambda slot: slot >= self.slot)
+
+
+def as_whole_series(ctx: Context, args: DeleteEventArgs, target: Event) -> ScopedSeries | None:
+    """Return the whole series if `target` is all that is left of it, and deleting that would delete it.
+
+    Journaling the series lets undo bring it back. A store that restores occurrences has no need of that.
+    """
+    short_id = ctx.ids.short_id(target)
+    master = None if ctx.store_can("restores_occurrences") else fetch_event(ctx, short_id)
+    if not (master and master.rule and (master.rule.count or master.rule.until)):
+        return None
+    slots = chain(
+        slots_from(ctx, master, target.timing.start), slots_from(ctx, master)
+    )  # the likeliest first
+    if any(fetch_event(ctx, short_id, slot) for slot, _ in slots if slot != target.slot):
+        return None
+    scoped = ScopedSeries(ctx, args.model_copy(update={"recurrence_scope": "all"}), target)
+    return scoped if by_slot(scoped.series.detached + scoped.series.extra).keys() <= {target.slot} else None

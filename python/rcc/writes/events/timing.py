@@ -17,7 +17,7 @@ from rcc.times.zones import Zone
 from rcc.wire.records import Alarm, Event, Timing
 from rcc.writes.alarms import moved_alarms
 from rcc.writes.arguments import EventArgs, UpdateEventArgs
-from rcc.writes.events.series import all_day, slots_of
+from rcc.writes.events.series import all_day, slot_before
 from rcc.writes.values import given_zone, on_day, read_moment
 
 HOUR = 3600
@@ -132,7 +132,7 @@ def _alarms_for_earlier_occurrences(ctx: Context, event: Event) -> tuple[Alarm, 
     if not (master and event.slot):
         return ()
     clock = SeriesClock.of_event(master.timing, ctx.zone)
-    previous = next(reversed(slots_of(ctx, master, clock.instant(event.slot))), None)
+    previous = slot_before(ctx, master, event.slot)
     return tuple(each for each in fixed if previous and (each.at or 0) <= clock.instant(previous))
 
 

@@ -31,7 +31,6 @@ def with_monday_weeks(ctx: Context, series: Series) -> list[Series]:
         first = replace(plain_occurrence(ctx, event, slots[0]), rule=own)
         return series.part(first, lambda slot: (clock.wall(slot).weekday() < start) == before_week_start)
 
-    return [
-        series_for(before_week_start)
-        for before_week_start in dict.fromkeys(wall.weekday() < start for wall in walls)
-    ]
+    cancelled = set(series.cancelled) if ends else ()  # a side on which nothing is left needs no series
+    sides = dict.fromkeys(wall.weekday() < start for wall in walls if clock.slot(wall) not in cancelled)
+    return [series_for(before_week_start) for before_week_start in sides] or [series]
