@@ -94,8 +94,8 @@ def create_note(ctx: Context, args: CreateNoteArgs) -> Reply:
 
 @tool("changes")
 def append_to_note(ctx: Context, args: AppendToNoteArgs) -> Reply:
-    """Add Markdown to the end of a note that create_note made and nobody has edited since.
-    Any other note is refused. There is no undo."""
+    """Add Markdown to the end of a note. It is refused if that would lose something, such as a
+    checklist or an attachment. There is no undo."""
     row = writing.append_to_note(ctx, args.id, args.blocks(args.markdown), dry_run=args.dry_run)
     return Reply(row, dry_run_mark(args.dry_run))
 

@@ -186,3 +186,19 @@ def test_every_blob(client, shelf, private_home, name):
             "~~Strikethrough body~~",
             "~~<u>Underline strikethrough body</u>~~",
         ]
+
+
+def test_only_plain_notes_are_appended_to(client, real, private_home, osascript):
+    install_database(real, private_home)
+    install_dump(real, osascript)
+    before = {each["id"]: client.data("get_note", id=each["id"]) for each in real["scripted_notes"]}
+    appended = 0
+    for id, note in before.items():
+        if note.get("locked") or re.search(r"(?m)^(\||- \[|#\w)|\[attachment|<u>", note["markdown"]):
+            client.error("unsupported", "append_to_note", id=id, markdown="More")
+        else:
+            client.data("append_to_note", id=id, markdown="More")
+            after = client.data("get_note", id=id)["markdown"]
+            assert re.fullmatch(re.escape(note["markdown"].rstrip()) + r"\n\n+More", after)
+            appended += 1
+    assert 0 < appended < len(before)

@@ -9,6 +9,7 @@ from functools import partial
 from rcc.apps.databases import APPLE_EPOCH, apple_database
 from rcc.apps.notes.formats.document import Marks, NoteTable, TextSpan
 from rcc.apps.notes.formats.from_protobuf import Undecodable, read_body, read_table, read_words
+from rcc.apps.notes.formats.losses import losses
 from rcc.apps.notes.records import Folder, FolderNode, Note, NoteContent, live_folders
 from rcc.errors import RccError
 
@@ -29,6 +30,7 @@ _ATTACHMENT = """
     SELECT ZTYPEUTI, ZALTTEXT, ZTITLE, ZURLSTRING, iif(ZTYPEUTI = ?2, ZMERGEABLEDATA1, NULL),
         (SELECT ZFILENAME FROM ZICCLOUDSYNCINGOBJECT WHERE Z_PK = attachment.ZMEDIA)
     FROM ZICCLOUDSYNCINGOBJECT AS attachment WHERE ZIDENTIFIER = ?1"""
+_OBJECT = "SELECT * FROM ZICCLOUDSYNCINGOBJECT WHERE Z_PK = ?"
 _TABLE = "com.apple.notes.table"
 
 
@@ -100,9 +102,17 @@ class NoteDatabase:
                 "unsupported", "This note's text is damaged, or not yet downloaded. Open it in Notes."
             ) from None
 
+    def losses(self, note: Note) -> list[str]:
+        """Name what rewriting a readable note through scripting would lose."""
+        key, is_shared, seen = _key(note), False, set()
+        while key and key not in seen and (row := self._sql(_OBJECT, (key,)).fetchone()):
+            seen.add(key)
+            is_shared |= bool(dict(row).get("ZSERVERSHAREDATA"))  # of the note, or of a folder above it
+            key = row["ZFOLDER"] or row["ZPARENT"]
+        return losses(self._body(note)) + ["record of who wrote what, as it is shared"] * is_shared
+
     def _body(self, note: Note) -> bytes | None:
-        key = int(note.native_id.rpartition("/p")[2])
-        row = self._sql("SELECT ZDATA FROM ZICNOTEDATA WHERE ZNOTE = ?", (key,)).fetchone()
+        row = self._sql("SELECT ZDATA FROM ZICNOTEDATA WHERE ZNOTE = ?", (_key(note),)).fetchone()
         return row[0] if row else None
 
     def _attached(self, files: list[str], identifier: str) -> TextSpan | NoteTable:
@@ -121,6 +131,10 @@ class NoteDatabase:
         if name := file or title:
             files.append(name)
         return TextSpan(f"[attachment: {name}]" if name else "[attachment]")
+
+
+def _key(note: Note) -> int:
+    return int(note.native_id.rpartition("/p")[2])
 
 
 def _instant(apple_seconds: float | None) -> int:

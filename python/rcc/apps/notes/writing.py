@@ -7,7 +7,8 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 
-from rcc.apps.notes.formats.document import LIST_KINDS, Block, NoteLine, TextSpan
+from rcc.apps.notes.adopting import NotProven, lossless_blocks
+from rcc.apps.notes.formats.document import LIST_KINDS, Block, NoteLine, TextSpan, letters
 from rcc.apps.notes.formats.from_html import read_html
 from rcc.apps.notes.formats.to_html import BLANK, write_html
 from rcc.apps.notes.formats.to_markdown import write_markdown
@@ -54,17 +55,17 @@ def create_note(
 
 
 def append_to_note(ctx: Context, name: str, blocks: list[Block], *, dry_run: bool) -> Row:
-    """Append to a note that rcc wrote and nobody has edited, by rewriting it from rcc's copy of its HTML."""
+    """Append to a note by rewriting it whole. Raises unless that is sure to lose nothing."""
     if not any(block.text.strip() for block in blocks):
         raise RccError("invalid_argument", "markdown is blank. Give the text to add.")
     addition = _within_limit(_html(ctx, blocks))
     with _writing(ctx, dry_run) as library:
         found = library.source.read(library.find_note(name))
-        html = _within_limit(_joined(_own_html(ctx, found), addition, blocks[0]))
+        html = _within_limit(_joined(_html_before(ctx, found, addition), addition, blocks[0]))
         if dry_run:
             return library.row(found.note, full=True) | _preview(addition)
         if (saved := library.source.rewrite(found.note, html)) is None:
-            raise _edited(found)
+            raise RccError("conflict", f"{quoted(found.title)} was edited just now. Nothing was changed.")
         if saved.digest == found.digest:
             raise RccError(
                 "outcome_unknown",
@@ -143,7 +144,7 @@ def _joined(html: str, addition: str, first: Block) -> str:
         for tag in ("ul", "ol"):
             if html.endswith(f"</{tag}>") and addition.startswith(f"<{tag}>"):
                 return html.removesuffix(f"</{tag}>") + addition.removeprefix(f"<{tag}>")
-    return html + BLANK + addition
+    return html.removesuffix(BLANK) + BLANK + addition
 
 
 def _preview(html: str) -> Row:
@@ -161,42 +162,39 @@ def _find_duplicate(library: Library[NotesApp], folder: Folder, html: str) -> Sc
     return None
 
 
-def _own_html(ctx: Context, found: ScriptedNote) -> str:
-    """Return the HTML that rcc last wrote to a note. Raises if there is none, or the note has changed
-    since.
-    """
+def _html_before(ctx: Context, found: ScriptedNote, addition: str) -> str:
+    """Return HTML for all that a note holds: rcc's own copy if that is current, or else from the database."""
     drop_stale_html(ctx, [found.note])
+    title, kept = quoted(found.title), written(ctx, found.id)
     if found.locked:
-        raise RccError("unsupported", f"{quoted(found.title)} is locked. {_INSTEAD}")
-    if (kept := written(ctx, found.id)) is None:
+        raise RccError("unsupported", f"{title} is locked. {_INSTEAD}")
+    if kept and kept.html is not None and kept.is_unedited(found):
+        return kept.html
+    try:
+        blocks = lossless_blocks(found)
+    except NotProven as reason:
+        history = f"{title} has been edited since rcc wrote it" if kept else f"rcc did not write {title}"
         raise RccError(
-            "unsupported",
-            f"rcc did not write {quoted(found.title)}. Notes can append only by rewriting a whole note, "
-            f"which would lose its links, checklists, tags and attachments. {_INSTEAD}",
-        )
-    if kept.html is None or not kept.is_unedited(found):
-        raise _edited(found)
-    return kept.html
+            reason.code or ("conflict" if kept else "unsupported"),
+            f"{history}, and Notes can append only by rewriting a whole note. "
+            f"Rewriting it {reason} {_INSTEAD}",
+        ) from None
+    if _ends_with(blocks, read_html(addition)):  # as after an append whose outcome was unknown
+        raise RccError("conflict", f"{title} already ends with this text. Nothing was changed.")
+    return write_html(blocks)
 
 
-def _edited(found: ScriptedNote) -> RccError:
-    return RccError(
-        "conflict",
-        f"{quoted(found.title)} has been edited or trashed since rcc wrote it. Notes can append only by "
-        f"rewriting a whole note, which would lose those edits. {_INSTEAD}",
-    )
+def _ends_with(blocks: Sequence[Block], last: Sequence[Block]) -> bool:
+    lines, wanted = ([text for each in part if (text := letters([each]))] for part in (blocks, last))
+    return lines[-len(wanted) :] == wanted
 
 
 def _saved(library: Library[NotesApp], saved: ScriptedNote, html: str) -> Row:
     """Record a write, warn if Notes changed the text, and return the note's row."""
     remember(library.ctx, saved.id, WrittenNote(saved.modified, saved.digest, html))
-    if _letters(saved.content) != _letters(html):
+    if letters(read_html(saved.content)) != letters(read_html(html)):
         library.ctx.warn("not_as_requested", "Saved, but Notes changed the text. get_note shows it.")
     return library.row(saved.note, full=True)
-
-
-def _letters(html: str) -> str:
-    return "".join("".join(block.text.split()) for block in read_html(html))
 
 
 def _account(library: Library[NotesApp], name: str | None, parent: Folder | None) -> str:

@@ -50,7 +50,7 @@ def remember(ctx: Context, native_id: str, kept: WrittenNote) -> None:
             "INSERT OR REPLACE INTO written_notes VALUES (?, ?, ?, ?, ?)", (native_id, ctx.now, *kept)
         )
     except StateError as error:
-        ctx.warn("not_recorded", f"It was saved in Notes, but rcc cannot append to it. {error.message}")
+        ctx.warn("not_recorded", f"It was saved in Notes, but rcc could not keep its copy. {error.message}")
 
 
 def recent_writes(ctx: Context) -> list[tuple[str, int]]:

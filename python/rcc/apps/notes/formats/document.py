@@ -59,6 +59,11 @@ def text_of(spans: Iterable[TextSpan]) -> str:
     return "".join(span.text for span in spans)
 
 
+def letters(blocks: Iterable[Block]) -> str:
+    """Return the text without white space, which Notes and HTML do not keep exactly."""
+    return "".join("".join(block.text.split()) for block in blocks)
+
+
 def merged(spans: Iterable[TextSpan]) -> tuple[TextSpan, ...]:
     """Join neighbouring spans that have the same marks, and drop empty ones."""
     groups = groupby((span for span in spans if span.text), lambda span: span.marks)

@@ -32,15 +32,20 @@ class Undecodable(Exception):
     """Says that data is damaged, not downloaded yet, or in a form that rcc does not know."""
 
 
+def parse_body(data: bytes | None) -> Any:
+    """Return a note's `Text` message."""
+    return _parse(NoteFile, data).text
+
+
 def read_body(data: bytes | None, attached: Attached) -> list[Block]:
-    return _blocks(_parse(NoteFile, data).text, attached)
+    return _blocks(parse_body(data), attached)
 
 
 def read_words(data: bytes | None, attached: Attached) -> str:
     """Return a note's plain text, for searching. It skips the styles, which take most of the time to
     decode.
     """
-    body = _parse(NoteFile, data).text
+    body = parse_body(data)
     first, *rest = body.string.decode(errors="replace").split(_PLACEHOLDER)
     if not rest:
         return str(first)
@@ -75,7 +80,7 @@ def _blocks(body: Any, attached: Attached) -> list[Block]:
         blocks.append(infer_style(_styled(tuple(spans), paragraph)))
         spans.clear()
 
-    for text, run in _runs(body):
+    for text, run in runs_of(body):
         marks = _marks(run)
         for index, part in enumerate(text.split("\n")):
             if index:
@@ -100,7 +105,7 @@ def _blocks(body: Any, attached: Attached) -> list[Block]:
     return blocks
 
 
-def _runs(body: Any) -> Iterator[tuple[str, Any]]:
+def runs_of(body: Any) -> Iterator[tuple[str, Any]]:
     """Yield each attribute run with its text.
 
     Lengths count UTF-16 units. A run that ends inside a character gets the whole character.

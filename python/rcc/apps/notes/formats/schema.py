@@ -29,7 +29,7 @@ _MESSAGES = {
     },
     "Check": {"done": (2, "uint32")},
     "Font": {"name": (1, "string"), "size": (2, "float")},
-    "Attachment": {"id": (1, "string")},
+    "Attachment": {"id": (1, "string"), "type": (2, "string")},
     "TableFile": {"version": (2, "TableVersion")},
     "TableVersion": {"graph": (3, "Graph")},
     "Graph": {
