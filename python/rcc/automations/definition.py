@@ -45,6 +45,11 @@ class Automation(Struct, frozen=True, kw_only=True):
         """Tell whether it runs more than once a day. If so, it announces each match only once."""
         return self.every_minutes is not None and self.every_minutes < 24 * 60
 
+    @property
+    def watches(self) -> bool:
+        """Tell whether it needs rcc to keep a snapshot for finding changes."""
+        return self.enabled and self.trigger == "changes"
+
     def calendar_ids(self, kind: Kind) -> tuple[str, ...]:
         """Return the native ids of the calendars or lists that it names, as they were when it was saved."""
         return self.calendars if kind == "event" else self.lists

@@ -9,6 +9,7 @@ from rcc.automations.log import AutomationLog, LogFacts
 from rcc.automations.staging import ActionStore
 from rcc.automations.store import AutomationStore, StoredAutomation
 from rcc.automations.validation import build_automation
+from rcc.automations.watching import start_watching
 from rcc.errors import RccError, quoted
 from rcc.store.context import Context
 
@@ -33,6 +34,8 @@ def create(ctx: Context, given: dict[str, Any], *, dry_run: bool) -> StoredAutom
         store.put(stored)
         _log_edit(ctx, stored, "created")
     track_calendars(ctx, automation)
+    if automation.watches:
+        start_watching(ctx, stored)
     return stored
 
 
@@ -62,6 +65,8 @@ def update(
                 _cancel_actions(ctx, stored)
     if not dry_run and given.keys() & SCOPE_FIELDS.values():
         track_calendars(ctx, new)
+    if not dry_run and new.watches and not old.watches:
+        start_watching(ctx, stored)
     return stored
 
 

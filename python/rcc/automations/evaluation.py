@@ -11,6 +11,7 @@ from rcc.automations.scope import resolve_scope
 from rcc.automations.staging import ActionStore
 from rcc.automations.store import AutomationStore
 from rcc.automations.triggers import find_matches, is_old_completed
+from rcc.automations.watching import TOLD_KEY_PREFIX
 from rcc.store.context import Context
 from rcc.store.lookup import fetch_reminder
 from rcc.wire.records import Reminder
@@ -46,18 +47,20 @@ def evaluate(ctx: Context, automation: Automation, id: str | None, *, by_hand: b
 
     A run `by_hand` may stage reminders that the user rejected lately. A scheduled run may not.
     """
-    matches = find_matches(ctx, automation, resolve_scope(ctx, automation))
+    announced = AutomationStore(ctx.database).announced(id) if id else set()
+    matches = find_matches(ctx, automation, resolve_scope(ctx, automation), announced)
     if automation.action == "delete":
         return _choose_deletions(ctx, automation, id, matches, by_hand)
-    return _compose_notification(ctx, automation, id, matches)
+    return _compose_notification(ctx, automation, announced, matches)
 
 
 def _compose_notification(
-    ctx: Context, automation: Automation, id: str | None, matches: list[Match]
+    ctx: Context, automation: Automation, announced: Set[str], matches: list[Match]
 ) -> Evaluation:
     incomplete, new, keys = bool(ctx.unreadable_warnings()), matches, set[str]()
-    announced = AutomationStore(ctx.database).announced(id) if id else set()
-    if automation.is_frequent:
+    if automation.trigger == "changes":  # every match is new
+        keys = {key for key in announced if key.startswith(TOLD_KEY_PREFIX)}
+    elif automation.is_frequent:
         keyed = [(match, match.keys()) for match in matches]
         new = [match for match, own in keyed if not own <= announced]
         keys = keys.union(*(own for _, own in keyed))

@@ -5,6 +5,7 @@ import sys
 import msgspec
 
 from rcc.automations.retention import purge_expired
+from rcc.changes.retention import erase_lapsed_snapshot
 from rcc.errors import RccError
 from rcc.settings import Settings
 from rcc.state.database import Database
@@ -14,11 +15,12 @@ NOTHING_DUE = "No rule is due."
 # If the clock goes back further than this, it must have been wrong before, and schedules start again.
 MAX_CLOCK_SETBACK = 86_400
 
-# There is work if an automation is due, if the clock went back that far, or if a run never finished.
+# There is work if an automation is due, if the clock went back that far, if a run never finished, or if
+# there is a snapshot to keep fresh.
 _HAS_WORK = (
     "SELECT 1 WHERE EXISTS (SELECT 1 FROM rules WHERE next_slot <= ?1 "
     "OR (next_slot IS NOT NULL AND scheduled_at > ?1 + ?2)) "
-    "OR EXISTS (SELECT 1 FROM rule_log WHERE status = 'running')"
+    "OR EXISTS (SELECT 1 FROM rule_log WHERE status = 'running') OR EXISTS (SELECT 1 FROM snapshot)"
 )
 
 
@@ -45,6 +47,7 @@ def _has_work(now: int) -> bool:
         return False
     try:
         purge_expired(database, now)
+        erase_lapsed_snapshot(database, now)
         return bool(database.query(_HAS_WORK, (now, MAX_CLOCK_SETBACK)))
     finally:
         database.close()

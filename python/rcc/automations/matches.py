@@ -65,6 +65,14 @@ def short_title(item: Item) -> str:
     return shorten(" ".join(item.title.split()), _TITLE_LENGTH) or "(no title)"
 
 
+def time_text(ctx: Context, when: int | str) -> str:
+    """Format an instant or an ISO day as "Today 10:00" or "Mon 1 Mar", with the year if it is another."""
+    at, today = when if isinstance(when, str) else ctx.zone.iso(when), ctx.zone.day(ctx.now)
+    day = date.fromisoformat(at[:10])
+    year = f" {day.year}" if day.year != today.year else ""
+    return f"{'Today' if day == today else f'{day:%a} {day.day} {day:%b}{year}'} {at[11:16]}".rstrip()
+
+
 def match_rows(ctx: Context, matches: Sequence[Match]) -> list[Row]:
     """Return a reply row for each match, with the ids that other tools need to act on its items."""
     items = [item for match in matches for item in match.items[:_ITEMS_NAMED]]

@@ -1,10 +1,9 @@
 """Writes the text of notifications. A banner shows only a few lines, so the count comes first."""
 
 from collections.abc import Sequence
-from datetime import date
 
 from rcc.automations.definition import Automation
-from rcc.automations.matches import Match
+from rcc.automations.matches import Match, time_text
 from rcc.automations.triggers import TRIGGERS
 from rcc.store.context import Context
 
@@ -25,7 +24,7 @@ def matches_text(
     count = f"{total} {trigger.singular if total == 1 else trigger.plural}"
     lines = [count + (f", {len(new)} new" if len(new) < total else "")] if new else []
     lines += ["Some items could not be read. Run: rcc doctor"] if incomplete else []
-    lines += [f"{_when(ctx, match)} {match.title}" for match in listed]
+    lines += [f"{time_text(ctx, match.when)} {match.title}" for match in listed]
     if rest := len(new) - len(listed):
         lines.append(f"and {rest} more")
     return "\n".join(lines)
@@ -38,11 +37,3 @@ def staged_text(count: int, action_id: str) -> str:
 
 def failure_text(id: str) -> str:
     return f"This rule could not run. To see why, run in Terminal:\nrcc automations log --rule {id}"
-
-
-def _when(ctx: Context, match: Match) -> str:
-    """Format the match's time as "Today 10:00" or "Mon 1 Mar", with the year if it is not this one."""
-    at, today = match.iso_time(ctx), ctx.zone.day(ctx.now)
-    day = date.fromisoformat(at[:10])
-    year = f" {day.year}" if day.year != today.year else ""
-    return f"{'Today' if day == today else f'{day:%a} {day.day} {day:%b}{year}'} {at[11:16]}".rstrip()

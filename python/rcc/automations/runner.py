@@ -205,6 +205,8 @@ def _run(ctx: Context, stored: StoredAutomation, running: LogEntry) -> LogEntry:
         else:
             text, keys = evaluation.notification, evaluation.announced_keys
             store.forget_announced(stored.id, keep=keys)
+            if not text:
+                store.mark_announced(stored.id, keys)
             if evaluation.to_stage:
                 facts.action_id = ActionStore(ctx).stage(stored.id, automation.name, evaluation.to_stage)
                 text = staged_text(len(evaluation.to_stage), facts.action_id)

@@ -12,6 +12,7 @@ from msgspec.structs import asdict
 
 from rcc.automations.definition import Automation
 from rcc.automations.matches import Match, stable_id
+from rcc.automations.watching import change_matches
 from rcc.planning.conflicts import find_conflicts
 from rcc.planning.gather import MAX_EVENTS, scan_bounds, too_many_events
 from rcc.planning.meetings import Meeting, meetings_of
@@ -34,6 +35,7 @@ class _Search:
     automation: Automation
     scope: Scope
     ahead: Range  # from now to the end of the day `days_ahead`, in the automation's zone
+    announced: set[str]  # the keys of what it has announced, which `changes` brings up to date
 
     def meetings(self, *parts: Part) -> list[Meeting]:
         """Return the meetings ahead or under way, soonest first, except canceled and declined ones."""
@@ -81,10 +83,10 @@ class Trigger(NamedTuple):
 TRIGGERS: dict[str, Trigger] = {}
 
 
-def find_matches(ctx: Context, automation: Automation, scope: Scope) -> list[Match]:
+def find_matches(ctx: Context, automation: Automation, scope: Scope, announced: set[str]) -> list[Match]:
     zone = automation.zone
     ahead = Range(ctx.now, zone.midnight(zone.day(ctx.now) + DAY * (automation.days_ahead + 1)), zone)
-    return list(TRIGGERS[automation.trigger].find(_Search(ctx, automation, scope, ahead)))
+    return list(TRIGGERS[automation.trigger].find(_Search(ctx, automation, scope, ahead, announced)))
 
 
 def fields_of_other_triggers(trigger: str) -> set[str]:
@@ -178,6 +180,14 @@ def agenda(search: _Search) -> Iterator[Match]:
     """Yield events, due reminders and then overdue ones, so that a backlog cannot fill the notification."""
     yield from map(_meeting_match, search.meetings())
     yield from sorted(search.reminders_due(overdue_only=False), key=lambda match: match.note == "overdue")
+
+
+@_trigger("change", "changes", days_ahead=7, calendars=(), lists=())
+def changes(search: _Search) -> Iterator[Match]:
+    """Yield what has changed since the last run. Naming only one kind leaves out the other."""
+    named = {kind: ids for kind, ids in search.scope.items() if search.automation.calendar_ids(kind)}
+    scope = named or dict.fromkeys(search.scope, ())
+    return change_matches(search.ctx, scope, search.ahead, search.announced)
 
 
 def _meeting_match(meeting: Meeting, *, whole_series: bool = False) -> Match:

@@ -26,6 +26,7 @@ _EVERYDAY = frozenset(
         "lists",
         "undo",
         "history",
+        "changes",
         "briefing",
     }
 )
@@ -135,6 +136,10 @@ def _import_groups(command: str | None) -> Iterator[ModuleType]:
         from rcc.cli import calendars
 
         yield calendars
+    if command in (None, "changes"):
+        from rcc.cli import changes
+
+        yield changes
     if command in (None, "undo", "history"):
         from rcc.cli import history
 

@@ -17,6 +17,8 @@ from rcc.automations.retention import purge_expired
 from rcc.automations.staging import ActionStore
 from rcc.automations.store import AutomationStore
 from rcc.automations.views import entry_row, log_rows, staged_row
+from rcc.automations.watching import keep_fresh
+from rcc.changes.retention import last_look
 from rcc.cli import automation_views as views
 from rcc.cli.completion import from_tool
 from rcc.cli.options import Wording
@@ -81,7 +83,10 @@ def run_automations(
 ) -> None:
     """Run the rules that are due. launchd does this every 15 minutes."""
 
+    is_tick = rule is None and not dry_run
+
     def work(ctx: Context) -> Reply:
+        looked_at = last_look(ctx.database)
         if rule is not None:
             _require_toolset(ctx)
             entries = [runner.run_now(ctx, rule, dry_run=dry_run)]
@@ -90,6 +95,8 @@ def run_automations(
         else:
             ctx.warn("toolset_off", "The automations toolset is off, so no rule runs.")
             entries = []
+        if is_tick:
+            keep_fresh(Context(ctx.runtime), unless_after=looked_at)
         later = Context(ctx.runtime)  # the runs may have used up the deadline of `ctx`
         error = None
         if failed := [each for each in entries if each.facts.error]:
@@ -101,7 +108,6 @@ def run_automations(
         rows = [row for each in entries if (row := entry_row(later, each))]
         return Reply(rows, dry_run_mark(dry_run), error)
 
-    is_tick = rule is None and not dry_run
     with Runtime("automation") as runtime:
         outcome = run(runtime, work)
         if is_tick and "data" not in outcome.envelope:

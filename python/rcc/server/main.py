@@ -47,11 +47,13 @@ def serve() -> None:
 
 
 def _erase_expired(runtime: Runtime) -> None:
-    """Erase expired undo data every hour, so that it goes even if this server never writes."""
+    """Erase expired undo data and a lapsed snapshot every hour, so that they go even if nothing writes."""
+    from rcc.changes.retention import erase_lapsed_snapshot
     from rcc.writes.journal import purge_expired_entries
 
     while True:
         if runtime.database.path.exists():
             with suppress(RccError):  # the next call reports it
                 purge_expired_entries(runtime.database, int(runtime.clock()))
+                erase_lapsed_snapshot(runtime.database, int(runtime.clock()))
         threading.Event().wait(3600)

@@ -25,6 +25,7 @@ _STATE = (
     "queue.lock",
     "approval.lock",
     "automations.lock",
+    "changes.lock",
     "install.lock",
     "self-test.lock",
     "logs/launchd.log",

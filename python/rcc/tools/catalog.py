@@ -33,6 +33,7 @@ _ROWS: tuple[tuple[str, tuple[Toolset, ...], str], ...] = (
     ("calendar_writes", _CALENDAR, "create_calendar"),
     ("calendar_writes", _REMINDERS, "create_reminder_list update_reminder_list delete_reminder_list"),
     ("history", (*_EITHER, "automations"), "list_operations undo"),
+    ("changes", _EITHER, "list_changes"),
     ("automations", ("automations",), "list_automations create_automation update_automation"),
     ("automations", ("automations",), "delete_automation preview_automation list_pending_actions"),
     (
@@ -98,6 +99,8 @@ def _load(name: str) -> Tool:
             from rcc.tools import calendar_writes as module
         case "history":
             from rcc.tools import history as module
+        case "changes":
+            from rcc.tools import changes as module
         case "automations":
             from rcc.tools import automations as module
         case "notes":
