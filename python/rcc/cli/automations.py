@@ -93,7 +93,8 @@ def run_automations(
         elif "automations" in ctx.config.toolsets:
             entries = runner.run_due(ctx, dry_run=dry_run)
         else:
-            ctx.warn("toolset_off", "The automations toolset is off, so no rule runs.")
+            if not is_tick or AutomationStore(ctx.database).due(ctx.now):  # it may be just the snapshot
+                ctx.warn("toolset_off", "The automations toolset is off, so no rule runs.")
             entries = []
         if is_tick:
             keep_fresh(Context(ctx.runtime), unless_after=looked_at)
