@@ -63,6 +63,7 @@ class Config(ConfigTable, frozen=True):
     toolsets: tuple[Toolset, ...] = ("calendar", "reminders", "automations")
     read_only: bool = False
     hidden_calendars: tuple[str, ...] = ()
+    view: bool = True
     me: tuple[str, ...] = ()
     working_hours: str = "09:00-17:00"
     working_days: tuple[DayName, ...] = ("mon", "tue", "wed", "thu", "fri")

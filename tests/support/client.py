@@ -55,9 +55,9 @@ def codes(reply):
 
 
 @contextmanager
-def connected(server, mode):
+def connected(server, mode, extensions=None):
     with (
         start_blocking_portal() as portal,
-        portal.wrap_async_context_manager(SdkClient(server, mode=mode)) as sdk,
+        portal.wrap_async_context_manager(SdkClient(server, mode=mode, extensions=extensions)) as sdk,
     ):
         yield Client(portal, sdk)

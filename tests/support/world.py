@@ -108,7 +108,7 @@ class World(ExitStack):
     def add_defaults(self):
         return self.work, self.tasks
 
-    def connect(self, *, process=False, mode="auto", command=LAUNCH):
+    def connect(self, *, process=False, mode="auto", command=LAUNCH, extensions=None):
         """A client of a new server: in this process, or over real stdio."""
         from mcp import StdioServerParameters
 
@@ -124,7 +124,7 @@ class World(ExitStack):
             calls = ToolRunner(runtime)
             self.callback(calls.finish, 5)
             server = build_server(runtime, calls)
-        return self.enter_context(connected(server, mode))
+        return self.enter_context(connected(server, mode, extensions))
 
     def runtime(self, origin="cli"):
         from rcc.store.context import Runtime

@@ -15,7 +15,7 @@ from rcc.tools.declaration import Tool
 def test_every_declared_tool_is_offered():
     modules = [import_module(f"rcc.tools.{each.name}") for each in iter_modules(tools.__path__)]
     declared = {each for module in modules for each in vars(module).values() if isinstance(each, Tool)}
-    assert set(offered_tools(Config(toolsets=get_args(Toolset)))) == declared
+    assert set(offered_tools(Config(toolsets=get_args(Toolset)), with_view=True)) == declared
 
 
 def test_finding_a_tool_imports_no_other_tools_module():

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
+from functools import partial
 
 from rcc.errors import RccError
 from rcc.planning.agenda_rows import AgendaRows, clock_span
@@ -55,16 +56,22 @@ class _Day:
 
 
 def build_agenda(
-    ctx: Context, asked: Range, calendars: Sequence[str] | None, lists: Sequence[str] | None, *, whole: bool
+    ctx: Context,
+    asked: Range,
+    calendars: Sequence[str] | None,
+    lists: Sequence[str] | None,
+    *,
+    whole: bool,
+    rows_type: type[AgendaRows] = AgendaRows,
 ) -> tuple[Row, Range]:
     """Return the agenda and the range that it covers. Unless `whole`, it has only the days that fit a
     reply.
     """
-    sources = _read(ctx, asked, calendars, lists, whole)
+    sources = _read(ctx, asked, calendars, lists, whole, rows_type.needs_notes)
     days = _by_day(sources)
     late = [each for each in sources.reminders or () if is_overdue(each, ctx.now, ctx.zone)]
     going = [each for each in sources.meetings or () if not each.is_canceled_or_declined]
-    rows = AgendaRows(ctx, asked.zone, going, [each for day in days for each in day.reminders])
+    rows = rows_type(ctx, asked.zone, going, [each for day in days for each in day.reminders])
     data: Row = {"days": []}
     conflicts: list[Row] = []
     room = _DAYS_BYTES
@@ -83,7 +90,7 @@ def build_agenda(
     covered = _through(asked, shown[-1].day)
     if sources.reminders is not None:
         listed = {each.id for day in shown for each in day.reminders}
-        data["overdue"] = _overdue(ctx, covered, [each for each in late if each.id not in listed])
+        data["overdue"] = _overdue(ctx, covered, [each for each in late if each.id not in listed], rows_type)
     if sources.meetings is not None:
         off = (
             each
@@ -104,7 +111,12 @@ def _through(span: Range, last: date) -> Range:
 
 
 def _read(
-    ctx: Context, asked: Range, calendars: Sequence[str] | None, lists: Sequence[str] | None, whole: bool
+    ctx: Context,
+    asked: Range,
+    calendars: Sequence[str] | None,
+    lists: Sequence[str] | None,
+    whole: bool,
+    with_notes: bool,
 ) -> _Sources:
     """Read the events and the reminders. Raises only if neither can be read."""
     sources = _Sources(asked if whole else _through(asked, asked.first_day + DAY * (_REPLY_DAYS - 1)))
@@ -112,7 +124,7 @@ def _read(
     catalog_faults = ctx.unreadable_warnings()
     if "calendar" in ctx.config.toolsets:
         with _source(sources, "events", ItemReader(ctx, catalog_faults.copy())) as reader:
-            events = _events_that_fit(reader, sources, calendars, whole)
+            events = _events_that_fit(reader, sources, calendars, whole, with_notes)
             sources.meetings = meetings_of(ctx, events, asked.zone)
             hidden = (
                 reader.hidden_events(scan_bounds(ctx, sources.span)) if sources.span.end > ctx.now else ()
@@ -145,18 +157,19 @@ def _source(sources: _Sources, name: str, reader: ItemReader) -> Iterator[ItemRe
 
 
 def _events_that_fit(
-    reader: ItemReader, sources: _Sources, calendars: Sequence[str] | None, whole: bool
+    reader: ItemReader, sources: _Sources, calendars: Sequence[str] | None, whole: bool, with_notes: bool
 ) -> Sequence[Event]:
     """Read about as many events as a reply holds, and shorten `sources.span` to the days read in full."""
     ctx, span = reader.ctx, sources.span
     limit = None if whole or span.first_day == span.last_day else _REPLY_EVENTS
-    events, has_more = reader.events(calendars, scan_bounds(ctx, span), limit=limit)
+    read = partial(reader.events, calendars, with_notes=with_notes)
+    events, has_more = read(scan_bounds(ctx, span), limit=limit)
     if not has_more:
         return events
     stopped = events[-1].timing.start
     last = min(span.zone.day(stopped), ctx.zone.day(stopped)) - DAY
     sources.span = _through(span, max(last, span.first_day))
-    return events if last >= span.first_day else reader.events(calendars, scan_bounds(ctx, sources.span))[0]
+    return events if last >= span.first_day else read(scan_bounds(ctx, sources.span))[0]
 
 
 def _by_day(sources: _Sources) -> list[_Day]:
@@ -212,8 +225,8 @@ def _thin_out(ctx: Context, row: Row) -> None:
     )
 
 
-def _overdue(ctx: Context, span: Range, late: list[Reminder]) -> Row:
+def _overdue(ctx: Context, span: Range, late: list[Reminder], rows_type: type[AgendaRows]) -> Row:
     first = late[:FIRST_OVERDUE]
-    rows = AgendaRows(ctx, span.zone, [], first)
+    rows = rows_type(ctx, span.zone, [], first)
     rows.mark_seen([], first)
     return {"count": len(late), "items": [rows.reminder(each, None) for each in first]}

@@ -42,6 +42,8 @@ def meeting_times(meeting: Meeting, day: date, zone: Zone) -> Row:
 class AgendaRows:
     """Builds rows for the given meetings and reminders, issuing their short ids in one go."""
 
+    needs_notes = False  # whether events must be read with their notes
+
     def __init__(self, ctx: Context, zone: Zone, meetings: list[Meeting], reminders: list[Reminder]) -> None:
         self._ctx, self._zone = ctx, zone
         self._events = RowBuilder(ctx, (copy for meeting in meetings for copy in meeting.copies))

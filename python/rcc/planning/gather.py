@@ -65,6 +65,7 @@ class ItemReader:
         bounds: Interval,
         *,
         part: Part | None = "answer",
+        with_notes: bool = False,
         words: tuple[str, ...] = (),
         attendee: str | None = None,
         limit: int | None = None,
@@ -74,12 +75,13 @@ class ItemReader:
         It makes one request, so that a series' guests load once. With no limit, raises past `MAX_EVENTS`.
         """
         ids = self.ctx.calendars.select("event", calendars)
+        parts: tuple[Part, ...] = (part,) if part else ()
         return self._scan(
             ScanEvents(
                 calendar_ids=ids,
                 start=bounds[0],
                 end=bounds[1],
-                parts=(part,) if part else (),
+                parts=(*parts, "notes") if with_notes else parts,
                 words=words,
                 attendee=attendee,
                 limit=limit,

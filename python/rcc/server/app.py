@@ -1,4 +1,4 @@
-"""Offers the tools and prompts as an MCP server."""
+"""Offers the tools, the prompts and the agenda page as an MCP server."""
 
 import asyncio
 import threading
@@ -13,6 +13,7 @@ from mcp.server import Server, ServerRequestContext
 
 from rcc import NAME, __version__
 from rcc.errors import RccError
+from rcc.server import view
 from rcc.server.prompts import filled_prompt, offered_prompts
 from rcc.settings import Config
 from rcc.store.context import CALL_SECONDS, Runtime
@@ -85,8 +86,17 @@ def build_server(runtime: Runtime, calls: ToolRunner) -> Server[Any]:
             return runtime.settings.config()
 
     async def list_tools(ctx: ServerRequestContext[Any], params: Any) -> types.ListToolsResult:
-        offered = {tool.name: tool for tool in offered_tools(config())}
-        return types.ListToolsResult(tools=[_as_mcp_tool(tool, offered) for tool in offered.values()])
+        with_view = view.offers_view(ctx, current := config())
+        offered = {tool.name: tool for tool in offered_tools(current, with_view=with_view)}
+        tools = [_as_mcp_tool(tool, offered) for tool in offered.values()]
+        for tool in tools if with_view else ():
+            tool.meta = view.tool_meta(tool.name)
+        return types.ListToolsResult(tools=tools)
+
+    async def list_resources(ctx: ServerRequestContext[Any], params: Any) -> types.ListResourcesResult:
+        return types.ListResourcesResult(
+            resources=[view.page_resource()] if view.offers_view(ctx, config()) else []
+        )
 
     async def call_tool(
         ctx: ServerRequestContext[Any], params: types.CallToolRequestParams
@@ -104,7 +114,7 @@ def build_server(runtime: Runtime, calls: ToolRunner) -> Server[Any]:
         with _as_mcp_error():
             return filled_prompt(params.name, local_zone().day(int(runtime.clock())), config())
 
-    return Server(
+    server: Server[Any] = Server(
         NAME,
         version=__version__,
         instructions=INSTRUCTIONS,
@@ -112,7 +122,12 @@ def build_server(runtime: Runtime, calls: ToolRunner) -> Server[Any]:
         on_call_tool=call_tool,
         on_list_prompts=list_prompts,
         on_get_prompt=get_prompt,
+        on_list_resources=list_resources,
+        on_read_resource=view.read_page,
     )
+    server.extensions |= view.EXTENSIONS
+    server.middleware.append(view.hide_from_other_clients)
+    return server
 
 
 @contextmanager

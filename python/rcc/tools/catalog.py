@@ -11,6 +11,8 @@ from rcc.settings import Config, Toolset
 from rcc.text import suggestion
 from rcc.tools.declaration import Tool
 
+VIEW_TOOL = "show_agenda"
+
 _CALENDAR: tuple[Toolset, ...] = ("calendar",)
 _REMINDERS: tuple[Toolset, ...] = ("reminders",)
 _EITHER = _CALENDAR + _REMINDERS
@@ -18,6 +20,7 @@ _EITHER = _CALENDAR + _REMINDERS
 # A module, the toolsets that offer these tools of it (none: always offered), and the tools' names.
 _ROWS: tuple[tuple[str, tuple[Toolset, ...], str], ...] = (
     ("planning", _EITHER, "get_agenda resolve_date"),
+    ("view", _EITHER, VIEW_TOOL),
     ("planning", _CALENDAR, "find_free_time summarize_time"),
     ("scheduling", _CALENDAR, "schedule_tasks"),
     ("calendars", _EITHER, "list_sources"),
@@ -49,9 +52,13 @@ _MODULE_OF = {name: module for module, _, names in _ROWS for name in names.split
 _TOOLSETS_OF = {name: toolsets for _, toolsets, names in _ROWS for name in names.split()}
 
 
-def offered_tools(config: Config) -> list[Tool]:
-    """Return the tools that are switched on. `read_only` hides those that write, except the self-test."""
-    tools = (_load(name) for name in _MODULE_OF if _is_switched_on(name, config))
+def offered_tools(config: Config, *, with_view: bool = False) -> list[Tool]:
+    """Return the tools that are switched on. `read_only` hides those that write, except the self-test.
+
+    `with_view` adds the tool that draws the agenda, for a client that can show it.
+    """
+    names = (name for name in _MODULE_OF if with_view or name != VIEW_TOOL)
+    tools = (_load(name) for name in names if _is_switched_on(name, config))
     return [
         each
         for each in tools
@@ -68,6 +75,8 @@ def find_tool(name: str, config: Config) -> Tool:
         raise RccError(
             "unsupported", f"The {toolset} toolset is off. The user can run `rcc setup --enable {toolset}`."
         )
+    if name == VIEW_TOOL and not config.view:
+        raise RccError("unsupported", "The view is off (view = false in config.toml). Use get_agenda.")
     return _load(name)
 
 
@@ -81,6 +90,8 @@ def _load(name: str) -> Tool:
     match _MODULE_OF[name]:
         case "planning":
             from rcc.tools import planning as module
+        case "view":
+            from rcc.tools import view as module
         case "scheduling":
             from rcc.tools import scheduling as module
         case "calendars":

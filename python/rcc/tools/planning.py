@@ -9,6 +9,7 @@ from rcc.arguments import Arguments, Limit, Name, Names
 from rcc.errors import RccError
 from rcc.planning import dates
 from rcc.planning.agenda import build_agenda
+from rcc.planning.agenda_rows import AgendaRows
 from rcc.planning.free import FreeTimeQuery, find_free_gaps
 from rcc.planning.gather import ItemReader, scan_bounds
 from rcc.planning.hours import DAY_NAMES, Hours, day_names
@@ -103,13 +104,17 @@ def get_agenda(ctx: Context, args: GetAgendaArgs) -> Reply:
     return agenda_reply(ctx, args, whole=False)
 
 
-def agenda_reply(ctx: Context, args: GetAgendaArgs, *, whole: bool) -> Reply:
+def agenda_reply(
+    ctx: Context, args: GetAgendaArgs, *, whole: bool, rows: type[AgendaRows] = AgendaRows
+) -> Reply:
     """Build `get_agenda`'s reply. `whole` lifts the limit on its size, for a terminal."""
     for toolset, names in (("calendar", args.calendars), ("reminders", args.lists)):
         if names and toolset not in ctx.config.toolsets:
             raise RccError("unsupported", f"The {toolset} toolset is off, so there is nothing to filter.")
     asked = args.range_or(ctx, "today")
-    return _covering(ctx, asked, *build_agenda(ctx, asked, args.calendars, args.lists, whole=whole))
+    return _covering(
+        ctx, asked, *build_agenda(ctx, asked, args.calendars, args.lists, whole=whole, rows_type=rows)
+    )
 
 
 @tool("reads")

@@ -27,6 +27,8 @@ class Like:
 def input_schema(model: type[BaseModel]) -> dict[str, Any]:
     properties = {}
     for name, field in model.model_fields.items():
+        if field.exclude:
+            continue
         schema = _schema(field.annotation)
         if field.description:
             schema["description"] = field.description
