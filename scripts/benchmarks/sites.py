@@ -70,12 +70,17 @@ class Bench:
         places = {"HOME": home, "RCC_HOME": home, "RCC_CALENDARS": home / "store"}
         return {"PATH": os.defpath, "TZ": seed.ZONE} | {name: str(path) for name, path in places.items()}
 
-    def _seeded(self, kind: str, size: str) -> Site:
+    def empty_store(self, kind: str) -> tuple[dict[str, str], Any]:
+        """Return a new user's environment, and their store for the caller to fill."""
         environ = self.home()
         directory = Path(environ.pop("RCC_CALENDARS"))
         store = StandInStore(directory, self._swift_helper) if kind == "swift" else FolderStore(directory)
+        return environ | store.env, store
+
+    def _seeded(self, kind: str, size: str) -> Site:
+        environ, store = self.empty_store(kind)
         seed.fill(store, SCALES[size])
-        return Site(kind, size, environ | store.env, store)
+        return Site(kind, size, environ, store)
 
     def _real(self) -> Site:
         """The user's store, under `read_only`, and with none of the user's state or rules."""

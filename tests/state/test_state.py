@@ -225,3 +225,8 @@ def test_the_demo_ends_quietly_when_its_reader_leaves(world):
     demo.stdout.close()
     with demo:
         assert demo.stderr.read() == b""
+
+
+def test_migrations_are_numbered_without_a_gap_or_a_repeat():
+    numbers = sorted(int(path.name[:2]) for path in database.MIGRATIONS.glob("*.sql"))
+    assert numbers == list(range(1, len(numbers) + 1))

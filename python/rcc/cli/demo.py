@@ -58,7 +58,7 @@ async def _play(client: Client) -> None:
 
 
 def _show(verb: str, envelope: dict[str, Any]) -> None:
-    show_write(verb, envelope | {"operation_id": None}, COLORS)  # nothing will be left to undo
+    show_write(verb, envelope | {"operation_id": None, "asked": {}}, COLORS)  # nothing will be left to undo
 
 
 async def _add_samples(client: Client, today: date) -> None:
