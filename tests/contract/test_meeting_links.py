@@ -36,6 +36,13 @@ CASES = {
     "https://a.webex.com/a/j.php?MTID=1 https://a.webex.com/a/j.php?MTID=2&pwd=x": "https://a.webex.com/a/j.php?MTID=1",
     f"<p>{ZOOM}&amp;from=addon&nbsp;today</p>": f"{ZOOM}&from=addon",
     f"&lt;a href=&quot;{BARE}?pwd&#61;Qw12Er.1&amp;amp;a=b&quot;&gt;": f"{ZOOM}&a=b",
+    f"会议：{ZOOM}。密码": ZOOM,
+    f"“{ZOOM}”": ZOOM,
+    f"**{ZOOM}**": ZOOM,
+    f"`{ZOOM}`": ZOOM,
+    f"<{ZOOM}|Join>": ZOOM,
+    f"{ZOOM}\\nMeeting ID": ZOOM,
+    f"{ZOOM}\u200b": ZOOM,
     f"{ZOOM}&region=eu&copy=1": f"{ZOOM}&region=eu&copy=1",
     "https://acme.zoom.us/j/<wbr>81234500000?pwd=<wbr>Qw12Er.1": ZOOM,
     "https://urldefense.proofpoint.com/v2/url"

@@ -26,7 +26,8 @@ _MAX_TEXT = 1 << 20  # characters
 _MAX_LINKS = 1_000
 _MAX_WRAPPERS = 5
 
-_LINK_CHARACTERS = r"[^\s<>\"')\]]"
+# A link ends at a space, a bracket, a quote, or the punctuation of Chinese and Japanese, which use no space.
+_LINK_CHARACTERS = r"[^\s<>\"')\]`|\\«»\u200b-\u206f\u3000-\u303f\uff00-\uffef]"
 
 
 @cache
@@ -57,7 +58,7 @@ def _links_in(text: str) -> Iterator[str]:
         return
     any_link, meeting = _patterns()
     for match in islice(any_link.finditer(_without_entities(text[:_MAX_TEXT])), _MAX_LINKS):
-        link = match[0].rstrip(".,;:!?")
+        link = match[0].rstrip(".,;:!?*")
         for _ in range(_MAX_WRAPPERS):
             if meeting.match(link) or not (target := wrapped_target(link)):
                 break
