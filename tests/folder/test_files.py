@@ -51,7 +51,6 @@ def test_ways_of_saving_read_the_same(helper, work, saved):
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (b"", "empty"),
         (CLEAN[:-30], "cut short"),
         (CLEAN.decode().encode("latin-1"), "not UTF-8"),
         (CLEAN.decode().encode("utf-16"), "not UTF-8"),

@@ -20,7 +20,6 @@ def save(world, calendar, data):
 @pytest.mark.parametrize(
     ("data", "free_days"),
     [
-        ("", "12345"),
         ("<html>Sign in</html>", "12345"),
         (ics(component("DUE:soon", name="VTODO")), "12345"),
         (ics(component(TUESDAY, "DESCRIPTION:One line", "and another")), "12345"),
@@ -54,6 +53,13 @@ def test_free_time_is_unknown_only_on_the_dates_that_a_file_could_hold(world, da
     assert [day in str(reply["warnings"]) for day in WEEK] == [day[-1] not in free_days for day in WEEK]
     days = client.data("get_agenda", **week)["days"]
     assert {day["date"][9] for day in days if "free" in day} == set(free_days)
+
+
+@pytest.mark.parametrize("data", [b"", b"\xef\xbb\xbf\r\n"])
+def test_an_empty_file_costs_nothing(world, data):
+    save(world, world.work, data)
+    reply = world.connect().reply("find_free_time", from_=WEEK[0], to=WEEK[-1])
+    assert ({slot["start_local"][:10] for slot in reply["data"]["slots"]}, codes(reply)) == (set(WEEK), [])
 
 
 def test_doctor_names_a_broken_file_whatever_its_dates(world):

@@ -1,5 +1,6 @@
 """Turns a file into the index entries that scans work from."""
 
+from codecs import BOM_UTF8
 from functools import partial
 from hashlib import blake2b
 
@@ -70,6 +71,8 @@ class IndexedFile(Struct, array_like=True, gc=False):
 def index_file(file: str, data: bytes, local: Zone) -> IndexedFile:
     """Parse a file into entries. What cannot be read is described in `problems`, not raised."""
     indexed = IndexedFile(None, digest(data).digest())
+    if not data.removeprefix(BOM_UTF8).strip():  # it holds nothing, so nothing is missing
+        return indexed
     try:
         document = Document.parse(data, local)
     except ValueError as reason:

@@ -20,7 +20,7 @@ from rcc.times.zones import Zone
 
 SHARDS = 32
 
-_FORMAT = 5
+_FORMAT = 6
 _ABANDONED_SECONDS = 60
 _SHARD = msgspec.msgpack.Decoder(dict[str, IndexedFile])
 
