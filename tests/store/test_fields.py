@@ -9,6 +9,7 @@ from rcc.writes.arguments import EventFieldArgs, ReminderFieldArgs
 
 # What a record says about an item, or about how it was read, and not what the item holds.
 NOT_CONTENT = {"id", "external_id", "created", "modified", "notes_cut", "fingerprint", "original"}
+NOT_CONTENT |= {"file_name", "has_namesake"}
 FROM_ATTENDEES = {"organizer", "my_status", "attendee_count"}
 
 

@@ -1,6 +1,7 @@
 """The frames that pin the protocol. The Swift tests decode and encode the same files.
 
-Each file in tests/golden/ holds frame bodies, one a line: a request, then its response.
+Each file in tests/golden/ holds frame bodies, one a line: a request, then its response. The fields
+in folder_frames.jsonl need a capability that EventKit lacks, so the Swift helper never meets them.
 """
 
 import io
@@ -16,6 +17,7 @@ from rcc.wire import calls, records
 from rcc.wire.frames import FailureCode, Request, Response, pack, read_frame
 
 GOLDEN = sorted((Path(__file__).parents[1] / "golden").glob("*.jsonl"))
+GOLDEN.append(Path(__file__).with_name("folder_frames.jsonl"))
 
 
 def exchanges(path: Path) -> Iterator[tuple[bytes, bytes]]:

@@ -345,6 +345,78 @@ def test_completing_a_task_and_deleting_its_list_are_undone_whole(world, rcc):
     assert {calendar for _, calendar in files(world)} == before
 
 
+def contents(directory):
+    return {path.name: path.read_bytes() for path in directory.iterdir()}
+
+
+@pytest.mark.parametrize("is_name_taken", [False, True])
+def test_a_deleted_list_comes_back_with_every_file_under_its_name(world, rcc, is_name_taken):
+    world.store.add_calendar("Other", holds=("reminder",))
+    directory = world.store.path / world.tasks
+    for name in ("description", "order", ".Radicale.props"):
+        (directory / name).write_bytes(b"\xff" + name.encode())
+    for name, uid in (("5% é", "T"), ("u", "U"), ("u copy", "U")):
+        write_file(world, world.tasks, name, block("VTODO", uid))
+    before, rows, others = contents(directory), seen(rcc), set(directory.parent.iterdir())
+    rcc.reply("delete_reminder_list", list="Tasks", delete_items=True)
+    if is_name_taken:
+        directory.write_text("theirs")
+    undone = rcc.reply("undo")["operation_id"]
+    if is_name_taken:
+        assert directory.read_text() == "theirs"
+        (directory,) = set(directory.parent.glob("[!.]*")) - others
+    else:
+        assert [each["title"] for each in rcc.data("list_reminder_lists") if each.get("is_default")] == [
+            "Tasks"
+        ]
+    assert (contents(directory), seen(rcc)) == (before, rows)
+    rcc.reply("undo", operation_id=rcc.reply("undo", operation_id=undone)["operation_id"])
+    assert contents(directory) == before
+
+
+@pytest.mark.parametrize("is_name_taken", [False, True])
+@pytest.mark.parametrize(("kind", "tool"), [("VEVENT", "delete_event"), ("VTODO", "delete_reminder")])
+def test_a_deleted_item_takes_its_file_name_back_if_that_is_free(
+    world, rcc, calendars, kind, tool, is_name_taken
+):
+    path = write_file(world, calendars[kind], "theirs", block(kind, "A", "DTSTART:20270302T090000Z"))
+    before = path.read_bytes()
+    rcc.reply(tool, id=seen(rcc)[0]["id"])
+    if is_name_taken:
+        write_file(world, calendars[kind], "theirs", block(kind, "B", "DTSTART:20270302T090000Z"))
+    rcc.reply("undo")
+    assert (path.read_bytes() != before, before in contents(path.parent).values()) == (is_name_taken, True)
+
+
+@pytest.mark.parametrize("doomed", ["first", "copy"])
+@pytest.mark.parametrize(("kind", "tool"), [("VEVENT", "delete_event"), ("VTODO", "delete_reminder")])
+def test_a_conflict_copy_is_not_taken_for_the_item_that_was_deleted(
+    world, rcc, calendars, kind, tool, doomed
+):
+    for name, notes in (("u", "first"), ("u conflict", "copy")):
+        lines = ["DTSTART:20270302T090000Z", f"DESCRIPTION:{notes}"]
+        write_file(world, calendars[kind], name, block(kind, "U", *lines))
+    before, ids = sorted(files(world)), {row["notes"]: row["id"] for row in seen(rcc)}
+    rcc.reply(tool, id=ids[doomed])
+    rcc.error("not_found", tool, id=ids[doomed])
+    assert len(seen(rcc)) == 1
+    assert (codes(rcc.reply("undo")), sorted(files(world))) == ([], before)
+    for notes, short_id in ids.items():
+        assert rcc.data(tool.replace("delete", "get"), id=short_id)["notes"] == notes
+
+
+def test_an_occurrence_that_becomes_a_reminder_of_its_own_keeps_every_line(world, rcc):
+    lines = [f"DUE{BERLIN}:20270302T090000", "RRULE:FREQ=WEEKLY", *SHARED, *OWN["VTODO"]]
+    path, before = write_file(world, world.tasks, "t", block("VTODO", "T", *lines)), files(world)
+    reply = rcc.reply("update_reminder", id="T", due="2027-03-03T12:00", clear=["location"])
+    (single,) = set(path.parent.glob("*.ics")) - {path}
+    old, new = lines_in(before), lines_in([("", *components(single.read_bytes()))])
+    assert codes(reply) == ["occurrence_moved"]
+    assert {name for name, _ in old ^ new} == {"DUE", "DTSTART", "RRULE", "LOCATION"}  # a start follows a due
+    rcc.reply("undo")
+    assert files(world) == before
+
+
 @pytest.mark.parametrize("edited", [False, True])
 def test_an_item_to_which_another_program_has_added_is_left_alone(world, rcc, edited):
     world.add_defaults()

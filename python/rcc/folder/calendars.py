@@ -1,9 +1,13 @@
 """Answers the calls that list, create, change and delete calendars and lists."""
 
+import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import unquote_to_bytes
 
-from msgspec import UNSET
+from msgspec import UNSET, Struct, json
 from msgspec.structs import replace
 
 from rcc import atomic
@@ -19,6 +23,35 @@ _FIRST_COLLECTIONS: dict[Kind, str] = {"event": "Calendar", "reminder": "Reminde
 _METADATA = ("displayname", "color", "description", "order")
 
 
+class _Original(Struct):
+    """A collection without its items: its subfolder's name and its other files, names percent-encoded."""
+
+    name: str
+    files: dict[str, bytes]
+
+
+def _original(path: Path) -> str:
+    others = (each for each in path.iterdir() if _is_metadata(each))
+    files = {id_of(each.name): disk.read_file(each) for each in others}
+    return json.encode(_Original(id_of(path.name), files)).decode()
+
+
+def _is_metadata(path: Path) -> bool:
+    name = path.name
+    return (
+        (name in _METADATA or name[0] == ".")
+        and not name.startswith(atomic.SCRATCH_PREFIX)
+        and path.is_file()
+    )
+
+
+def _child(directory: Path, encoded_name: str) -> Path:
+    name = os.fsdecode(unquote_to_bytes(encoded_name))
+    if "/" in name or name in ("", ".", ".."):
+        raise Refusal("invalid_argument", "The original is not that of a calendar or list.")
+    return directory / name
+
+
 def _make_collection(path: Path, kind: Kind, title: str, color: str | None) -> None:
     path.mkdir(0o700)
     disk.write_setting(path / HOLDS_FILE, kind)
@@ -27,29 +60,37 @@ def _make_collection(path: Path, kind: Kind, title: str, color: str | None) -> N
         disk.write_setting(path / "color", color)
 
 
-def seed(root: Path) -> None:
-    """Create a missing folder, with one calendar and one list.
+@contextmanager
+def _building(path: Path) -> Iterator[Path]:
+    """Yield a path at which to build a directory, then rename it, so that others see all of it or none."""
+    scratch = atomic.scratch_beside(path)
+    try:
+        yield scratch
+        atomic.move(scratch, path)
+    finally:
+        disk.remove_tree(scratch)
 
-    It is built under another name and then renamed, so that a second process sees all of it or none.
-    """
+
+def seed(root: Path) -> None:
+    """Create a missing folder, with one calendar and one list."""
     if root.exists():
         return
     root.parent.mkdir(0o700, parents=True, exist_ok=True)
-    scratch = atomic.scratch_beside(root)
     try:
-        scratch.mkdir(0o700)
-        for kind, title in _FIRST_COLLECTIONS.items():
-            _make_collection(scratch / title.lower(), kind, title, None)
-            disk.write_setting(scratch / default_file(kind), title.lower())
-        atomic.move(scratch, root)
+        with _building(root) as scratch:
+            scratch.mkdir(0o700)
+            for kind, title in _FIRST_COLLECTIONS.items():
+                _make_collection(scratch / title.lower(), kind, title, None)
+                disk.write_setting(scratch / default_file(kind), title.lower())
     except OSError:
-        disk.remove_tree(scratch)
         if not root.exists():
             raise
 
 
 def list_calendars(store: Vdir, call: ListCalendars) -> Catalog:
-    def counted(calendar: Calendar) -> Calendar:
+    def as_asked(calendar: Calendar) -> Calendar:
+        if calendar.id == call.original_of:
+            return replace(calendar, original=_original(store.layout.location(calendar.id).path))
         if not call.count_open or "reminder" not in calendar.holds:
             return calendar
         collection = store.rescanned(calendar.id)
@@ -64,7 +105,7 @@ def list_calendars(store: Vdir, call: ListCalendars) -> Catalog:
         event_access="full",
         reminder_access="full",
         sources=tuple(source for source, _ in store.layout.sources.values()),
-        calendars=tuple(counted(location.calendar) for location in store.layout.locations.values()),
+        calendars=tuple(as_asked(location.calendar) for location in store.layout.locations.values()),
     )
 
 
@@ -98,17 +139,27 @@ def create_calendar(store: Vdir, call: CreateCalendar) -> Calendar:
     source, parent = store.layout.sources[call.source_id]
     if not _is_writable(parent):
         raise Refusal("read_only", f"{quoted(source.title)} is read-only.")
+    if call.original is not None:
+        return _restore_collection(store, parent, json.decode(call.original, type=_Original))
     if _is_writable(store.root):  # record the defaults, so that the new calendar cannot become one
         for location in store.layout.locations.values():
             for kind in location.calendar.default_for:
                 disk.write_setting(store.root / default_file(kind), location.calendar.id)
     path = parent / disk.new_name()
-    scratch = atomic.scratch_beside(path)
-    try:
+    with _building(path) as scratch:
         _make_collection(scratch, call.kind, call.title, call.color)
-        atomic.move(scratch, path)
-    finally:
-        disk.remove_tree(scratch)
+    return _read_back(store, path)
+
+
+def _restore_collection(store: Vdir, parent: Path, original: _Original) -> Calendar:
+    """Put back a deleted collection, under its old name if that is free, since vdirsyncer goes by it."""
+    path = _child(parent, original.name)
+    if os.path.lexists(path):
+        path = parent / disk.new_name()
+    with _building(path) as scratch:
+        scratch.mkdir(0o700)
+        for name, data in original.files.items():
+            atomic.write_file(_child(scratch, name), data)
     return _read_back(store, path)
 
 
@@ -125,9 +176,8 @@ def update_calendar(store: Vdir, call: UpdateCalendar) -> Calendar:
 
 
 def _is_known_file(path: Path) -> bool:
-    if path.name.startswith(atomic.SCRATCH_PREFIX):
-        return True
-    return path.is_file() and (disk.is_item_file(path.name) or path.name in _METADATA or path.name[0] == ".")
+    is_item = disk.is_item_file(path.name) and path.is_file()
+    return is_item or _is_metadata(path) or path.name.startswith(atomic.SCRATCH_PREFIX)
 
 
 def delete_calendar(store: Vdir, call: DeleteCalendar) -> Deleted:

@@ -28,6 +28,11 @@ def _name(key: str) -> str:
     return os.fsdecode(unquote_to_bytes(key)) if "%" in key else key
 
 
+def _rank(key: str) -> tuple[int, str]:
+    """Order the files that share a UID. The shortest name is first, as a conflict copy's is longer."""
+    return len(key), key
+
+
 class Collection:
     def __init__(
         self, location: CalendarLocation, index: Index, local: Zone, on_change: Callable[[], None]
@@ -64,11 +69,23 @@ class Collection:
         If files share a UID, as a sync's conflict copies do, all but one get `collection?file#UID`.
         """
         same_uid = self._by_uid[entry.uid]
-        if len(same_uid) == 1 or entry is min(
-            same_uid, key=lambda each: (len(each.file), each.file, each.kind)
-        ):
+        if len(same_uid) == 1 or entry is min(same_uid, key=lambda each: (*_rank(each.file), each.kind)):
             return f"{self.id}#{entry.uid}"
+        return self._id_by_file(entry)
+
+    def _id_by_file(self, entry: IndexEntry) -> str:
+        """Return the id that names the item's file too. It still works once the other files have gone."""
         return f"{self.id}?{id_of(_name(entry.file))}#{entry.uid}"
+
+    def free_path(self, uid: str, file_name: str | None) -> Path:
+        """Return where to put an item back: under `file_name`, unless that would take a file's name or id."""
+        name = _name(file_name or "")
+        if "/" in name or not disk.is_item_file(name) or os.path.lexists(self.directory / name):
+            name = f"{disk.new_name()}.ics"
+        first = min((each.file for each in self.with_uid(uid)), key=_rank, default=None)
+        if first and _rank(_key(name)) < _rank(first):
+            name = f"{_name(first)[:-4]}-{disk.new_name()[:8]}.ics"
+        return self.directory / name
 
     def problems(self) -> list[tuple[Path, Problem]]:
         """Return all that could not be read, each with its file."""
@@ -91,9 +108,8 @@ class Collection:
 
     def _known(self, kind: Kind, item_id: str) -> IndexEntry | None:
         same_uid = self.with_uid(item_id.partition("#")[2])
-        return next(
-            (entry for entry in same_uid if entry.kind == kind and self.item_id(entry) == item_id), None
-        )
+        found = (each for each in same_uid if item_id in (self.item_id(each), self._id_by_file(each)))
+        return next((each for each in found if each.kind == kind), None)
 
     def rescan(self) -> None:
         """Reread the files that were added, changed or removed.

@@ -40,7 +40,8 @@ def create_event(store: Vdir, call: CreateEvent) -> Event:
         raise Refusal("invalid_argument", "A new event needs a calendar and a timing.")
     collection = writable_collection(store, fields.calendar_id, "event")
     if call.original is not None:
-        return _saved_event(store, collection, restore_original(store, collection, "event", call.original))
+        entry = restore_original(store, collection, "event", call.original, call.file_name)
+        return _saved_event(store, collection, entry)
     item = Document.new_item("event", disk.new_name(), store.local)
     write_event(item.components[0], fields, item.codec)
     write_rule(item.components[0], fields.rule or None, series_start(item))

@@ -57,7 +57,13 @@ def _read(
         return full
     item, data = parse_item(store, collection, entry)
     slot = call.slot if isinstance(call, GetEvent) else None
-    return replace(full, original=_original(item, data), fingerprint=whole_fingerprint(item, slot))
+    return replace(
+        full,
+        original=_original(item, data),
+        fingerprint=whole_fingerprint(item, slot),
+        file_name=entry.file,
+        has_namesake=len(collection.with_uid(entry.uid)) > 1,
+    )
 
 
 def _original(item: IcsItem, data: bytes) -> str:

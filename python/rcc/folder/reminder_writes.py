@@ -9,7 +9,7 @@ from rcc.folder.saving import ItemEdit, restore_original, save_new, writable_col
 from rcc.folder.store import Vdir
 from rcc.ics.document import Document
 from rcc.ics.failures import Refusal
-from rcc.ics.reminders import advance, completes, read_reminder, todo_of, write_reminder
+from rcc.ics.reminders import advance, completes, read_reminder, single_copy, todo_of, write_reminder
 from rcc.wire.calls import CreateReminder, Deleted, DeleteReminder, ReminderFields, UpdateReminder
 from rcc.wire.records import Reminder
 
@@ -19,10 +19,13 @@ def create_reminder(store: Vdir, call: CreateReminder) -> Reminder:
         raise Refusal("invalid_argument", "A new reminder needs a list.")
     collection = writable_collection(store, call.fields.calendar_id, "reminder")
     if call.original is not None:
-        entry = restore_original(store, collection, "reminder", call.original)
+        entry = restore_original(store, collection, "reminder", call.original, call.file_name)
     else:
-        item = Document.new_item("reminder", disk.new_name(), store.local)
-        todo_of(item).set("STATUS", "NEEDS-ACTION")
+        if call.copy_of:
+            item = single_copy(ItemEdit.open(store, "reminder", call.copy_of).item, disk.new_name())
+        else:
+            item = Document.new_item("reminder", disk.new_name(), store.local)
+            todo_of(item).set("STATUS", "NEEDS-ACTION")
         write_reminder(item, call.fields)
         entry = save_new(collection, item)
     return full_record(store, collection, entry, entry.reminder())

@@ -62,16 +62,17 @@ def save_new(collection: Collection, item: IcsItem) -> IndexEntry:
     return _read_back(collection, path, item)
 
 
-def restore_original(store: Vdir, collection: Collection, kind: Kind, original: str) -> IndexEntry:
+def restore_original(
+    store: Vdir, collection: Collection, kind: Kind, original: str, file_name: str | None
+) -> IndexEntry:
     """Recreate a deleted item, byte for byte, from its `original` text."""
     item = _parse_original(store, kind, original)
     collection.rescan()
-    # Another file may have its UID, as a sync's conflict copies do.
-    if any(
-        disk.read_file(collection.path(each)) == original.encode() for each in collection.with_uid(item.uid)
-    ):
+    # Another file may have its UID, and even its bytes, as a sync's conflict copies do.
+    same_file = (each for each in collection.with_uid(item.uid) if file_name in (None, each.file))
+    if any(disk.read_file(collection.path(each)) == original.encode() for each in same_file):
         raise Refusal("conflict", "That calendar or list already has this item.")
-    path = collection.directory / f"{disk.new_name()}.ics"
+    path = collection.free_path(item.uid, file_name)
     atomic.write_file(path, original.encode())
     return _read_back(collection, path, item)
 

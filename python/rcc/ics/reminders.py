@@ -220,6 +220,15 @@ def _catch_up(todo: Component, item: IcsItem) -> None:
         _take_step(todo, item.codec, step)
 
 
+def single_copy(item: IcsItem, uid: str) -> IcsItem:
+    """Return a copy of a reminder that has this UID and does not repeat."""
+    copy = item.extract()
+    copy.drop([each for each in copy.components if each is not todo_of(copy)])
+    todo_of(copy).remove("RRULE", "RDATE", "EXDATE")
+    copy.reset_identity(uid)
+    return copy
+
+
 def advance(item: IcsItem, uid: str) -> IcsItem | None:
     """Reopen a just-completed reminder at its next date, and return a completed copy with this UID.
 
@@ -229,10 +238,7 @@ def advance(item: IcsItem, uid: str) -> IcsItem | None:
     step = _step_to_open(todo, item, may_stay=False)
     if step is None:
         return None
-    done = item.extract()
-    done.drop([each for each in done.components if each is not todo_of(done)])
-    todo_of(done).remove("RRULE", "RDATE", "EXDATE")
-    done.reset_identity(uid)
+    done = single_copy(item, uid)
     _take_step(todo, item.codec, step)
     _write_completion(todo, ReminderFields(completed=False))
     return done

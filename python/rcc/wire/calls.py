@@ -133,6 +133,7 @@ class ListCalendars(Call[Catalog], frozen=True, kw_only=True):
 
     result = Catalog
     count_open: bool = False
+    original_of: str | None = None  # give this one its `original`. Only if `restores_originals`
 
 
 class CreateCalendar(Call[Calendar], frozen=True, kw_only=True):
@@ -141,6 +142,7 @@ class CreateCalendar(Call[Calendar], frozen=True, kw_only=True):
     kind: Kind
     source_id: str
     title: str
+    original: str | None = None  # put this back in `source_id`, and ignore the other fields
     color: str | None = None
 
 
@@ -336,6 +338,7 @@ class CreateEvent(Call[Event], frozen=True, kw_only=True):
     writes = True
     fields: EventFields
     original: str | None = None  # put this back whole, in `calendar_id`, and ignore the other fields
+    file_name: str | None = None  # the one that came with `original`, to be used if it is free
 
 
 class UpdateEvent(Call[Event], frozen=True, kw_only=True):
@@ -382,7 +385,11 @@ class CreateReminder(Call[Reminder], frozen=True, kw_only=True):
     result = Reminder
     writes = True
     fields: ReminderFields
-    original: str | None = None
+    original: str | None = None  # this and `file_name` are as in `CreateEvent`
+    file_name: str | None = None
+    copy_of: str | None = (
+        None  # start from all that this reminder has but its rule. Only if `restores_originals`
+    )
 
 
 class UpdateReminder(Call[Reminder], frozen=True, kw_only=True):

@@ -54,6 +54,7 @@ class Calendar(Record, frozen=True, kw_only=True):
     writable: bool = False  # its items can be changed
     immutable: bool = False  # it cannot be renamed or deleted
     open_count: int | None = None  # incomplete reminders, when asked for
+    original: str | None = None  # on request: what the store holds of it beside its items, in its own form
 
 
 class Timing(Record, frozen=True, kw_only=True):
@@ -152,6 +153,11 @@ class Item(Record, frozen=True, kw_only=True):
     # On request, if `restores_originals`: the stored item whole, as iCalendar. `fingerprint` then covers all
     # that the store holds of this item or occurrence, whether or not a record has a field for it.
     original: str | None = None
+    # These come with `original`.
+    file_name: str | None = None  # percent-encoded
+    has_namesake: bool = (
+        False  # another file has its UID, as a sync's conflict copy does, and can take its id
+    )
 
 
 class Event(Item, frozen=True, kw_only=True):

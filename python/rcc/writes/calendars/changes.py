@@ -48,7 +48,7 @@ class CalendarChange(Change[Calendar], kw_only=True, tag="CalendarChange"):
             create = CreateCalendar(
                 kind=wanted.holds[0], source_id=wanted.source_id, title=wanted.title, color=wanted.color
             )
-            return self._bind_id(ctx, save(create))
+            return self._bind_id(ctx, save(replace(create, original=wanted.original)))
         if not (names := self.unapplied_fields(ctx, current)):
             return current
         title, color = (

@@ -9,16 +9,19 @@ from typing import Any
 from msgspec.structs import replace
 
 from rcc.store.context import Context
+from rcc.store.fields import kind_of
+from rcc.store.ids import Identity
 from rcc.store.lookup import fetch
 from rcc.wire.calls import (
     CreateEvent,
     CreateReminder,
     EventFields,
+    ListCalendars,
     ReminderFields,
     UpdateEvent,
     UpdateReminder,
 )
-from rcc.wire.records import Event, Item
+from rcc.wire.records import Calendar, Event, Item
 from rcc.writes.change import AnyChange, Save
 from rcc.writes.compare import current_calendar_id
 from rcc.writes.events.occurrences import OccurrenceChange
@@ -26,10 +29,13 @@ from rcc.writes.events.series import Series
 
 
 def keep_original(ctx: Context, change: AnyChange) -> None:
-    """Give `before` the item's original, unless the planner has."""
+    """Give `before` the original of the item, unless the planner has, or of a calendar that is to go."""
+    if isinstance(change.before, Calendar) and change.after is None and ctx.store_can("restores_originals"):
+        listed = ctx.call_helper(ListCalendars(original_of=change.before.id)).calendars
+        change.before = next((each for each in listed if each.original), change.before)
     lacks_one = any(not item.original for item in change.items(change.before))
     if lacks_one and _has_originals(ctx, change) and (whole := _fetch_whole(ctx, change)):
-        change.before = _with(change.before, original=whole.original)
+        change.before = _with_original(change.before, whole)
 
 
 def note_outcome(ctx: Context, change: AnyChange) -> Item | None:
@@ -38,7 +44,11 @@ def note_outcome(ctx: Context, change: AnyChange) -> Item | None:
         return None
     whole = _fetch_whole(ctx, change) if change.found is not None else None
     change.found_fingerprint = (whole and whole.fingerprint) or ""
-    change.found = _with(change.found, original=None)
+    change.found = _with(change.found, original=None, file_name=None)
+    if change.found is None and change.id and not change.occurrence_slot():
+        for deleted in (item for item in change.items(change.before) if item.has_namesake):
+            # Left as it is, its id would lead to the other file, and undo would take that for the item.
+            ctx.ids.rebind(change.id, Identity(kind_of(deleted), f"deleted:{change.id}"))
     return whole
 
 
@@ -63,7 +73,7 @@ def exact_inverse(ctx: Context, change: AnyChange, current: Any) -> list[AnyChan
     if not is_previewed and ((whole and whole.fingerprint) or "") != change.found_fingerprint:
         return None
     if whole:
-        current = _with(current, original=whole.original, fingerprint=whole.fingerprint)
+        current = _with(_with_original(current, whole), fingerprint=whole.fingerprint)
     if isinstance(change, OccurrenceChange) and change.removed_from_rule:
         inverse: list[AnyChange] = [OccurrenceChange(id=change.id, slot=change.slot, after=change.before)]
     else:
@@ -96,14 +106,14 @@ def restore(ctx: Context, change: AnyChange, save: Save, current: Any) -> Any:
                 original=original,
             )
             if stored
-            else CreateEvent(fields=fields, original=original)
+            else CreateEvent(fields=fields, original=original, file_name=wanted.file_name)
         )
     else:
         where = ReminderFields(calendar_id=calendar_id)
         saved = save(
             UpdateReminder(id=stored.id, fields=where, expect=expect, original=original)
             if stored
-            else CreateReminder(fields=where, original=original)
+            else CreateReminder(fields=where, original=original, file_name=wanted.file_name)
         )
     change.bind_id(ctx, saved)
     return change.fetch(ctx) if isinstance(wanted, Event) else saved
@@ -118,7 +128,11 @@ def _fetch_whole(ctx: Context, change: AnyChange) -> Item | None:
     return fetch(ctx, kind, change.id, change.occurrence_slot(), original=True) if change.id else None
 
 
-def _with(state: Any, **values: str | None) -> Any:
+def _with_original(state: Any, whole: Item) -> Any:
+    return _with(state, original=whole.original, file_name=whole.file_name, has_namesake=whole.has_namesake)
+
+
+def _with(state: Any, **values: Any) -> Any:
     """Return a state whose item has these values."""
     if isinstance(state, Series):
         return replace(state, event=replace(state.event, **values))

@@ -175,7 +175,7 @@ def plan_undo(
         ctx.warn("not_restored", message)
     if not changes:
         raise RccError("conflict", f"{title} is already as it was before that write.")
-    changes = sorted(_without_identical_copies(changes), key=_order)
+    changes = sorted(_without_identical_copies(changes), key=lambda each: (_order(each), _name_length(each)))
     _require_writable_calendars(ctx, changes, title)
     _require_list_can_go(ctx, changes, title)
     _guard_guests(ctx, changes, notify_guests=notify_guests)
@@ -185,10 +185,15 @@ def plan_undo(
 
 
 def _without_identical_copies(changes: list[AnyChange]) -> Iterator[AnyChange]:
-    """Bring back one of several files that were the same to the byte, as a store refuses the second."""
+    """Bring back one of several files that were the same to the byte, if the journal lacks their names.
+
+    A store refuses the second.
+    """
     seen: set[str] = set()
     for change in changes:
-        originals = {item.original for item in change.items(change.after) if item.original}
+        originals = {
+            item.original for item in change.items(change.after) if item.original and not item.file_name
+        }
         if change.before is not None or seen.isdisjoint(originals):
             seen |= originals
             yield change
@@ -219,6 +224,11 @@ def _order(change: AnyChange) -> int:
     if change.before is None:
         return 0 if is_calendar else 1
     return 2 if change.after is not None else 4 if is_calendar else 3
+
+
+def _name_length(change: AnyChange) -> int:
+    """Sort a file before its conflict copies, whose names are longer, or it could not take its own back."""
+    return sum(len(item.file_name or "") for item in change.items(change.after) if item.has_namesake)
 
 
 def _require_list_can_go(ctx: Context, changes: list[AnyChange], title: str) -> None:

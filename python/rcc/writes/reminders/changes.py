@@ -86,8 +86,7 @@ class ReminderChange(Change[Reminder], kw_only=True, tag="ReminderChange"):
         if current is None:
             if self.before is not None:
                 raise RccError("not_found", "The reminder was deleted while it was being changed.")
-            fields = reminder_fields(ctx, self.after, names_to_create(self.after))
-            created = self.bind_id(ctx, save(CreateReminder(fields=fields, original=self.after.original)))
+            created = self.bind_id(ctx, save(self._creation(ctx, self.after)))
             if self.moved_from and self.id:
                 record_split(ctx, self.moved_from, ctx.now, self.id, 0)
             return created
@@ -99,6 +98,15 @@ class ReminderChange(Change[Reminder], kw_only=True, tag="ReminderChange"):
         return self.bind_id(
             ctx, save(UpdateReminder(id=current.id, fields=fields, expect=current.fingerprint))
         )
+
+    def _creation(self, ctx: Context, wanted: Reminder) -> CreateReminder:
+        """Return the call that creates it. A moved occurrence starts as a copy, to keep unknown lines."""
+        source_id = self.moved_from if ctx.store_can("restores_originals") else None
+        if source := source_id and fetch_reminder(ctx, source_id):
+            names = {*differences(ctx, source, wanted), "calendar_id", "due", "start"}
+            return CreateReminder(fields=reminder_fields(ctx, wanted, names), copy_of=source.id)
+        fields = reminder_fields(ctx, wanted, names_to_create(wanted))
+        return CreateReminder(fields=fields, original=wanted.original)
 
     def amend_reply(self, ctx: Context, row: Row, reply: ReplyContext) -> Row:
         """Show a repeating reminder as `next`, beside its completed or moved occurrence."""
