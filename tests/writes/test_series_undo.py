@@ -90,6 +90,8 @@ def test_a_random_run_of_edits_walks_back(world, rcc, seed):
     rules = ("FREQ=WEEKLY;COUNT=7", "FREQ=WEEKLY;UNTIL=20270412T080000Z", "FREQ=WEEKLY")
     series_with_exceptions(world, rules[seed % 3])
     world.store.set_behaviours(undocumented_members="absent" if seed % 4 == 3 else "present")
+    if seed % 2:
+        world.store.set_behaviours(split_exceptions=BEHAVIOURS["split_exceptions"][1 + seed // 2 % 2])
     while len(edits) < 8 and (rows := march(rcc)):
         row, scope = chance.choice(rows), chance.choice(SCOPES)
         edits.append((row["start"], scope, chance.choice(ACTIONS * 2 + MORE_ACTIONS)))

@@ -81,7 +81,7 @@ def series_with_exceptions(world):
     world.store.put(replace(sync, rule=None, slot="20270322T090000Z", detached=True, timing=moved))
 
 
-def edit_and_undo(world, rcc, name, *, strays_are_left=False):
+def edit_and_undo(world, rcc, name):
     tool, day, scope, fields = SERIES_EDITS[name]
     before, unmoved = seen(rcc, "recurrence"), starts(rcc)
     reply = rcc.reply(tool, locator=on(rcc, day), recurrence_scope=scope, **fields)
@@ -89,12 +89,7 @@ def edit_and_undo(world, rcc, name, *, strays_are_left=False):
     assert codes(reply) == (["copied"] if copies else [])
     assert starts(rcc) == EXPECTED.get(name, unmoved), name
     assert seen(rcc, "recurrence") != before
-    warnings = rcc.reply("undo")["warnings"]
-    if warnings and strays_are_left:  # removing the stray cancelled its slot for good
-        assert warnings[0]["message"].endswith("single event: 2027-03-22.")
-        assert (starts(rcc), seen(rcc, "recurrence")[:2]) == (unmoved, before[:2])
-    else:
-        assert (warnings, seen(rcc, "recurrence")) == ([], before)
+    assert (rcc.reply("undo")["warnings"], seen(rcc, "recurrence")) == ([], before)
 
 
 @pytest.mark.parametrize("name", SERIES_EDITS)
@@ -110,7 +105,7 @@ def test_a_series_edit_is_undone_with_its_exceptions(world, rcc, name):
 def test_under_every_behaviour_of_eventkit(world, rcc, behaviour, value, name):
     series_with_exceptions(world)
     world.store.set_behaviours(**{behaviour: value})
-    edit_and_undo(world, rcc, name, strays_are_left=value == "left_behind")
+    edit_and_undo(world, rcc, name)
 
 
 @pytest.mark.helpers("swift")

@@ -166,8 +166,7 @@ class EventChange(Change[Series], kw_only=True, tag="EventChange"):
         if not set(self.revived_slots).isdisjoint(found.cancelled):
             event = self._restore_rule(ctx, save, clear_cancellations(ctx, save, event), self.after.event)
             found = self._read(ctx, event, rescan=False)
-        ends_at = None if self.split_from else self.split_slot
-        if not reconcile_exceptions(ctx, save, found, self.after, ends_at):
+        if not reconcile_exceptions(ctx, save, found, self.after):
             return found
         master = fetch_event(ctx, self.id or "", original=True)
         return self._read(ctx, master, found, rescan=False) if master else None
@@ -293,9 +292,14 @@ class EventChange(Change[Series], kw_only=True, tag="EventChange"):
         """Save the master's unapplied fields, and return the master as read back."""
         event = current.event
         names = [name for name in self.unapplied_fields(ctx, current) if name in WRITABLE["event"]]
-        if "rule" in names and self.split_slot and not self.split_from:
+        ends_at = None if self.split_from else self.split_slot
+        if ends_at and self.is_side_effect and max(current.exception_slots, default="") >= ends_at:
+            # The split left these behind. A new rule drops them, where cancelling would outlast an undo.
+            names.append("rule")
+        elif ends_at and "rule" in names:
             event = self._end_before_split(ctx, save, event)
-            names = [name for name in names if name in differences(ctx, event, wanted)]
+            if not fetch_event(ctx, self.id or "", ends_at):  # otherwise the rule must still end it
+                names = [name for name in names if name in differences(ctx, event, wanted)]
         event = self._update(ctx, save, event, wanted, names)
         return self._restore_rule(ctx, save, event, wanted) if self.is_kept else event
 

@@ -19,13 +19,8 @@ from rcc.writes.events.series import Series, by_slot, given_slots, plain_occurre
 from rcc.writes.wire_fields import event_fields
 
 
-def reconcile_exceptions(
-    ctx: Context, save: Save, found: Series, wanted: Series, split_slot: str | None
-) -> bool:
-    """Save or cancel occurrences until `found` has the exceptions of `wanted`. Return whether any was saved.
-
-    Any exception from `split_slot` on is cancelled.
-    """
+def reconcile_exceptions(ctx: Context, save: Save, found: Series, wanted: Series) -> bool:
+    """Save or cancel occurrences until `found` has the exceptions of `wanted`. Return whether any was."""
     master, short_id, saved = found.event, ctx.ids.short_id(found.event), False
     first = wanted.event.slot
     slots = given_slots(
@@ -39,7 +34,6 @@ def reconcile_exceptions(
     # A store may show a series as starting after its cancelled first occurrences, until a save revives them.
     revived = slots_of(ctx, master, wanted.event.timing.start).keys()
     to_cancel = (((exceptions.keys() - slots) | revived) - want.keys()) | set(wanted.cancelled)
-    to_cancel |= {slot for slot in have if split_slot and slot >= split_slot}
     to_cancel -= set(found.cancelled)
     to_check = {*exceptions, *found.cancelled, *(want.keys() & (slots | have.keys()))}
     for slot in sorted(to_check - {*wanted.cancelled, *to_cancel, *revived}):
