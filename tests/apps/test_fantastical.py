@@ -221,3 +221,18 @@ def test_a_read_only_calendar_and_a_missing_app(app, world, osascript):
     app.refuses("read_only", calendar="Google")
     (osascript.directory / "Fantastical.state").unlink()
     assert "installed" in app.client.error("unsupported", "list_fantastical_calendars")["message"]
+
+
+def test_only_an_event_with_every_field_as_given_is_a_duplicate(app, world):
+    world.store.put(world.event(world.work, "Mia’s dentist", START, END, notes="Check-up"))
+    again = app.create("Mia's dentist", notes="Check-up")
+    assert (codes(again), again["data"]["status"], app.parsed) == (["duplicate"], "verified", [])
+    app.will_make("Mia's dentist", notes="Filling")
+    other = app.create("Mia's dentist", notes="Filling")
+    assert (codes(other), other["data"]["event"]["notes"]) == (["similar"], "Filling")
+
+
+def test_an_all_day_event_is_made_free(app):
+    app.will_make("Hotel", "2027-03-18", "2027-03-20", availability="busy")
+    reply = app.create("Hotel", "2027-03-18", end="2027-03-20")
+    assert (codes(reply), reply["data"]["event"]["availability"]) == ([], "free")

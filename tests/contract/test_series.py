@@ -99,16 +99,16 @@ def test_an_edit_that_would_lose_exceptions_is_refused_first(rcc, with_exception
 def test_a_shift_must_fit_the_rule(world, rcc):
     world.store.put(
         world.event(
-            world.work, "Sync", "2027-03-01T10:00", rule="FREQ=WEEKLY;BYDAY=MO;UNTIL=20270315T090000Z"
+            world.work, "Sync", "2027-03-01T10:00", rule="FREQ=WEEKLY;BYDAY=MO,TH;UNTIL=20270308T090000Z"
         )
     )
     edit = {"locator": on(rcc, 8), "recurrence_scope": "all"}
     assert (
-        "BYDAY=MO"
+        "BYDAY=MO,TH"
         in rcc.error("invalid_argument", "update_event", **edit, start="2027-03-09T10:00")["message"]
     )
     rcc.reply("update_event", **edit, start="2027-03-08T15:00")
-    assert starts(rcc) == ["03-01 15:00", "03-08 15:00", "03-15 15:00"]
+    assert starts(rcc) == ["03-01 15:00", "03-04 15:00", "03-08 15:00"]
     update(rcc, 8, "all", start="2027-03-09T10:00", recurrence="FREQ=WEEKLY;BYDAY=TU;COUNT=2")
     assert starts(rcc) == ["03-02 10:00", "03-09 10:00"]
 
@@ -208,11 +208,15 @@ def test_a_cancellation_is_not_dropped_by_a_shift_into_another_month(world, rcc)
     world.store.put(world.event(world.work, "Rent", "2027-01-25", rule="FREQ=MONTHLY;COUNT=6", id="rent"))
     world.store.cancel("rent", "20270425")
     edit = {"start": "2027-04-02", "recurrence": "FREQ=MONTHLY;COUNT=6", "recurrence_scope": "all"}
-    assert "2027-04-25" in rcc.error("unsupported", "update_event", locator=on(rcc, 25), **edit)["message"]
+    rcc.data("update_event", locator=on(rcc, 25), **edit)
+    rows = rcc.data("list_events", from_="2027-01-01", to="2027-12-31")
+    assert [row["start_date"][5:] for row in rows] == ["02-02", "03-02", "04-02", "06-02", "07-02"]
 
 
 def test_the_last_occurrence_must_fit_the_rule_too(world, rcc):
-    world.store.put(world.event(world.work, "Sync", "2027-03-01T10:00", rule="FREQ=WEEKLY;BYDAY=MO;COUNT=2"))
+    world.store.put(
+        world.event(world.work, "Sync", "2027-03-01T10:00", rule="FREQ=WEEKLY;BYDAY=MO,TH;COUNT=3")
+    )
     edit = {"recurrence_scope": "this_and_future", "start": "2027-03-09T10:00"}
     rcc.error("invalid_argument", "update_event", locator=on(rcc, 8), **edit)
 

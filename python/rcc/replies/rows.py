@@ -62,6 +62,8 @@ class RowBuilder:
 
     def mark_seen(self, item: Item, *, full: bool = False) -> None:
         """Record that the reply shows this item, so that the stale-write guard can compare with that."""
+        if self._ctx.rehearsing:
+            return
         calendar = self._ctx.calendars.label(item.calendar_id)
         view = view_of(item, calendar, details=full and not item.notes_cut)
         self._ctx.runtime.last_seen.remember(self.id(item), slot_of(item), view)

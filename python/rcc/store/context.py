@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Self, TypeVar
@@ -15,6 +15,7 @@ from rcc.state.lock import WriteLock
 from rcc.store.calendars import Calendars
 from rcc.store.ids import Identity, Ids
 from rcc.store.last_seen import LastSeen, NotesRead
+from rcc.store.moves import Move
 from rcc.times.zones import local_zone
 from rcc.wire.calls import Call, Capability, Greeting, ListCalendars, Scan
 from rcc.wire.records import Calendar, Item
@@ -88,6 +89,10 @@ class Context:
         # What earlier items of a dry run would have saved, so that later ones are planned after it.
         self.previewed_creations: list[Item] = []
         self.previewed_states: dict[tuple[str, str | None], Item | None] = {}  # by short id and slot
+        self.previewed_moves: list[Move] = []
+        self.rehearsing = False  # the preview is for rcc's own use, so the caller sees nothing of it
+        self.coming_moves: Callable[[], Sequence[Move]] = tuple  # those of a batch's later items
+        self.ids_in_batch: set[str] = set()
         # In a batch: each series' modification stamp and revision from before the batch first wrote to it.
         self.stamps_before_batch: dict[str, tuple[float | None, int]] | None = None
         self.found_hidden: dict[Identity, bool] = {}  # the answers of `lookup.is_in_hidden_calendar`

@@ -75,6 +75,12 @@ def parse_moment(
     return Moment(day, exact_instant(wall, zone, name=name))
 
 
+def is_time_alone(text: str) -> bool:
+    """Return whether the text is a time of day with no day, such as `9am`."""
+    match = re.fullmatch(_MOMENT, " ".join(text[:80].lower().split()), _FLAGS)
+    return bool(match and not (match["date"] or match["weekday"] or match["unit"]))
+
+
 def require_offset_in_season(moment: Moment, zone: Zone, *, name: str) -> None:
     """Refuse an offset that `zone` has at another time of the year, since either time could be meant."""
     at, offset = moment.at, moment.offset

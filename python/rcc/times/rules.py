@@ -143,6 +143,18 @@ def names_days(rule: Recurrence) -> bool:
     return bool(rule.by_day or rule.by_month_day or rule.by_month or rule.by_week or rule.by_year_day)
 
 
+def without_day(rule: Recurrence) -> Recurrence | None:
+    """Return the rule with its day left to the series' start, or None unless it gives one day each period."""
+    days, months = len(rule.by_month_day), len(rule.by_month)
+    month_end = rule.by_position == (-1,) and rule.by_month_day[:1] == (28,)  # as `with_month_ends` writes
+    gives_one = {
+        "WEEKLY": len(rule.by_day) <= 1 and not (days or months),
+        "MONTHLY": (month_end or days <= 1) and not (rule.by_day or months),
+        "YEARLY": days <= months <= 1 and not (rule.by_day or rule.by_week or rule.by_year_day),
+    }.get(rule.frequency)
+    return replace(rule, by_day=(), by_month_day=(), by_month=(), by_position=()) if gives_one else None
+
+
 def with_month_ends(rule: Recurrence, first: date) -> Recurrence:
     """Return a plain monthly or yearly rule that falls on a month's last day where it lacks the start's day.
 

@@ -24,6 +24,11 @@ def parse_shift(text: str) -> Shift:
     if match is None or not any(match.groups()[1:]):
         message = f"shift: {quoted(text)} is not a shift. Write +1d, -30m, +2h, +1w or +1d2h."
         raise RccError("invalid_argument", message)
+    if re.fullmatch(r"[+-]?\d+ ?M", text.strip()):
+        message = (
+            f"shift: {quoted(text)} can mean minutes or months. Write minutes as m, or give the new day."
+        )
+        raise RccError("invalid_argument", message)
     sign = -1 if match[1] == "-" else 1
     weeks, days, hours, minutes = (sign * int(each or 0) for each in match.groups()[1:])
     return Shift(weeks * 7 + days, hours * 3600 + minutes * 60)

@@ -10,6 +10,7 @@ from rcc.tools.schema import Like
 from rcc.tools.writing import OPTIONS, BatchArgs, BatchSize, ByIds, write_many, write_one
 from rcc.writes.arguments import CreateEventArgs, DeleteEventArgs, RecurrenceScope, UpdateEventArgs
 from rcc.writes.events import planners
+from rcc.writes.events.rehearsal import Rehearsal
 
 
 class CreateEventsArgs(BatchArgs):
@@ -64,7 +65,8 @@ def create_events(ctx: Context, args: CreateEventsArgs) -> Reply:
 def update_events(ctx: Context, args: UpdateEventsArgs) -> Reply:
     """Change up to 100 events, with one undo."""
     shared = (args.set or {}) | {name: value for name, value in args.shared().items() if value}
-    return write_many(ctx, args, args.batch_items(args.items, shared), UpdateEventArgs, planners.plan_update)
+    items = args.batch_items(args.items, shared)
+    return write_many(ctx, args, items, UpdateEventArgs, planners.plan_update, Rehearsal(ctx, items))
 
 
 @tool("changes", reaches_others=True)

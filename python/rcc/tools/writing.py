@@ -16,6 +16,7 @@ from rcc.tools.declaration import Reply
 from rcc.writes.arguments import WriteArgs
 from rcc.writes.engine.batch import MAX_ITEMS, run_batch
 from rcc.writes.engine.operation import Operation
+from rcc.writes.events.rehearsal import Rehearsal
 from rcc.writes.plan import Plan, Result
 
 A = TypeVar("A", bound=WriteArgs)
@@ -88,12 +89,16 @@ def write_many(
     items: Sequence[object],
     model: type[A],
     planner: Callable[[Context, A], Plan],
+    rehearsal: Rehearsal | None = None,
 ) -> Reply:
     """Write a batch as one operation. Each item is validated on its own, so a bad one fails alone."""
     operation = operation_for(ctx, args)
     ctx.stamps_before_batch = {}
+    ctx.ids_in_batch = {str(each.get("id")).strip() for each in items if isinstance(each, dict)}
 
     def step(position: int) -> Result:
+        if rehearsal:
+            ctx.coming_moves = lambda: rehearsal.moves_after(position, operation.id)
         item = model.parse(items[position])
         if item.idempotency_key:
             raise RccError("invalid_argument", "Give idempotency_key once, for the whole batch.")

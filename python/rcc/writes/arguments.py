@@ -166,7 +166,7 @@ class UpdateReminderArgs(DeleteReminderArgs, ReminderFieldArgs):
     shift: Name | None = Field(None, description="Move it by +1d, -30m, +2h or +1w")
     keep_time: bool | None = Field(None, description="A day keeps the time of day; false drops it")
     recurrence_scope: Literal["this_occurrence", "all"] | None = Field(
-        None, description="If it repeats, a new due moves only this occurrence, unless all"
+        None, description="Default: a new due is for this occurrence, the rest for all"
     )
     copy_and_delete: bool = Field(
         False, description="If a move is refused, copy it, losing tags and subtasks. Ask the user first"

@@ -8,6 +8,8 @@ from rcc.store.fields import ascii_url
 from rcc.wire.records import Item
 from rcc.writes.arguments import MAX_NOTES_BYTES
 
+_LOCATION_MARK = "\N{ROUND PUSHPIN} "
+
 
 def require_notes_fit(notes: str) -> None:
     if len(notes.encode()) > MAX_NOTES_BYTES:
@@ -35,6 +37,24 @@ def with_url_line(notes: str | None, old: Item, url: str | None) -> str | None:
     replaced = (url if _is_url(line, old.url) else line for line in lines)
     notes = "\n".join(line for line in replaced if line is not None) or None
     return notes if url is None or url in (notes or "").split() else with_line(notes, url)
+
+
+def location_line(location: str | None) -> str | None:
+    return location and _LOCATION_MARK + " ".join(location.split())
+
+
+def with_location_line(notes: str | None, location: str | None) -> str | None:
+    """Return a reminder's notes, with its new location on a line in place of the old one's.
+
+    The Reminders app never shows EventKit's location field, and EventKit drops it. So the old line is known
+    by its mark.
+    """
+    lines, line = notes.split("\n") if notes else [], location_line(location)
+    old = max((n for n, each in enumerate(lines) if each.startswith(_LOCATION_MARK)), default=None)
+    if old is None:
+        return with_line(notes, line)
+    lines[old : old + 1] = [line] if line else []
+    return "\n".join(lines) or None
 
 
 def _is_url(text: str | None, url: str | None) -> bool:

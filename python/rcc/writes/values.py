@@ -8,7 +8,7 @@ from rcc.errors import RccError, quoted
 from rcc.store.context import Context
 from rcc.store.fields import FIELDS
 from rcc.times.expansion import rule_dates
-from rcc.times.parse import Moment, exact_instant, parse_moment, require_offset_in_season
+from rcc.times.parse import Moment, exact_instant, is_time_alone, parse_moment, require_offset_in_season
 from rcc.times.rules import for_eventkit, normalize_until, parse_rule, require_writable_rule, with_month_ends
 from rcc.times.slots import SeriesClock
 from rcc.times.zones import Zone, named_zone, weekday_name
@@ -59,9 +59,16 @@ def require_title(title: str) -> str:
     return title
 
 
-def direct_values(ctx: Context, args: EventArgs | ReminderArgs, kind: Kind, day: date | None) -> FieldValues:
-    """Return the new values of the verbatim fields and the alarms. An alarm's time alone is on the item's
-    `day`.
+def direct_values(
+    ctx: Context,
+    args: EventArgs | ReminderArgs,
+    kind: Kind,
+    day: date | None,
+    series: SeriesClock | None = None,
+) -> FieldValues:
+    """Return the new values of the verbatim fields and the alarms.
+
+    An alarm's time alone is on the item's `day`. In a `series` it counts from the start, to ring each time.
     """
     values = {
         each.name: args.sent.get(each.name) for each in FIELDS[kind] if each.verbatim and args.sets(each.name)
@@ -75,7 +82,7 @@ def direct_values(ctx: Context, args: EventArgs | ReminderArgs, kind: Kind, day:
             raise RccError("invalid_argument", message)
     if args.sets("alarms"):
         values["alarms"] = tuple(
-            dict.fromkeys(_read_alarm(ctx, each, args.time_zone, day) for each in args.alarms or ())
+            dict.fromkeys(_read_alarm(ctx, each, args.time_zone, day, series) for each in args.alarms or ())
         )
     if args.notes:
         require_notes_fit(args.notes)
@@ -104,7 +111,9 @@ def read_rule(ctx: Context, text: str, clock: SeriesClock, *, start_argument: st
     return rule
 
 
-def _read_alarm(ctx: Context, given: str | float, time_zone: str | None, day: date | None) -> Alarm:
+def _read_alarm(
+    ctx: Context, given: str | float, time_zone: str | None, day: date | None, series: SeriesClock | None
+) -> Alarm:
     """Parse minutes before, or a time."""
     try:
         minutes = float(given)
@@ -114,6 +123,8 @@ def _read_alarm(ctx: Context, given: str | float, time_zone: str | None, day: da
             raise RccError(
                 "invalid_datetime", f"alarms: {quoted(given)} has no time of day. Add one."
             ) from None
+        if series and is_time_alone(str(given)):
+            return Alarm(offset=int((series.zone.wall(at) - series.first).total_seconds()))
         return Alarm(at=at)
     except OverflowError:
         minutes = math.inf

@@ -8,12 +8,15 @@ from rcc.apps.attempts import RecentWrite
 from rcc.apps.fantastical.calendars import FantasticalCalendar, destination, eventkit_calendars, script
 from rcc.apps.fantastical.sentences import EventDraft, check, sentence
 from rcc.errors import RccError, quoted
+from rcc.planning.busy import is_busy
 from rcc.replies.rows import Row, full_row
 from rcc.replies.sizes import DATA_BYTES, fit_notes
 from rcc.store.context import Context
+from rcc.text import exact_key
 from rcc.times.zones import DAY_SECONDS
-from rcc.wire.calls import GetEvent, ScanEvents
+from rcc.wire.calls import EventFields, GetEvent, ScanEvents, UpdateEvent
 from rcc.wire.records import Event
+from rcc.writes.no_ops import warn_of_similar
 
 WAIT_SECONDS = 12.0  # a new event reaches EventKit through the account's server
 _FIRST_POLL_SECONDS = 0.1
@@ -44,13 +47,13 @@ def create(
         ctx.warn("may_misparse", "Fantastical may misread double quotes in a title or location.")
     words = sentence(draft, ctx.zone)
     row: Row = {"sentence": words, "calendar": target.title}
-    attempt = RecentWrite(ctx, (words, target.native_id), seconds=_REPEAT_SECONDS)
+    attempt = RecentWrite(ctx, (words, target.native_id, draft.notes), seconds=_REPEAT_SECONDS)
     watch = _EventWatcher(ctx, draft, target, words)
     if not allow_duplicate and (same := watch.existing()):
         ctx.warn("duplicate", "That event exists, so nothing was added. allow_duplicate: true adds another.")
         if not dry_run:
             attempt.forget()
-            return watch.verify(row, same, "The event that exists")
+            return {"status": "verified", **row, "event": _shown(ctx, same)}, None
     with ctx.database.transaction():
         if repeated := not allow_duplicate and attempt.earlier() is not None:
             ctx.warn(
@@ -75,7 +78,7 @@ def create(
     reason = "it has not reached EventKit yet" if target.in_eventkit else "EventKit cannot see that calendar"
     try:
         if landed := watch.await_event():
-            row, problem = watch.verify(row, landed, "What Fantastical made")
+            row, problem = watch.verify(row, landed)
             if problem is None:
                 attempt.forget()  # from now on, a repeat will find the event itself
             return row, problem
@@ -90,6 +93,27 @@ def create(
 
 def _same(landed: str | None, asked: str | None) -> bool:
     return normalize("NFC", landed or "").strip() == normalize("NFC", asked or "").strip()
+
+
+def _shown(ctx: Context, event: Event) -> Row:
+    row = full_row(ctx, event)
+    fit_notes(row, DATA_BYTES // 2)
+    return row
+
+
+def _made_free(ctx: Context, event: Event) -> Event:
+    """Return a new event, after making it free if it is all-day and busy. A sentence cannot say that."""
+    if not (event.timing.first_day and is_busy(event)):
+        return event
+    fields = EventFields(availability="free")
+    try:
+        with ctx.runtime.write_lock.held(ctx.deadline):
+            return ctx.call_helper(
+                UpdateEvent(id=event.id, span="future", fields=fields, expect=event.fingerprint)
+            )
+    except RccError as error:
+        ctx.warn("not_as_requested", f"It counts as busy, since marking it free failed ({error.code}).")
+        return event
 
 
 def _words(text: str) -> set[str]:
@@ -117,9 +141,19 @@ class _EventWatcher:
         return [event for at in days for event in self._scan(at - DAY_SECONDS, at + 2 * DAY_SECONDS)]
 
     def existing(self) -> Event | None:
-        """Return an event that already matched the draft before the write, if any."""
-        same = (each for each in self._before if not self._differences(each))
-        return next(same, None) if self._target.in_eventkit else None
+        """Return an event from before the write that has every field as given. Warn of one that has not."""
+        ctx, title, similar = self._ctx, exact_key(self._draft.title), None
+        for each in self._before if self._target.in_eventkit else ():
+            elsewhere = set(self._differences(each)) - {"title", "recurrence"}
+            if elsewhere or exact_key(each.title) != title or each.status == "canceled":
+                continue
+            event = ctx.call_helper(GetEvent(id=each.id, slot=each.slot))
+            if not (different := self._different_details(event)):
+                return event
+            similar = similar or (event, different)
+        if similar:
+            warn_of_similar(ctx, *similar)
+        return None
 
     def await_event(self) -> Event | None:
         """Poll until a new event matches the draft. When time is up, return the closest new one, or None."""
@@ -163,23 +197,18 @@ class _EventWatcher:
                 ranked.append((len(wrong), event))
         return min(ranked, key=lambda each: each[0])[1] if ranked else None
 
-    def verify(self, row: Row, found: Event, subject: str) -> tuple[Row, RccError | None]:
-        """Compare an event with the draft, and return as `create` does. The error calls it `subject`."""
-        ctx, draft = self._ctx, self._draft
+    def verify(self, row: Row, found: Event) -> tuple[Row, RccError | None]:
+        """Compare the new event with the draft, and return as `create` does."""
+        ctx = self._ctx
         event = ctx.call_helper(GetEvent(id=found.id, slot=found.slot))
-        shown = full_row(ctx, event)
-        fit_notes(shown, DATA_BYTES // 2)
-        details = {
-            "location": bool(draft.location) and not _same(event.location, draft.location),
-            "notes": bool(draft.notes) and not _same(event.notes, draft.notes),
-            "attendees": bool(event.attendee_count),
-        }
-        wrong = self._differences(event) + [name for name, differs in details.items() if differs]
+        wrong = self._differences(event) + self._different_details(event)
+        wrong += ["attendees"] if event.attendee_count else []
+        shown = _shown(ctx, _made_free(ctx, event) if self._target.in_eventkit and not wrong else event)
         if wrong:
             return {"status": "mismatch", **row, "differs": wrong, "event": shown}, RccError(
                 "conflict",
-                f"{subject} differs in {', '.join(wrong)}: see data.event. Correct it with update_event or "
-                "remove it with delete_event, rather than calling again.",
+                f"What Fantastical made differs in {', '.join(wrong)}: see data.event. Correct it with "
+                "update_event or remove it with delete_event, rather than calling again.",
             )
         if not self._target.in_eventkit:
             return {"status": "unverified", **row, "event": shown}, RccError(
@@ -188,6 +217,10 @@ class _EventWatcher:
                 "Ask the user to look in Fantastical; do not call again.",
             )
         return {"status": "verified", **row, "event": shown}, None
+
+    def _different_details(self, event: Event) -> list[str]:
+        given = {"location": self._draft.location, "notes": self._draft.notes}
+        return [name for name, text in given.items() if text and not _same(getattr(event, name), text)]
 
     def _differences(self, event: Event) -> list[str]:
         """Name which of the title, times, calendar and recurrence differ from the draft."""

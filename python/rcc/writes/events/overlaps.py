@@ -7,6 +7,7 @@ from rcc.errors import RccError, quoted
 from rcc.planning.busy import is_busy
 from rcc.planning.gather import ItemReader
 from rcc.store.context import Context
+from rcc.store.moves import Move
 from rcc.times.intervals import Interval
 from rcc.wire.records import Event, Timing
 from rcc.writes.events.series import Series, occurrence_of, slots_of
@@ -16,29 +17,45 @@ _NAMED = 3
 
 
 def check_timing(
-    ctx: Context, event: Event, series: Series | None = None, *, own_id: str = "", if_free: bool
+    ctx: Context,
+    event: Event,
+    series: Series | None = None,
+    *,
+    own_id: str = "",
+    from_slot: str = "",
+    if_free: bool,
 ) -> None:
     """Warn if the event is in the past, or overlaps a busy event other than itself (`own_id`).
 
-    If it is an occurrence of `series`, those of the coming year are checked too. With `if_free`, an overlap
-    raises `conflict`, even for an event that is itself free or all-day.
+    If it is an occurrence of `series`, which replaces the old one from `from_slot` on, those of the coming
+    year are checked too. With `if_free`, an overlap raises `conflict`, even for an event that is itself free
+    or all-day. In a batch, the other items count where the batch puts them.
     """
     timing = event.timing
     if (timing.end if timing.first_day else timing.start + 60) <= ctx.now:
         ctx.warn("in_the_past", f"It starts in the past; it is now {ctx.zone.iso(ctx.now)}. Check the date.")
-    if not if_free and (timing.first_day or timing.start == timing.end or event.availability == "free"):
-        return
+    can_clash = if_free or not (
+        timing.first_day or timing.start == timing.end or event.availability == "free"
+    )
+    year = _coming_year(ctx, series) if series and (can_clash or ctx.previewing) else ()
+    others = [each for each in year if each.timing != timing]
+    if can_clash:
+        _check_overlaps(ctx, event, others, own_id, if_free=if_free)
+    if ctx.previewing:
+        slot = (event.slot or "") if event.detached else from_slot
+        times = sorted((event, *others), key=lambda each: each.timing.start)
+        ctx.previewed_moves.append(Move(own_id, slot, event.detached, times))
+
+
+def _check_overlaps(
+    ctx: Context, event: Event, others: Sequence[Event], own_id: str, *, if_free: bool
+) -> None:
     reader = ItemReader(ctx)
-    clashes = [(each, False) for each in _in_the_way(event, own_id, reader.events(None, _bounds(event))[0])]
+    clashes = [(each, False) for each in _clashes(reader, event, own_id)]
     unnamed = len(clashes) - _NAMED
-    others = [each for each in _coming_year(ctx, series) if each.timing != timing] if series else []
     if unnamed <= 0:
         # One small query for each occurrence costs EventKit far less than reading the year.
-        later = (
-            clash
-            for each in others
-            for clash in _in_the_way(each, own_id, reader.events(None, _bounds(each))[0])
-        )
+        later = (clash for each in others for clash in _clashes(reader, each, own_id))
         clashes += ((each, True) for each in islice(later, _NAMED + 1 - len(clashes)))
     if if_free and not clashes:
         if any(_in_the_way(each, own_id, reader.hidden_events(_bounds(each))) for each in (event, *others)):
@@ -62,11 +79,26 @@ def _bounds(event: Event) -> Interval:
     return event.timing.start, max(event.timing.end, event.timing.start + 1)
 
 
+def _clashes(reader: ItemReader, event: Event, own_id: str) -> list[Event]:
+    """Return the visible events that are in the way, once the batch's other items have moved."""
+    ctx, bounds = reader.ctx, _bounds(event)
+    found = reader.events(None, bounds)[0]
+    for move in ctx.previewed_moves if ctx.previewing else ():
+        found = move.applied_to(found, bounds)
+    found = _in_the_way(event, own_id, found)
+    for move in ctx.coming_moves() if found else ():
+        if any(map(move.covers, found)):
+            found = move.applied_to(found, bounds)
+    return _in_the_way(event, own_id, found)
+
+
 def _in_the_way(event: Event, own_id: str, overlapping: Sequence[Event]) -> list[Event]:
     """Return the overlapping events that take up time, other than the event itself."""
     # An occurrence that is moved on its own can land on another of its series.
     others = (
-        each for each in overlapping if each.id != own_id or (event.detached and each.slot != event.slot)
+        each
+        for each in overlapping
+        if not own_id or each.id != own_id or (event.detached and each.slot != event.slot)
     )
     return [each for each in others if is_busy(each) and each.timing.start < each.timing.end]
 

@@ -1,6 +1,7 @@
 """Plans the creation, update and deletion of an event."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -10,7 +11,7 @@ from rcc.store.lookup import fetch_event
 from rcc.targets import find_event
 from rcc.text import exact_key
 from rcc.times.slots import SeriesClock
-from rcc.wire.records import Event
+from rcc.wire.records import Event, Item, Timing
 from rcc.writes.arguments import CreateEventArgs, DeleteEventArgs, EventArgs, UpdateEventArgs
 from rcc.writes.compare import same_times
 from rcc.writes.events.changes import EventChange, events_at_same_start, keep_later_parts
@@ -26,13 +27,13 @@ from rcc.writes.guards import require_fresh, require_something_to_change, warn_o
 from rcc.writes.no_ops import plan_duplicate, plan_unchanged
 from rcc.writes.notes import require_notes_read, with_line
 from rcc.writes.plan import Plan
-from rcc.writes.values import direct_values, given_zone, read_rule
+from rcc.writes.values import FieldValues, direct_values, given_zone, read_rule
 
 
 def plan_create(ctx: Context, args: CreateEventArgs) -> Plan:
     calendar = ctx.calendars.destination("event", args.calendar)
     timing = new_timing(ctx, TimingRequest.of(args), None)
-    values = direct_values(ctx, args, "event", given_zone(ctx, args.time_zone).day(timing.start))
+    values = _event_values(ctx, args, timing, repeats=bool(args.recurrence))
     if timing.first_day:  # EventKit would make it busy, and a hotel stay would then block three days
         values.setdefault("availability", "free")
     event = Event(id="", calendar_id=calendar.id, timing=timing, **values)
@@ -47,12 +48,25 @@ def plan_create(ctx: Context, args: CreateEventArgs) -> Plan:
         store_chosen_fields=tuple(name for name in ("alarms", "availability") if not args.sets(name)),
         preexisting_ids=tuple(each.id for each in at_same_start),
     )
-    if not args.allow_duplicate and (
-        plan := plan_duplicate(ctx, args, change, _alike(ctx, event, at_same_start))
-    ):
+    alike, other_dates = _alike(ctx, event, at_same_start), partial(_other_dates, ctx, series)
+    if not args.allow_duplicate and (plan := plan_duplicate(ctx, args, change, alike, other_dates)):
         return plan
     check_timing(ctx, event, series if event.rule else None, if_free=args.if_free)
     return Plan.of(ctx, "create", change)
+
+
+def _event_values(ctx: Context, args: EventArgs, timing: Timing, *, repeats: bool) -> FieldValues:
+    """Return the verbatim fields and alarms. In a series, an alarm at a time of day rings each time."""
+    clock = SeriesClock.of_event(timing, ctx.zone)
+    day = clock.first.date() if timing.first_day else given_zone(ctx, args.time_zone).day(timing.start)
+    return direct_values(ctx, args, "event", day, clock if repeats else None)
+
+
+def _other_dates(ctx: Context, wanted: Series, existing: Item) -> list[str]:
+    """Return `except_dates` if the existing series has an occurrence that the wanted one leaves out."""
+    short_id = existing.id and ctx.ids.short_id(existing)
+    occurs = short_id and any(fetch_event(ctx, short_id, slot) for slot in wanted.cancelled)
+    return ["except_dates"] if occurs else []
 
 
 def _alike(ctx: Context, event: Event, at_same_start: list[Event]) -> Iterator[Event]:
@@ -82,13 +96,14 @@ def plan_update(ctx: Context, args: UpdateEventArgs) -> Plan:
     event = _writable_target(ctx, args)
     warn_of_kept_fields(ctx, args, event)
     timing = new_timing(ctx, TimingRequest.of(args), event.timing)
-    values = direct_values(ctx, args, "event", given_zone(ctx, args.time_zone).day(timing.start))
+    in_series = bool(event.slot) and args.recurrence_scope != "this_occurrence"
+    values = _event_values(ctx, args, timing, repeats=in_series or bool(args.recurrence))
     require_notes_read(ctx, event, args.notes)
     if values.get("location", event.location) != event.location:
         values["geo"] = None
     if args.calendar:
         values["calendar_id"] = ctx.calendars.destination("event", args.calendar).id
-    if event.slot and args.recurrence_scope != "this_occurrence":
+    if in_series:
         return SeriesUpdate(ctx, args, event).plan(values)
     wanted = retimed(ctx, replace(event, **values), timing, values)
     wanted = replace(wanted, notes=with_line(wanted.notes, args.append_notes))

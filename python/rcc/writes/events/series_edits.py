@@ -1,18 +1,15 @@
 """Plans an update to a whole series, or to one occurrence and all after it."""
 
-from datetime import timedelta
-from itertools import islice, zip_longest
-
 from msgspec.structs import replace
 
 from rcc.errors import RccError
 from rcc.store.context import Context
 from rcc.store.fields import arguments_of
-from rcc.times.expansion import occurrences, rule_dates
 from rcc.times.parse import exact_instant
-from rcc.times.rules import format_rule, normalize_until, week_start_matters
+from rcc.times.rules import week_start_matters
+from rcc.times.shifts import parse_shift
 from rcc.times.slots import SeriesClock
-from rcc.wire.records import Event, Recurrence, Timing
+from rcc.wire.records import Event, Timing
 from rcc.writes.arguments import UpdateEventArgs
 from rcc.writes.compare import differences, same_pattern
 from rcc.writes.events.changes import EventChange, events_at_same_start, keep_later_parts
@@ -27,14 +24,13 @@ from rcc.writes.events.series import (
     slots_from,
     timing_at,
 )
+from rcc.writes.events.series_moves import SeriesMove
 from rcc.writes.events.series_scope import ScopedSeries
 from rcc.writes.events.timing import TimingRequest, in_named_zone, new_timing, retimed
 from rcc.writes.no_ops import plan_unchanged
 from rcc.writes.notes import require_notes_read, with_line
 from rcc.writes.plan import Plan
 from rcc.writes.values import FieldValues, read_rule
-
-_CHECKED_OCCURRENCES = 1500  # more than four years of a daily rule
 
 
 class SeriesUpdate:
@@ -51,14 +47,12 @@ class SeriesUpdate:
         ctx, scoped, old = self._ctx, self._scoped, self._old.event
         if values.get("location", old.location) != old.location:
             values = values | {"geo": None}
-        timing, shift = self._new_timing_and_shift() if self._sets_timing else (None, timedelta(0))
+        timing, move = self._new_timing_and_move() if self._sets_timing else (None, self._move_to(None))
         if self._args.clears("recurrence"):
             wanted, new_slot = self._as_single_event(values), None
         else:
-            master = self._new_master(
-                self._edited(replace(old, original=None), values), timing, shift, values
-            )
-            wanted, new_slot = self._with_exceptions(master, values, shift)
+            master = self._new_master(self._edited(replace(old, original=None), values), timing, move, values)
+            wanted, new_slot = self._with_exceptions(master, values, move)
         change = EventChange(
             id=scoped.id,
             before=self._old,
@@ -72,7 +66,8 @@ class SeriesUpdate:
         require_guest_consent(ctx, scoped.meetings, notify_guests=self._args.notify_guests)
         if changed & {"timing", "rule"} or self._args.if_free:
             moved = plain_occurrence(ctx, wanted.event, new_slot) if new_slot else wanted.event
-            check_timing(ctx, moved, wanted, own_id=old.id, if_free=self._args.if_free)
+            from_slot = "" if scoped.is_whole else scoped.slot
+            check_timing(ctx, moved, wanted, own_id=old.id, from_slot=from_slot, if_free=self._args.if_free)
         changes = (change,) if scoped.is_whole else self._split(change, wanted.event)
         is_saved_in_place = scoped.is_whole or changes[0].store_splits
         kept = keep_later_parts(ctx, scoped.series.event, changed) if is_saved_in_place else []
@@ -124,8 +119,14 @@ class SeriesUpdate:
         )
         raise RccError("unsupported", f"That needs a copy of the series, and a copy cannot {lacks}. {advice}")
 
-    def _new_timing_and_shift(self) -> tuple[Timing, timedelta]:
-        """Return the target's timing in the new series, and the series' shift on the wall clock."""
+    def _move_to(self, timing: Timing | None) -> SeriesMove:
+        """Return the move that takes the target's slot to this timing, or leaves it where it is."""
+        old = self._scoped.wall_time(self._scoped.slot)
+        new = SeriesClock.of_event(timing, self._ctx.zone).first if timing else old
+        return SeriesMove(self._old.event.rule, old, new)
+
+    def _new_timing_and_move(self) -> tuple[Timing, SeriesMove]:
+        """Return the target's timing in the new series, and the series' move on the wall clock."""
         ctx, args, target, slot = self._ctx, self._args, self._target, self._scoped.slot
         plain = plain_occurrence(ctx, self._scoped.series.event, slot).timing
         asked = self._new_timing(target.timing)
@@ -146,36 +147,37 @@ class SeriesUpdate:
                 replace(asked if args.end or args.duration_minutes else plain, zone=zone), wall, ctx.zone
             )
         timing = in_named_zone(ctx, timing)
-        if (timing.start, timing.zone, timing.first_day) == (plain.start, plain.zone, plain.first_day):
-            return timing, timedelta(0)
-        return timing, SeriesClock.of_event(timing, ctx.zone).first - self._scoped.wall_time(slot)
+        stays = (timing.start, timing.zone, timing.first_day) == (plain.start, plain.zone, plain.first_day)
+        return timing, self._move_to(None if stays else timing)
 
     def _new_master(
-        self, master: Event, timing: Timing | None, shift: timedelta, values: FieldValues
+        self, master: Event, timing: Timing | None, move: SeriesMove, values: FieldValues
     ) -> Event:
-        """Return `master` moved by `shift`, with the length and zone of `timing`, and with its new rule."""
+        """Return `master` after the move, with the length and zone of `timing`, and with its new rule."""
         ctx, rule = self._ctx, master.rule
         old_first = self._scoped.wall_time(master.slot or self._scoped.slot)
-        timing = timing_at(timing, old_first + shift, ctx.zone) if timing else master.timing
+        first = move.moved(old_first)
+        timing = timing_at(timing, first, ctx.zone) if timing else master.timing
         clock = SeriesClock.of_event(timing, ctx.zone)
-        if clock.first != old_first + shift:  # it is in a DST gap, and would move every occurrence: refuse it
-            exact_instant(old_first + shift, clock.zone, name="The series' first occurrence")
+        if clock.first != first:  # it is in a DST gap, and would move every occurrence: refuse it
+            exact_instant(first, clock.zone, name="The series' first occurrence")
         if self._args.recurrence:
             rule = read_rule(ctx, self._args.recurrence, clock, start_argument="start")
         elif rule:
             old_clock = SeriesClock(old_first, self._scoped.clock.zone, self._scoped.clock.form)
-            rule = _shifted_rule(rule, old_clock, clock, shift)
+            rule = move.moved_rule(rule, old_clock, clock)
         return replace(retimed(ctx, master, timing, values), rule=rule, slot=clock.slot(clock.first))
 
     def _with_exceptions(
-        self, master: Event, values: FieldValues, shift: timedelta
+        self, master: Event, values: FieldValues, move: SeriesMove
     ) -> tuple[Series, str | None]:
         """Return the new series, with each exception carried to its new slot, and the target's new slot."""
         ctx, old, wall_time = self._ctx, self._old, self._scoped.wall_time
         clock = SeriesClock.of_event(master.timing, ctx.zone)
-        slots_change = bool(shift) or master.slot != old.event.slot or master.rule != old.event.rule
+        slots_change = bool(move) or master.slot != old.event.slot or master.rule != old.event.rule
         moved = {
-            slot: clock.slot(wall_time(slot) + shift) for slot in {*old.exception_slots, self._scoped.slot}
+            slot: clock.slot(move.moved(wall_time(slot)))
+            for slot in {*old.exception_slots, self._scoped.slot}
         }
         slots = given_slots(ctx, master, set(moved.values())) if slots_change else {}
 
@@ -190,7 +192,8 @@ class SeriesUpdate:
 
         cancelled = {slot: new_slot(slot) for slot in old.cancelled}
         detached = {slot: new_slot(slot) for slot in by_slot(old.detached)}
-        same_days = bool(master.rule and old.event.rule and same_pattern(master.rule, old.event.rule))
+        rule, old_rule = master.rule, old.event.rule
+        same_days = not self._args.recurrence or bool(rule and old_rule and same_pattern(rule, old_rule))
         # A cancellation past the new end is no loss: that date does not occur either way.
         past_the_end = {
             slot for slot, new in cancelled.items() if new is None and same_days and is_past_the_end(slot)
@@ -217,12 +220,14 @@ class SeriesUpdate:
         if "location" in own:
             own.add("geo")
         timing = occurrence.timing if "timing" in own else plain.timing
-        if (
-            self._target.detached and occurrence.slot == self._scoped.slot
-        ):  # the caller named this one, so the update applies to it too
+        is_target = self._target.detached and occurrence.slot == self._scoped.slot
+        if is_target:  # the caller named this one, so the update applies to it too
             own -= set(values)
-            if self._sets_timing and "timing" in own:
-                timing = self._new_timing(occurrence.timing)
+        # A shift is by an amount, so it also holds for an occurrence that has a time of its own.
+        shift = self._args.shift
+        follows = shift and not (timing.first_day and parse_shift(shift).seconds)
+        if "timing" in own and (follows or (is_target and self._sets_timing)):
+            timing = self._new_timing(occurrence.timing)
         occurrence = self._edited(retimed(ctx, occurrence, timing, ()), {})
         return replace(plain, detached=True, **{name: getattr(occurrence, name) for name in own})
 
@@ -245,20 +250,3 @@ class SeriesUpdate:
             f"The cancelled, moved or added occurrences of {listed} would not survive this edit, so nothing "
             "was written. If the user agrees to lose those exceptions, repeat with discard_exceptions: true.",
         )
-
-
-def _shifted_rule(rule: Recurrence, old: SeriesClock, new: SeriesClock, shift: timedelta) -> Recurrence:
-    """Return the rule with its end moved by `shift`. Raises unless every occurrence then moves by as much."""
-    if not shift and (old.zone, old.form) == (new.zone, new.form):
-        return rule
-    until = normalize_until(rule, old).until
-    shifted = replace(rule, until=until and new.slot(old.wall(until) + shift))
-    pairs = islice(zip_longest(occurrences(rule, old), occurrences(shifted, new)), _CHECKED_OCCURRENCES)
-    fitted, fits = (next(rule_dates(rule, clock.first), None) == clock.first for clock in (old, new))
-    if (fitted and not fits) or any(was is None or was + shift != now for was, now in pairs):
-        raise RccError(
-            "invalid_argument",
-            f"Shifted by that much, the series no longer fits its rule ({format_rule(rule)}). "
-            "Give a recurrence for the new days too, or use the scope this_occurrence.",
-        )
-    return shifted

@@ -2,6 +2,7 @@
 
 from collections.abc import Container
 from datetime import date
+from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -97,11 +98,15 @@ def _new_end(ctx: Context, request: TimingRequest, old: Timing | None, start: Mo
     zone_name = request.end_time_zone or request.time_zone
     zone = given_zone(ctx, zone_name)
     timed = old if old and not old.first_day else None
-    last_day = timed and zone.day(
-        max(timed.start, timed.end - 1)
-    )  # an end at midnight belongs to the day before
-    own_day = last_day if last_day and not request.start else start.day
-    end = read_moment(ctx, request.end, zone_name, argument="end", own_day=own_day, not_before=start.day)
+    # An end at midnight belongs to the day before.
+    last_day = timed and zone.day(max(timed.start, timed.end - 1))
+    read = partial(read_moment, ctx, request.end, zone_name, argument="end", not_before=start.day)
+    end = read(own_day=start.day)
+    if timed and last_day and not request.start:
+        # A time alone stays on the last day, unless it makes an overnight event end before midnight.
+        is_overnight = timed.end - timed.start < 24 * HOUR
+        if not (is_overnight and (end.at or 0) > timed.start):
+            end = read(own_day=last_day)
     if end.at is None and timed and last_day and request.keep_time:
         day = end.day + (zone.day(timed.end) - last_day)
         return Moment(

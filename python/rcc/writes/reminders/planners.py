@@ -18,6 +18,7 @@ from rcc.writes.arguments import (
     UpdateReminderArgs,
 )
 from rcc.writes.change import AnyChange
+from rcc.writes.compare import differences
 from rcc.writes.guards import current_version, require_fresh, require_something_to_change, warn_of_kept_fields
 from rcc.writes.journal import Journal, JournalEntry
 from rcc.writes.no_ops import plan_duplicate, plan_unchanged
@@ -26,7 +27,12 @@ from rcc.writes.plan import Plan, load_plan, load_result
 from rcc.writes.reminders.changes import APP_ONLY_DATA, ReminderChange, is_alike, matching_reminders
 from rcc.writes.reminders.edits import edited_reminder
 from rcc.writes.reminders.flags import flag_change
-from rcc.writes.reminders.schedule import move_occurrence, move_schedule, moved_occurrence_of
+from rcc.writes.reminders.schedule import (
+    as_single_reminder,
+    move_occurrence,
+    move_schedule,
+    moved_occurrence_of,
+)
 
 RETRY_SECONDS = 600  # completing a repeating reminder again within this time is taken for a retry
 
@@ -55,19 +61,22 @@ def plan_update(ctx: Context, args: UpdateReminderArgs) -> Plan:
     require_something_to_change(args, "reminder", "flagged")
     moves = bool(args.due or args.shift) and not args.sets("recurrence")
     moves_occurrence = moves and args.recurrence_scope != "all"
-    reminder = _writable_target(ctx, args, current_occurrence=moves_occurrence)
+    only_this = args.recurrence_scope == "this_occurrence"
+    reminder = _writable_target(ctx, args, current_occurrence=moves_occurrence or only_this)
     require_fresh(ctx, args, reminder)
     warn_of_kept_fields(ctx, args, reminder)
     wanted = edited_reminder(ctx, args, reminder, keep_time=args.keep_time is not False)
     require_notes_read(ctx, reminder, args.notes and wanted.notes)
+    if only_this and (rest := _rest_left_alone(ctx, args, reminder, wanted)):
+        return _plan_single_occurrence(ctx, args, reminder, as_single_reminder(wanted), rest)
     if moves and wanted.rule and reminder.due and wanted.due != reminder.due:
         if moves_occurrence:
             unmoved = edited_reminder(
                 ctx, args.model_copy(update=dict.fromkeys(("due", "shift", "time_zone"))), reminder
             )
-            wanted, *rest = move_occurrence(ctx, reminder, wanted, unmoved)
-            if rest:
-                return _plan_single_occurrence(ctx, args, reminder, wanted, rest[0])
+            wanted, *later = move_occurrence(ctx, reminder, wanted, unmoved)
+            if later:
+                return _plan_single_occurrence(ctx, args, reminder, wanted, later[0])
         else:
             wanted = move_schedule(ctx, reminder, wanted)
     if args.list_:
@@ -89,13 +98,25 @@ def plan_update(ctx: Context, args: UpdateReminderArgs) -> Plan:
     return plan
 
 
+def _rest_left_alone(
+    ctx: Context, args: UpdateReminderArgs, old: Reminder, wanted: Reminder
+) -> Reminder | None:
+    """Return the later occurrences as they are, if there are any and the update changes more than the due."""
+    if old.rule and args.sets("recurrence"):
+        raise RccError("unsupported", "One occurrence has no recurrence of its own. Use the scope all.")
+    changed = set(differences(ctx, old, wanted)) - {"due", "start"}
+    if old.completed or not changed - (set() if args.sets("alarms") else {"alarms"}) - {"rule"}:
+        return None
+    return next_occurrence(old, ctx.zone)
+
+
 def _plan_single_occurrence(
     ctx: Context, args: UpdateReminderArgs, old: Reminder, single: Reminder, rest: Reminder
 ) -> Plan:
     """Plan to make a moved occurrence a reminder of its own, and move the repeating one on to `rest`."""
     if args.sets("list", "flagged"):
         message = (
-            "Moving this occurrence makes it a reminder of its own. Set list or flagged in another call."
+            "Changing this occurrence makes it a reminder of its own. Set list or flagged in another call."
         )
         raise RccError("invalid_argument", message)
     short_id = ctx.ids.short_id(old)
@@ -105,7 +126,7 @@ def _plan_single_occurrence(
     ctx.warn(
         "occurrence_moved",
         "This occurrence is now a reminder of its own, and the repeating one goes on as next. "
-        'recurrence_scope: "all" would move every occurrence.',
+        'recurrence_scope: "all" would change every occurrence.',
     )
     return Plan.of(
         ctx, "update", create, ReminderChange(id=short_id, before=old, after=rest, shown_as_next=True)
@@ -172,12 +193,12 @@ def _writable_target(
     """Return the reminder that the arguments name, if its list is writable.
 
     With `current_occurrence`, a repeating reminder stands for the open occurrence that was moved out of it,
-    unless `if_match` shows that the caller means the repeating one itself.
+    unless the caller means the repeating one itself: it gives `if_match`, or names both in one batch.
     """
 
     def redirect(reminder: Reminder) -> Reminder | None:
         moved = current_occurrence and args.if_match is None and moved_occurrence_of(ctx, reminder)
-        if not moved:
+        if not moved or ctx.ids.short_id(moved) in ctx.ids_in_batch:
             return None
         is_retry = isinstance(args, CompleteReminderArgs) and _recent_completion(ctx, moved)
         return moved if is_retry or not moved.completed else None

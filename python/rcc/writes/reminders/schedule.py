@@ -5,6 +5,7 @@ one, rcc names the old day in the rule. Where no rule can give the later dates, 
 changes, the occurrence becomes a reminder of its own. Both hold when it is completed in another app.
 """
 
+from collections import deque
 from collections.abc import Iterator
 from itertools import dropwhile, islice
 
@@ -15,7 +16,7 @@ from rcc.store.context import Context
 from rcc.store.lookup import fetch_reminder
 from rcc.times.advance import advance_by
 from rcc.times.expansion import occurrences, rule_dates
-from rcc.times.rules import DAY_CODES, format_rule, names_days, with_month_ends
+from rcc.times.rules import DAY_CODES, MAX_COUNT, format_rule, names_days, with_month_ends, without_day
 from rcc.times.slots import SeriesClock
 from rcc.wire.records import Recurrence, Reminder, Weekday
 
@@ -24,20 +25,21 @@ _COMPARED = 60  # occurrences, which for a monthly rule include a leap year
 
 def move_schedule(ctx: Context, old: Reminder, moved: Reminder) -> Reminder:
     """Return `moved` with a rule that repeats from its new due. Raises if the rule names several days."""
-    assert old.due and moved.due and moved.rule
-    rule, first = moved.rule, SeriesClock.of_reminder(moved.due, ctx.zone).first
-    if next(rule_dates(rule, first), None) != first:
-        month_end = rule.by_position == (-1,) and rule.by_month_day[:1] == (28,)
-        one_day = (
-            len(rule.by_day) + len(rule.by_month_day) + len(rule.by_year_day) <= 1 and len(rule.by_month) <= 1
-        )
-        if not month_end and (
-            not one_day or rule.by_position or rule.by_week or any(each.nth for each in rule.by_day)
-        ):
-            message = f"Its rule ({format_rule(rule)}) does not give that day. Give a new recurrence too."
-            raise RccError("invalid_argument", message)
-        rule = replace(rule, by_day=(), by_month_day=(), by_month=(), by_year_day=(), by_position=())
-    return replace(moved, rule=with_month_ends(rule, first))
+    assert old.due and old.rule and moved.due and moved.rule
+    was, now = (SeriesClock.of_reminder(each, ctx.zone) for each in (old.due, moved.due))
+    rule = (
+        moved.rule if next(rule_dates(moved.rule, now.first), None) == now.first else without_day(moved.rule)
+    )
+    if rule is None:
+        message = f"Its rule ({format_rule(moved.rule)}) does not give that day. Give a new recurrence too."
+        raise RccError("invalid_argument", message)
+    rule = with_month_ends(rule, now.first)
+    # Unless the move passes over an occurrence, the last one must not drop off the end.
+    second = next(islice(occurrences(replace(old.rule, until=None), was), 1, None), None)
+    if rule.until and second and now.first < second:
+        last = deque(islice(occurrences(old.rule, was), MAX_COUNT), maxlen=1)[0]
+        rule = replace(rule, until=max(rule.until, now.slot(last + (now.first - was.first))))
+    return replace(moved, rule=rule)
 
 
 def move_occurrence(ctx: Context, old: Reminder, moved: Reminder, unmoved: Reminder) -> list[Reminder]:
@@ -63,8 +65,12 @@ def move_occurrence(ctx: Context, old: Reminder, moved: Reminder, unmoved: Remin
         given = [now.slot(wall) for wall in islice(occurrences(rule, now), 1, _COMPARED + 1)]
         if given == [was.slot(wall) for _, wall in later]:
             return [replace(moved, rule=rule)]
-    single = replace(moved, id="", external_id=None, rule=None, repeats=False, original=None)
-    return [single, advance_by(unmoved, following - was.first, was.zone, ctx.zone, passed)]
+    return [as_single_reminder(moved), advance_by(unmoved, following - was.first, was.zone, ctx.zone, passed)]
+
+
+def as_single_reminder(occurrence: Reminder) -> Reminder:
+    """Return a repeating reminder's current occurrence as a new reminder that does not repeat."""
+    return replace(occurrence, id="", external_id=None, rule=None, repeats=False, original=None)
 
 
 def _rules_keeping_day(rule: Recurrence, was: SeriesClock) -> Iterator[Recurrence]:
