@@ -69,10 +69,11 @@ jobs:
 
   linux:
     name: Stand-in EventKit
-    runs-on: ubuntu-24.04 # its image has Swift and shellcheck
+    runs-on: ubuntu-24.04 # its image has Swift, Chromium and shellcheck
     timeout-minutes: 45
     env:
       RCC_REQUIRE_SWIFT: "1"
+      RCC_REQUIRE_BROWSER: "1"
       RCC_TEST_WHEEL: "1"
     steps:
       - uses: actions/checkout@v5

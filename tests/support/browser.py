@@ -51,8 +51,8 @@ class Host:
         self.run("deliver", arguments or {}, self._call("show_agenda", arguments))
         self.view.locator("h1").wait_for()
 
-    def open_week(self, width=1200):
-        self.resize(width)
+    def open_week(self, width=1200, height=800):
+        self.resize(width, height)
         self.press("Open week")
         self.tab.wait_for_function("JSON.stringify(received).includes('last_viewed_week_of')")
 

@@ -1,6 +1,7 @@
 """The page in Chromium, in a test host, against a real `rcc serve`."""
 
 import json
+import re
 from itertools import combinations
 
 import pytest
@@ -307,3 +308,23 @@ def test_a_day_of_100_events_and_a_week_too_big_for_one_reply(world, host, clien
     assert overlapping(thursday.locator(".box")) == []
     crowd.click()
     expect(events).to_have_count(100)
+
+
+def test_the_saved_page_stands_alone_and_prints(world, browser, monday, odd_titles, tmp_path):
+    saved = tmp_path / "week.html"
+    assert world.run("agenda", "this_week", "--html", saved).returncode == 0
+    with browser.new_context(locale="en-GB", color_scheme="dark", offline=True) as context:
+        page, requests = context.new_page(), []
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(saved.as_uri())
+        expect(page).to_have_title(re.compile(r"Agenda, 1\s–\s7 March 2027"))
+        assert set(odd_titles) < set(page.locator(".days .event .title").all_text_contents())
+        assert (requests, page.locator("nav, [role=checkbox], img").count()) == ([saved.as_uri()], 0)
+        page.get_by_role("button", name="Review").click()
+        expect(page.get_by_role("link", name="Join")).to_have_attribute("href", "https://meet.google.com/abc")
+
+        expect(page.locator(".days")).to_be_hidden()
+        page.emulate_media(media="print")
+        expect(page.locator("html")).to_have_css("background-color", "rgb(255, 255, 255)")
+        shown = [page.locator(each).is_visible() for each in (".grid", ".days", "dialog")]
+        assert shown == [True, True, False]

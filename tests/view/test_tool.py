@@ -111,3 +111,21 @@ def test_a_week_marks_the_day_on_which_the_clocks_change(world, zone, day, chang
     assert {
         each["date"]: tuple(each["clock_change"].values()) for each in days if "clock_change" in each
     } == {day: change}
+
+
+@one_helper
+def test_saving_a_page_replaces_only_an_earlier_one(world, tmp_path):
+    world.store.put(world.event(world.work, "Review", "2027-03-02T10:00"))
+    page, other = tmp_path / "day.html", tmp_path / "index.html"
+    assert world.run("agenda", "--html", page).stdout == f"Saved {page}\n"
+    assert ("Review" in page.read_text(), page.stat().st_mode & 0o777) == (False, 0o600)
+    assert world.run("agenda", "tomorrow", "--html", page).returncode == 0
+    assert world.run("agenda", "--calendar", "Nowhere", "--html", page).returncode == 3
+    assert "Review" in page.read_text()
+
+    other.write_text("<h1>Mine</h1>")
+    refusals = {other: "is not an agenda page", "tomorrow": "end in .html", "no/such.html": "No such file"}
+    for path, cause in refusals.items():
+        result = world.run("agenda", "--html", path, cwd=tmp_path)
+        assert (result.returncode > 0, cause in result.stderr) == (True, True), result.stderr
+    assert other.read_text() == "<h1>Mine</h1>"

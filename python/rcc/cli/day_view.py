@@ -47,7 +47,8 @@ def _closing(data: Row) -> list[Line]:
     if only := data.get("free_counts_only"):
         lines.append([piece(f"Free time counts only {', '.join(only)}.", "dim")])
     for source in data.get("incomplete", ()):
-        also = ", so free time is unknown" if source == "events" else ""
+        where = " on the days that show none" if any(day.get("free") for day in data["days"]) else ""
+        also = f", so free time is unknown{where}" if source == "events" else ""
         lines.append([piece(f"Not all {source} could be read{also}.", "bold yellow")])
     return lines
 

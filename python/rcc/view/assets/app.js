@@ -88,10 +88,11 @@ class Page {
       this.week = null;
       dialog.close();
     }
-    this.draw();
-    if (this.fullscreen && this.reply && this.canCall && !this.week && (!wasFullscreen || !this.#latestRead)) {
+    // A host can also start the page in fullscreen, before there is a reply.
+    if (this.fullscreen && this.reply && this.canCall && (!wasFullscreen || !this.#latestRead)) {
       this.showWeek(this.chosenDay.date);
     }
+    this.draw();
   }
 
   choose(day) {
@@ -255,7 +256,7 @@ class Page {
   #content() {
     const { reply } = this;
     const action = (label, act) => button(".action", label, act, {}, label);
-    if (!reply && !this.failure) {
+    if (reply ? this.fullscreen && !this.week && main.hasAttribute("aria-busy") : !this.failure) {
       return element(".skeleton", { role: "img", "aria-label": "Loading the agenda" }, [0, 1, 2, 3].map(() => element("i")));
     }
     if (!reply) {

@@ -34,7 +34,7 @@ function hoursBar(day, reply, hours) {
     ".bar",
     { "aria-hidden": "true" },
     element(".track", {}, dayMarks(day, reply, hours), boxes, clashes.map((clash) => element(".clash", placed(spanOf(clash), hours)))),
-    element(".scale", {}, hourLabels(hours, hours.last - hours.first > 15 ? 4 : hours.last - hours.first > 12 ? 3 : 2)),
+    element(".scale", {}, hourLabels(hours, Math.ceil((hours.last - hours.first) / 6))),
   );
 }
 

@@ -79,20 +79,21 @@ function summaryText(days, reply, overdue = 0) {
   const reminders = all("reminders").length + leftOut("reminders");
   const clashes = (reply.data.conflicts ?? []).filter(({ date }) => days.some((day) => day.date === date)).length;
   const free = all("free").reduce((sum, gap) => sum + gap.minutes, 0);
-  return [
+  const counts = [
     events && counted(events, "event"),
     clashes && counted(clashes, "clash", "clashes"),
     reminders && counted(reminders, "reminder"),
     overdue && `${overdue} overdue`,
     free && `${lengthText(free)} free`,
-  ].filter(Boolean).join(" · ");
+  ];
+  return counts.filter(Boolean).map((count) => count.replaceAll(" ", "\u00a0")).join(" · ");
 }
 
 /** Returns what the reader must know of a reply's limits. */
 function noteTexts({ data, range, rest, warnings }) {
   const partial = [range.from, range.to].some((time) => time.slice(11, 16) !== "00:00");
   const notes = [
-    ...(data.incomplete ?? []).map((source) => `Not all ${source} could be read.`),
+    ...(data.incomplete ?? []).map((source) => `Not all ${source} could be read, so a day may hold more.`),
     ...warnings.filter(({ code }) => code !== "truncated").map(({ message }) => message),
     partial && `Only from ${timeText(range.from.slice(0, 16))} to ${timeText(range.to.slice(0, 16))}.`,
     rest && `The days from ${shortDate(rest.from)} did not fit.`,

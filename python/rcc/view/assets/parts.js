@@ -55,8 +55,8 @@ function joinLink(page, event) {
   return page.canOpenLinks && button(".action.join", key, () => page.openLink(url.href), about, "Join");
 }
 
-/** Draws a reminder. One with no `day` is overdue, and says so unless it is under that heading. */
-function reminderRow(page, reminder, day, underOverdue = false) {
+/** Draws a reminder; one with no `day` is overdue. `brief` is for the week, where room is short. */
+function reminderRow(page, reminder, day, brief = false) {
   const tick = page.tickOf(reminder, day);
   const late = !tick.done && (!day || reminder.overdue);
   const due = reminder.due && (reminder.due.includes(":") ? timeText(reminder.due) : shortDate(reminder.due));
@@ -73,20 +73,20 @@ function reminderRow(page, reminder, day, underOverdue = false) {
       {},
       element(
         ".title",
-        { title: titleOf(reminder) },
+        { title: `${titleOf(reminder)} (${reminder.list})` },
         marks && element("span.priority", { role: "img", "aria-label": `${reminder.priority} priority` }, marks),
         isolated(titleOf(reminder)),
       ),
-      detailsLine(late && !underOverdue && element("span.alert", {}, "Overdue"), due, reminder.list),
+      detailsLine(late && (day || !brief) && element("span.alert", {}, "Overdue"), due, !brief && reminder.list),
     ),
   );
 }
 
-function overdueRows(page, { data: { overdue } }, underOverdue) {
+function overdueRows(page, { data: { overdue } }, brief) {
   if (!overdue?.count) return [];
   const more = overdue.count - overdue.items.length;
   return [
-    ...overdue.items.map((reminder) => reminderRow(page, reminder, null, underOverdue)),
+    ...overdue.items.map((reminder) => reminderRow(page, reminder, null, brief)),
     ...(more ? [element("li.more", {}, `${more} more overdue`)] : []),
   ];
 }
@@ -164,9 +164,10 @@ function dayMarks(day, reply, hours) {
   ];
 }
 
+/** Labels every `step`th hour, except one too near the end to have room. */
 function hourLabels(hours, step) {
   const all = Array.from({ length: hours.last - hours.first }, (_, index) => hours.first + index);
   return all
-    .filter((hour) => hour % step === 0)
+    .filter((hour) => hour % step === 0 && hours.last - hour >= step * 0.75)
     .map((hour) => element("span.hour", placed({ start: hour * 60 }, hours), hourText(hour)));
 }

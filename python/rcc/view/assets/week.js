@@ -59,7 +59,7 @@ function gridBoxes(page, group, day, hours, openDay) {
 function topCell(page, day) {
   const rows = [
     ...allDayEvents(day).map((event) => element("li", {}, eventButton(page, ".chip", event, day, {}, isolated(titleOf(event))))),
-    ...(day.reminders ?? []).map((reminder) => reminderRow(page, reminder, day)),
+    ...(day.reminders ?? []).map((reminder) => reminderRow(page, reminder, day, true)),
   ];
   const key = `top ${day.date}`;
   const [long, open] = [rows.length > TOP_ROWS, page.expanded.has(key)];
