@@ -1,5 +1,7 @@
 """Answers the calls that read one item."""
 
+from functools import lru_cache
+
 from msgspec.structs import replace
 
 from rcc.folder import disk
@@ -12,8 +14,9 @@ from rcc.ics.document import Document, IcsItem
 from rcc.ics.failures import Refusal
 from rcc.ics.originals import components_at, content_digest
 from rcc.ics.series import IcsSeries
+from rcc.times.zones import Zone
 from rcc.wire.calls import FindByExternalId, FindExceptions, GetEvent, GetReminder, ItemRef, SeriesExceptions
-from rcc.wire.records import ALL_PARTS, Event, Reminder
+from rcc.wire.records import ALL_PARTS, Event, Kind, Reminder
 
 
 def changed_meanwhile() -> Refusal:
@@ -49,13 +52,22 @@ def whole_fingerprint(item: IcsItem, slot: str | None) -> str:
     return content_digest(components_at(item, slot))
 
 
+@lru_cache(maxsize=1)
+def _items_to_read(data: bytes, local: Zone) -> dict[tuple[Kind, str], IcsItem]:
+    """Return a file's items, which must not be edited. An export asks for each of them in turn."""
+    return {(item.kind, item.uid): item for item in Document.parse(data, local).items()}
+
+
 def _read(
     store: Vdir, collection: Collection, entry: IndexEntry, record: R, call: GetEvent | GetReminder
 ) -> R:
     full = full_record(store, collection, entry, record)
     if not call.with_original:
         return full
-    item, data = parse_item(store, collection, entry)
+    data = disk.read_file(collection.path(entry))
+    item = _items_to_read(data, store.local).get((entry.kind, entry.uid))
+    if item is None:
+        raise changed_meanwhile()
     slot = call.slot if isinstance(call, GetEvent) else None
     return replace(
         full,

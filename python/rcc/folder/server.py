@@ -13,7 +13,7 @@ from rcc import __version__, atomic
 from rcc.folder import calendars, disk, event_writes, lookups, reminder_writes, scans
 from rcc.folder.store import Vdir
 from rcc.ics.failures import Refusal, Unreadable
-from rcc.ics.recurrence import SlowRules
+from rcc.ics.recurrence import slow_rules
 from rcc.wire import calls
 from rcc.wire.frames import MAX_FRAME, Failure, Request, Response
 
@@ -103,7 +103,7 @@ def _failure(error: Exception) -> Failure:
 
 def respond(store: Vdir, frame: bytes) -> Response:
     response = Response(id=0, changes=0)
-    SlowRules.begin_request()
+    slow_rules.begin_request()
     try:
         request = msgspec.json.decode(frame, type=Request)
         response.id = request.id

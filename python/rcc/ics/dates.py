@@ -18,7 +18,7 @@ from rcc.wire.records import Due, Timing
 
 Form = Literal["day", "floating", "zoned"]
 
-_MEANT_ZONE = "X-RCC-ZONE"
+MEANT_ZONE = "X-RCC-ZONE"
 _DATE_VALUE = re.compile(r"(\d{8}|\d{4}-\d\d-\d\d)(T(?:\d{6}|\d{4}|\d\d:\d\d:\d\d))?(Z?)", re.ASCII)
 _DURATION = re.compile(r"([+-]?)P(?=.*\d)(?:(\d+)W)?(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)S)?)?")
 _REST_OF_TZID = re.compile(r"(.+):(\d{8}T\d{6})")
@@ -96,6 +96,10 @@ class DateValue(NamedTuple):
             return DateValue(UTC.wall(instant), UTC, "zoned", meant_zone=self.zone.name)
         return value
 
+    def at_slot(self, slot: str) -> "DateValue":
+        """Return a slot of a series that starts here, in the same zone and form."""
+        return self.at_instant(self.clock.instant(slot)) if self.tzid else self.at(self.clock.wall(slot))
+
     def zone_name(self, instant: int) -> str | None:
         return (self.meant_zone or name_at(self.zone, instant)) if self.form == "zoned" else None
 
@@ -127,12 +131,12 @@ class DateValue(NamedTuple):
         if self.tzid:
             tzid = f'"{self.tzid}"' if re.search("[:;,]", self.tzid) else self.tzid
             return Property(name, f";TZID={tzid}", compact(self.wall))
-        parameters = f";{_MEANT_ZONE}={self.meant_zone}" if self.meant_zone else ""
+        parameters = f";{MEANT_ZONE}={self.meant_zone}" if self.meant_zone else ""
         return Property(name, parameters, compact(self.wall) + "Z" * (self.form == "zoned"))
 
     def floating_line(self, name: str) -> Property:
         """Return this zoned value as a time that floats for other programs, and keeps its zone for rcc."""
-        return Property(name, f";{_MEANT_ZONE}={self.zone.name}", compact(self.wall))
+        return Property(name, f";{MEANT_ZONE}={self.zone.name}", compact(self.wall))
 
     def slot_of(self, other: "DateValue") -> str:
         """Return the slot that `other` names in a series that starts here.
@@ -175,7 +179,8 @@ class DateCodec:
         }
         self.guessed: set[str] = set()  # the TZIDs met so far that are neither known nor defined
         self._zones: dict[str, Zone] = {}
-        self._file_zone = calendars[0].value("X-WR-TIMEZONE")
+        named = calendars[0].value("X-WR-TIMEZONE")
+        self.file_zone = named if named and iana_zone(named) else ""  # the zone of times that name none
 
     def zone(self, tzid: str) -> Zone:
         if tzid not in self._zones:
@@ -198,9 +203,9 @@ class DateCodec:
         if not match[2] or (line.parameter("VALUE").upper() == "DATE" and wall.time() == time()):
             return DateValue(wall, self.local, "day")
         if match[3]:
-            meant = iana_zone(line.parameter(_MEANT_ZONE)) if _MEANT_ZONE in line.parameters else None
+            meant = iana_zone(line.parameter(MEANT_ZONE)) if MEANT_ZONE in line.parameters else None
             return DateValue(wall, UTC, "zoned", meant_zone=meant.name if meant else "")
-        tzid = tzid or line.parameter(_MEANT_ZONE) or (self._file_zone if iana_zone(self._file_zone) else "")
+        tzid = tzid or line.parameter(MEANT_ZONE) or self.file_zone
         return (
             DateValue(wall, self.zone(tzid), "zoned", tzid)
             if tzid

@@ -1,13 +1,14 @@
 """Groups a file's components into items."""
 
 from collections.abc import Iterable, Iterator
+from copy import copy
 from dataclasses import dataclass
 from hashlib import sha256
 from time import time
 
 from rcc.ics.dates import DateCodec, utc_text, zone_and_text
 from rcc.ics.failures import Unreadable
-from rcc.ics.recurrence import SlowRules
+from rcc.ics.recurrence import slow_rules
 from rcc.ics.syntax import CRLF, Component, line_ending, parse, render
 from rcc.ics.text import read_text, write_text
 from rcc.ics.vtimezone import define_zone
@@ -17,7 +18,7 @@ from rcc.wire.records import Kind
 COMPONENT_NAMES: dict[Kind, str] = {"event": "VEVENT", "reminder": "VTODO"}
 
 _KINDS = {name: kind for kind, name in COMPONENT_NAMES.items()}
-_ZONED_PROPERTIES = ("DTSTART", "DTEND", "DUE", "RECURRENCE-ID", "EXDATE", "RDATE")
+ZONED_PROPERTIES = ("DTSTART", "DTEND", "DUE", "RECURRENCE-ID", "EXDATE", "RDATE")
 
 
 def latest_revision(components: Iterable[Component]) -> Component | None:
@@ -31,7 +32,7 @@ def _with_nested(calendars: Iterable[Component]) -> Iterator[Component]:
         yield from _with_nested(child for child in calendar.children if child.name == "VCALENDAR")
 
 
-def _derived_uid(text: bytes) -> str:
+def derived_uid(text: bytes) -> str:
     return sha256(text).hexdigest()[:32]
 
 
@@ -59,7 +60,7 @@ class IcsItem:
         return [each for each in self.components if each.value("RECURRENCE-ID")]
 
     def tzids(self) -> Iterator[str]:
-        lines = (line for each in self.components for name in _ZONED_PROPERTIES for line in each.all(name))
+        lines = (line for each in self.components for name in ZONED_PROPERTIES for line in each.all(name))
         return (zone_and_text(line, line.value)[0] for line in lines)
 
     def split_reused_uid(self) -> list["IcsItem"]:
@@ -76,7 +77,7 @@ class IcsItem:
         for each in masters:
             if each.number("SEQUENCE") == latest:
                 identity = "\n".join(map(each.value, ("UID", "DTSTART", "DUE", "SUMMARY")))
-                groups.setdefault(_derived_uid(identity.encode()), []).append(each)
+                groups.setdefault(derived_uid(identity.encode()), []).append(each)
         # The last keeps the UID and the overrides, unless only an earlier one repeats.
         del groups[max(reversed(groups), key=lambda uid: bool(groups[uid][-1].get("RRULE")))]
         moved = {each: uid for uid, group in groups.items() for each in group}
@@ -110,7 +111,9 @@ class IcsItem:
 
     def extract(self) -> "IcsItem":
         """Return a copy of the item in a document of its own."""
-        parent = next(each for each in self.document.calendars if self.components[0] in each.children).copy()
+        parent = next(each for each in self.document.calendars if self.components[0] in each.children)
+        parent = copy(parent)  # without its children, which may be thousands
+        parent.properties = {name: list(lines) for name, lines in parent.properties.items()}
         components = [each.copy() for each in self.components]
         parent.children = [*self.codec.definitions.values(), *components]
         return IcsItem(
@@ -135,7 +138,7 @@ class Document:
         self._outermost, self.ending = calendars, ending
         self.calendars = list(_with_nested(calendars))
         self.codec = DateCodec(self.calendars, local)
-        SlowRules.begin_file()
+        slow_rules.begin_file()
 
     @classmethod
     def parse(cls, data: bytes, local: Zone) -> "Document":
@@ -145,10 +148,13 @@ class Document:
         return cls(calendars, local, line_ending(data))
 
     @classmethod
+    def empty(cls, local: Zone) -> "Document":
+        return cls([Component("VCALENDAR", VERSION="2.0", PRODID="-//reminder-calendar-control//EN")], local)
+
+    @classmethod
     def new_item(cls, kind: Kind, uid: str, local: Zone) -> IcsItem:
         """Return an empty item in a document of its own."""
-        calendar = Component("VCALENDAR", VERSION="2.0", PRODID="-//reminder-calendar-control//EN")
-        item = IcsItem(cls([calendar], local), kind, uid, [])
+        item = IcsItem(cls.empty(local), kind, uid, [])
         item.add(Component(COMPONENT_NAMES[kind]))
         item.reset_identity(uid)
         return item
@@ -174,7 +180,7 @@ class Document:
                 uid = (read_text(component, "UID") or "").strip()
                 if not uid:
                     text = render([component])
-                    uid = last_uids[text] = _derived_uid(
+                    uid = last_uids[text] = derived_uid(
                         last_uids[text].encode() if text in last_uids else text
                     )
                 items.setdefault((kind, uid), IcsItem(self, kind, uid, [])).components.append(component)
@@ -189,7 +195,7 @@ class Document:
         """Give each TZID in use a VTIMEZONE that covers its earliest date, as RFC 5545 requires."""
         first_years: dict[str, int] = {}
         for component in calendar.children:
-            for line in (line for name in _ZONED_PROPERTIES for line in component.all(name)):
+            for line in (line for name in ZONED_PROPERTIES for line in component.all(name)):
                 if (tzid := line.parameter("TZID")) and line.value[:4].isdecimal():
                     first_years[tzid] = min(first_years.get(tzid, 9999), int(line.value[:4]))
         for tzid, year in first_years.items():

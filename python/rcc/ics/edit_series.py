@@ -55,7 +55,7 @@ def _slot_value(series: IcsSeries, start: DateValue, slot: str) -> DateValue:
     """Return a slot as a value in the zone and form of the series' start."""
     if wall := series.generated_wall(slot):
         return start.at(wall)
-    return start.at_instant(series.clock.instant(slot)) if start.tzid else start.at(series.clock.wall(slot))
+    return start.at_slot(slot)
 
 
 def _as_stored(item: IcsItem, value: DateValue) -> DateValue:

@@ -3,6 +3,7 @@
 import re
 from datetime import time, timedelta
 from typing import Literal
+from urllib.parse import quote
 
 from msgspec import UNSET
 from msgspec.structs import replace
@@ -13,7 +14,7 @@ from rcc.ics.failures import Refusal, Unreadable
 from rcc.ics.fields import read_common, write_common
 from rcc.ics.places import read_geo, write_geo
 from rcc.ics.syntax import Component, Property
-from rcc.ics.text import read_text, read_text_parameter
+from rcc.ics.text import read_text, read_text_parameter, text_parameter
 from rcc.times.zones import DAY, DAY_SECONDS
 from rcc.wire.calls import EventFields
 from rcc.wire.records import Answer, Availability, Due, Event, Person, Timing
@@ -154,6 +155,25 @@ def write_event(component: Component, fields: EventFields, codec: DateCodec) -> 
     if fields.alarms is not UNSET:
         timing = read_timing(component, codec)
         write_alarms(component, fields.alarms, codec, Anchors(end=timing.end - timing.start))
+
+
+def write_guests_and_status(component: Component, event: Event) -> None:
+    """Write the parts of a record that no save can set."""
+    for name, status in _STATUSES.items():
+        if status == event.status:
+            component.set("STATUS", name)
+    if event.organizer:
+        component.put(_person_line("ORGANIZER", event.organizer, ""))
+    answers = {answer: f";PARTSTAT={name}" for name, answer in _ANSWERS.items()}
+    for each in event.attendees:
+        role = ";ROLE=OPT-PARTICIPANT" * each.optional + ";CUTYPE=RESOURCE" * each.is_resource
+        component.add(_person_line("ATTENDEE", each, answers.get(each.status, "") + role))
+
+
+def _person_line(name: str, person: Person, parameters: str) -> Property:
+    named = text_parameter("CN", person.name) if person.name else ""
+    address = f"mailto:{quote(person.email, safe='@+')}" if person.email else "invalid:nomail"
+    return Property(name, named + parameters, address)
 
 
 def _write_timing(component: Component, timing: Timing, codec: DateCodec) -> None:

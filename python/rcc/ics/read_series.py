@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from rcc.ics.dates import DateValue
 from rcc.ics.document import IcsItem, latest_revision
 from rcc.ics.events import read_event, read_period
-from rcc.ics.failures import Unreadable
+from rcc.ics.failures import Unsupported
 from rcc.ics.fields import expansion_of, read_rules
 from rcc.ics.recurrence import Expansion, RuleTooSlow
 from rcc.ics.series import IcsSeries, Segment
@@ -39,7 +39,7 @@ def read_series(item: IcsItem, warnings: list[str] | None = None) -> IcsSeries:
     series = IcsSeries(start.wall, start.form, start.zone.name, observances)
     if master and length:
         if master.value("EXRULE"):
-            raise Unreadable("it has an EXRULE, which rcc cannot work out")
+            raise Unsupported("it has an EXRULE, which rcc cannot work out")
         rules = read_rules(master, start, item.codec)
         event = read_event(master, item.codec, start.timing(length))
         series.segments.append(Segment("", replace(event, rule=rules[0]) if rules else event, length))
@@ -63,6 +63,6 @@ def _read_override(series: IcsSeries, slot: str, override: Component, item: IcsI
     series.detached[slot] = event
     if series.segments and override.all("RECURRENCE-ID")[0].parameter("RANGE").upper() == "THISANDFUTURE":
         if (start.form == "day") != (series.form == "day"):
-            raise Unreadable("it changes between all-day and timed partway through the series")
+            raise Unsupported("it changes between all-day and timed partway through the series")
         shift = series.clock.zone.wall(start.instant) - series.clock.wall(slot)
         series.segments.append(Segment(slot, event, length, int(shift.total_seconds())))

@@ -1,21 +1,23 @@
 """Reads a stored repeat rule, and expands it from any date on within a budget of processor time.
 
-A file can hold any rule, so one that never occurs must not hang the reader. The budget uses a signal, so
-expansion works only on the main thread.
+A file can hold any rule, so one that never occurs must not hang the reader.
 """
 
 import re
 import signal
+import sys
+import threading
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from itertools import count, dropwhile, islice, takewhile
-from time import process_time
+from time import thread_time
+from typing import NoReturn
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from rcc.errors import quoted
-from rcc.ics.failures import Unreadable
+from rcc.ics.failures import Unreadable, Unsupported
 from rcc.times.expansion import rule_dates
 from rcc.times.parse import YEARS
 from rcc.times.rules import DAY_CODES, InvalidRule, parse_rule
@@ -37,30 +39,30 @@ _COUNT = re.compile(r"COUNT=(-?\d{1,18})")
 _IGNORED_PART = re.compile(r"X-.*|RSCALE=GREGORIAN|SKIP=OMIT")
 
 
-class RuleTooSlow(Unreadable):
+class RuleTooSlow(Unsupported):
     def __init__(self) -> None:
         super().__init__("its repeat rule never occurs, or takes too long to work out")
 
 
-class SlowRules:
+class SlowRules(threading.local):
     """Counts the processor seconds that slow rules take in one request, so that many cannot stall it."""
 
     spent = 0.0
     spent_before_file = 0.0
 
-    @classmethod
-    def begin_request(cls) -> None:
-        cls.spent = cls.spent_before_file = 0.0
+    def begin_request(self) -> None:
+        self.spent = self.spent_before_file = 0.0
 
-    @classmethod
-    def begin_file(cls) -> None:
-        cls.spent_before_file = cls.spent
+    def begin_file(self) -> None:
+        self.spent_before_file = self.spent
 
-    @classmethod
-    def allowance(cls, rule: Recurrence) -> float:
-        if cls.spent <= _REQUEST_ALLOWANCE:
+    def allowance(self, rule: Recurrence) -> float:
+        if self.spent <= _REQUEST_ALLOWANCE:
             return _ALLOWANCE
         return _SHORT_SUBDAILY_ALLOWANCE if is_subdaily(rule) else _SHORT_ALLOWANCE
+
+
+slow_rules = SlowRules()
 
 
 def read_rule(text: str) -> Recurrence:
@@ -73,7 +75,7 @@ def read_rule(text: str) -> Recurrence:
     except InvalidRule as error:
         raise Unreadable(f"its repeat rule {quoted(text)} is not valid: {error.reason}") from None
     if "RSCALE" in rule.other or "SKIP" in rule.other:
-        raise Unreadable(f"its repeat rule {quoted(text)} uses RSCALE or SKIP, which rcc cannot work out")
+        raise Unsupported(f"its repeat rule {quoted(text)} uses RSCALE or SKIP, which rcc cannot work out")
     return replace(rule, count=counts[0]) if counts and counts[0] > 0 else rule
 
 
@@ -97,11 +99,11 @@ class Expansion(Struct, frozen=True):
         """
         expansion = cls(rule, first, min(until or END_OF_TIME, END_OF_TIME))
         most = _MAX_COUNTED
-        if SlowRules.spent > _REQUEST_ALLOWANCE and is_subdaily(rule):
+        if slow_rules.spent > _REQUEST_ALLOWANCE and is_subdaily(rule):
             most = _QUICKLY_COUNTED
-        if SlowRules.spent - SlowRules.spent_before_file > _FILE_ALLOWANCE:
+        if slow_rules.spent - slow_rules.spent_before_file > _FILE_ALLOWANCE:
             most = _QUICKLY_COUNTED if _by_arithmetic(rule, first) else -1
-        began, spent = process_time(), SlowRules.spent
+        began, spent = thread_time(), slow_rules.spent
         try:
             if (rule.count or 0) > most or next(cls(rule, first).after_first(), None) is None:
                 raise RuleTooSlow
@@ -109,8 +111,8 @@ class Expansion(Struct, frozen=True):
                 return cls(rule, first, max(islice(expansion.after_first(), rule.count - 1), default=first))
             return expansion
         finally:
-            if (taken := process_time() - began) > _SLOW:
-                SlowRules.spent = spent + taken
+            if (taken := thread_time() - began) > _SLOW:
+                slow_rules.spent = spent + taken
 
     def after_first(self) -> Iterator[datetime]:
         return self.walls(self.first + timedelta(seconds=1))
@@ -165,35 +167,50 @@ def _by_arithmetic(rule: Recurrence, first: datetime) -> Iterator[datetime] | No
     return (first + period * n + timedelta(day) for n in count() for day in days)
 
 
-def _interrupt(*_: object) -> None:
+def _interrupt(*_: object) -> NoReturn:
     raise RuleTooSlow
 
 
-def _within_allowance(rule: Recurrence, first: datetime, since: datetime) -> Iterator[datetime]:
-    """Expand a rule with dateutil, raising RuleTooSlow once its processor time is used up.
+def _next_within(walls: Iterator[datetime], seconds: float) -> datetime | None:
+    """Return the next wall time, or raise RuleTooSlow if finding it takes this much processor time.
 
-    dateutil searches up to the year 9999 for the next time, and only a signal can stop it.
+    dateutil searches up to the year 9999, and has to be interrupted. A timer does that at no cost, but its
+    signal reaches only the main thread. Any other checks the clock at each function call instead.
     """
-    if signal.getsignal(signal.SIGVTALRM) is not _interrupt:
-        signal.signal(signal.SIGVTALRM, _interrupt)
+    if threading.current_thread() is threading.main_thread():
+        if signal.getsignal(signal.SIGVTALRM) is not _interrupt:
+            signal.signal(signal.SIGVTALRM, _interrupt)
+        signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+        try:
+            return next(walls, None)
+        finally:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+    limit, tracer = thread_time() + seconds, sys.gettrace()
+    sys.settrace(lambda *_: _interrupt() if thread_time() > limit else None)
+    try:
+        return next(walls, None)
+    finally:
+        sys.settrace(tracer)
+
+
+def _within_allowance(rule: Recurrence, first: datetime, since: datetime) -> Iterator[datetime]:
+    """Expand a rule with dateutil, raising RuleTooSlow once its processor time is used up."""
     try:
         walls = dropwhile(since.__gt__, rule_dates(rule, first))
     except ValueError:  # dateutil's answer to parts that contradict each other, here and below
         raise RuleTooSlow from None
-    allowance, slow = SlowRules.allowance(rule), _ALLOWANCE_PER_TIME if is_subdaily(rule) else _SLOW
+    allowance, slow = slow_rules.allowance(rule), _ALLOWANCE_PER_TIME if is_subdaily(rule) else _SLOW
     while allowance > 0:
-        began = process_time()
-        signal.setitimer(signal.ITIMER_VIRTUAL, allowance)
+        began = thread_time()
         try:
-            wall = next(walls, None)
+            wall = _next_within(walls, allowance)
         except ValueError:
             raise RuleTooSlow from None
         finally:
-            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-            if (taken := process_time() - began) > slow:
-                SlowRules.spent += taken
+            if (taken := thread_time() - began) > slow:
+                slow_rules.spent += taken
         if wall is None:
             return
-        allowance = min(allowance + _ALLOWANCE_PER_TIME - taken, SlowRules.allowance(rule))
+        allowance = min(allowance + _ALLOWANCE_PER_TIME - taken, slow_rules.allowance(rule))
         yield wall
     raise RuleTooSlow

@@ -5,12 +5,14 @@ would write every value anew, and turns the `\\N` of `C:\\New` into a line break
 """
 
 import re
+from array import array
+from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from sys import intern
 from typing import NamedTuple
 
 from rcc.errors import quoted
-from rcc.ics.failures import TooLarge, Unreadable
+from rcc.ics.failures import Malformed, TooLarge, Unreadable
 
 CRLF = b"\r\n"
 
@@ -20,6 +22,7 @@ _LINE_BYTES = 75
 
 _BREAKS = re.compile(rb"[\r\n]{2,}|\r")
 _LINE_ENDING = re.compile(rb"\r*+\n|\r")
+_PHYSICAL_LINE = re.compile(rb"([^\r\n]*+)(?:\r*+\n|\r|$)")
 _LINE = re.compile(r'([\w.-]++)[ \t]*+((?:;(?:[^":]++|"[^"]*+")*+)?):(.*)', re.ASCII)
 _PARAMETER = re.compile(r';\s*+([\w-]++)\s*+=((?:[^";]++|"[^"]*+")*+)')
 
@@ -52,12 +55,13 @@ class Property(NamedTuple):
 class Component:
     """A BEGIN to END block, with its properties and the components inside it."""
 
-    __slots__ = ("children", "name", "properties")
+    __slots__ = ("children", "name", "position", "properties")
 
     def __init__(self, name: str, **values: str) -> None:
         self.name = name
         self.properties = {key: [Property(key, "", value)] for key, value in values.items()}
         self.children: list[Component] = []
+        self.position = 0  # if it was parsed: how many content lines come before its BEGIN
 
     def all(self, name: str) -> Sequence[Property]:
         return self.properties.get(name, ())
@@ -113,16 +117,17 @@ def parse(data: bytes) -> list[Component]:
     """Return the file's VCALENDARs, or raise Unreadable."""
     top = Component("")
     stack, components, dates = [top], 0, 0
-    for line in content_lines(data):
+    for position, line in enumerate(content_lines(data)):
         current = stack[-1]
         if current is top and (line.name, line.value.strip().upper()) != ("BEGIN", "VCALENDAR"):
-            raise Unreadable(f"it has {quoted(line.text, 20)} where BEGIN:VCALENDAR belongs")
+            raise Malformed(f"it has {quoted(line.text, 20)} where BEGIN:VCALENDAR belongs", position)
         if line.name == "BEGIN":
             if len(stack) > _MAX_DEPTH:
-                raise Unreadable(f"its components nest more than {_MAX_DEPTH} deep")
+                raise Malformed(f"its components nest more than {_MAX_DEPTH} deep", position)
             if (components := components + 1) > _MAX_COMPONENTS:
                 raise TooLarge(_MAX_COMPONENTS, "components")
             stack.append(Component(line.value.strip().upper()))
+            stack[-1].position = position
             current.children.append(stack[-1])
         elif line.name != "END":
             if (
@@ -134,9 +139,10 @@ def parse(data: bytes) -> list[Component]:
         elif line.value.strip().upper() == current.name:
             stack.pop()
         else:
-            raise Unreadable(f"it has {quoted(line.text, 30)} where {quoted('END:' + current.name)} belongs")
+            expected = quoted(f"END:{current.name}")
+            raise Malformed(f"it has {quoted(line.text, 30)} where {expected} belongs", position)
     if len(stack) > 1:
-        raise Unreadable(f"it is cut short, with no {quoted('END:' + stack[-1].name)}")
+        raise Malformed(f"it is cut short, with no {quoted('END:' + stack[-1].name)}", stack[-1].position)
     if not top.children:
         raise Unreadable("it is empty")
     return top.children
@@ -162,6 +168,15 @@ def content_lines(data: bytes, errors: str = "strict") -> Iterator[Property]:
             if match
             else Property("", "", found[0])
         )
+
+
+def line_numbers(data: bytes) -> Sequence[int]:
+    """Return, for each content line, the number that an editor shows beside its start."""
+    numbers = array("I")
+    for number, line in enumerate(_PHYSICAL_LINE.finditer(data.removeprefix(BOM_UTF8)), 1):
+        if line[1].strip() and not (numbers and line[1][:1] in b" \t"):
+            numbers.append(number)
+    return numbers
 
 
 def line_ending(data: bytes) -> bytes:

@@ -104,7 +104,8 @@ def _windows_zones() -> dict[str, str]:
 
 
 @lru_cache(maxsize=256)
-def _well_known(tzid: str) -> Zone | None:
+def well_known_zone(tzid: str) -> Zone | None:
+    """Return the zone of an IANA or Windows name, which counts for more than any VTIMEZONE."""
     steps = tzid.split("/")
     for length in (3, 2):  # some programs put a path of their own before the name
         if len(steps) >= length and (zone := iana_zone("/".join(steps[-length:]))):
@@ -118,7 +119,7 @@ def _well_known(tzid: str) -> Zone | None:
 def resolve_zone(tzid: str, definition: Component | None, local: Zone) -> Zone | None:
     """Return the zone that a TZID means, or None if nothing says."""
     # A bare `EST` is an IANA name too, but its definition says better what the writer meant.
-    zone = _well_known(tzid) or (_defined(definition, local) if definition else None)
+    zone = well_known_zone(tzid) or (_defined(definition, local) if definition else None)
     return zone or iana_zone(tzid) or _described(tzid[:200])
 
 
