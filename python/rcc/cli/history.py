@@ -8,6 +8,7 @@ from rcc.cli.item_views import show_undo
 from rcc.cli.options import Wording
 from rcc.cli.paging import every_page
 from rcc.cli.phrases import Colors, aside, day_and_time, items_written, operation_facts
+from rcc.cli.progress import run_with_progress
 from rcc.cli.terminal import Line, columns, piece, print_lines
 from rcc.cli.tool_commands import PANEL, add_command
 from rcc.store.context import Runtime
@@ -22,6 +23,7 @@ _VERBS = {
     "delete": "deleted",
     "complete": "marked",  # as done, or as open again
     "undo": "undid",
+    "import": "imported",
 }
 
 
@@ -58,6 +60,7 @@ add_command(
     ["undo", "undo --dry-run"],
     show_undo,
     positional=["operation_id"],
+    call=lambda runtime, arguments: run_with_progress(runtime, undo.name, arguments, "Undoing"),
     panel=PANEL,
 )
 add_command(

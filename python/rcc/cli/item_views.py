@@ -64,6 +64,8 @@ def show_undo(envelope: Row, colors: Colors) -> None:
     for heading, gone in zip(headings, (True, False), strict=True):
         if items := [each for each in done if bool(each.keys() & {"deleted", "would_delete"}) == gone]:
             lines += [[piece(heading, "dim")], *item_lines(items, envelope["as_of"], colors)]
+    if (more := envelope["data"].get("done", 0) - len(done)) > 0:
+        lines.append([piece(f"and {more:,} more", "dim")])
     if done or len(envelope["data"]["items"]) > 1:  # a lone failure is the command's error
         failures = (each["error"] for each in envelope["data"]["items"] if "error" in each)
         lines += [[piece("Not undone: ", "red"), piece(each["message"])] for each in failures]

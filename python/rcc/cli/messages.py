@@ -55,6 +55,7 @@ _PHRASES = {
     r"\bid or locator\b": "id",
     r"\b(the|its) locator\b": r"\1 id",
     r"Pass an operation_id from": "Give an id from",
+    r"To go on, undo (\w+) again": r"To go on, run `rcc undo \1` again",
     r"undo this operation_id": "run `rcc undo`",
     r"To do it again, undo (\w+)": r"To do it again, run `rcc undo \1`",
     r"The real call needs": "The real change needs",

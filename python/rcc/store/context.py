@@ -74,6 +74,7 @@ class Context:
         deadline: float | None = None,
         progress: Callable[[int, int], None] = lambda done, total: None,
         cancelled: Callable[[], bool] = lambda: False,
+        unhurried: bool = False,
     ) -> None:
         self.runtime = runtime
         self.database = runtime.database
@@ -82,7 +83,8 @@ class Context:
         self.zone = local_zone()
         self.now = int(runtime.clock())
         self.deadline = deadline or time.monotonic() + CALL_SECONDS
-        self.progress = progress
+        self._show_progress = progress
+        self._unhurried = unhurried  # no client will give up on it, so each step renews the deadline
         self.cancelled = cancelled
         self.warnings: list[Notice] = []
         self.previewing = False  # a planner is running for a dry run
@@ -98,6 +100,11 @@ class Context:
         self.found_hidden: dict[Identity, bool] = {}  # the answers of `lookup.is_in_hidden_calendar`
         self.batch: int | None = None  # as in `wire.frames.Request`
         self.tool = ""  # the name of the tool being run, set by dispatch
+
+    def progress(self, done: int, total: int) -> None:
+        if self._unhurried:
+            self.deadline = time.monotonic() + CALL_SECONDS
+        self._show_progress(done, total)
 
     def warn(self, code: str, message: str) -> None:
         """Add a warning to the reply, unless it is there already."""

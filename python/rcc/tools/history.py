@@ -10,8 +10,9 @@ from rcc.replies.paging import Pager
 from rcc.state.digests import digest_of
 from rcc.store.context import Context
 from rcc.tools.declaration import Reply, tool
-from rcc.tools.writing import batch_reply, operation_for
+from rcc.tools.writing import beside_data, operation_for
 from rcc.writes.arguments import WriteArgs
+from rcc.writes.engine.batch import MAX_ITEMS, run_batch, run_long_batch
 from rcc.writes.engine.history import operation_rows, purge_and_recover
 from rcc.writes.engine.undo import (
     age_of,
@@ -19,6 +20,7 @@ from rcc.writes.engine.undo import (
     latest_operation,
     named_operation,
     plan_undo,
+    undo_in_force,
     visible_entries,
     way_past,
     why_not_undoable,
@@ -78,14 +80,27 @@ def undo(ctx: Context, args: UndoArgs) -> Reply:
     plan = partial(
         plan_undo, ctx, target.id, lookalikes=operation.lookalikes, notify_guests=args.notify_guests
     )
+    is_long = len(wanted) > MAX_ITEMS or (
+        len(entries) > MAX_ITEMS and any(each.undone_by for each in entries)
+    )
+    if is_long:  # an import, which may take several calls to undo
+        wanted = list(filter(can_undo, wanted))
+        if earlier is None and (begun := undo_in_force(ctx, entries)):
+            operation.continue_as(begun)
     steps = [
         partial(operation.run, each.position, partial(plan, each.position), dry_run=args.dry_run)
         for each in reversed(wanted)
     ]
-    reply = batch_reply(ctx, args, operation, steps)
+    if is_long:
+        results, error = run_long_batch(ctx, steps)
+        if (left := results.get("remaining")) and not args.dry_run:
+            ctx.warn("unfinished", f"{left:,} items are left. To go on, undo {target.id} again.")
+    else:
+        items, error = run_batch(ctx, steps)
+        results = {"items": items}
     data = {
         "would_undo" if args.dry_run else "undone": target.id,
         "tool": target.tool,
         "age": age_of(ctx, target),
     }
-    return Reply({**data, "items": reply.data}, reply.extra, reply.error and with_advice(reply.error))
+    return Reply(data | results, beside_data(args, operation.id), error and with_advice(error))

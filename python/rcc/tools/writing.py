@@ -80,7 +80,7 @@ def write_one(ctx: Context, args: A, planner: Callable[[Context, A], Plan]) -> R
     result = operation.run(0, partial(planner, ctx, args), dry_run=args.dry_run)
     for notice in result.warnings:
         ctx.warn(notice.code, notice.message)
-    return Reply(result.data, _beside_data(args, result.operation or operation.id))
+    return Reply(result.data, beside_data(args, result.operation or operation.id))
 
 
 def write_many(
@@ -113,10 +113,10 @@ def batch_reply(
 ) -> Reply:
     """Run the steps of a batch, and return a reply that has a result for each."""
     results, error = run_batch(ctx, steps)
-    return Reply(results, _beside_data(args, operation.id), error)
+    return Reply(results, beside_data(args, operation.id), error)
 
 
-def _beside_data(args: WriteArgs, operation_id: str | None) -> dict[str, Any]:
+def beside_data(args: WriteArgs, operation_id: str | None) -> dict[str, Any]:
     if args.dry_run:
         return {"dry_run": True}
     return {"operation_id": operation_id} if operation_id else {}

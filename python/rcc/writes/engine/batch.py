@@ -6,13 +6,14 @@ from collections.abc import Callable, Sequence
 import msgspec
 
 from rcc.errors import RccError
-from rcc.replies.rows import Row
+from rcc.replies.rows import Row, drop_empty
 from rcc.replies.sizes import DATA_BYTES, cut_to_bytes, fit_notes, size_of
 from rcc.state.database import StateError
 from rcc.store.context import Context
 from rcc.writes.plan import Result
 
 MAX_ITEMS = 100
+_RESULTS_SHOWN, _FAILURES_SHOWN = 5, 30  # of a batch that is longer than that
 RESERVE_SECONDS = 15.0  # no item starts this near the deadline, which leaves time for one item and the reply
 
 # Every later item would fail in the same way.
@@ -37,6 +38,14 @@ _ESSENTIAL_FIELDS = (
 )
 
 
+def is_out_of_time(ctx: Context) -> bool:
+    return ctx.cancelled() or time.monotonic() > ctx.deadline - RESERVE_SECONDS
+
+
+def would_recur(error: RccError) -> bool:
+    return error.code in _FATAL_CODES or isinstance(error, StateError)
+
+
 def run_batch(ctx: Context, steps: Sequence[Callable[[], Result]]) -> tuple[list[Row], RccError | None]:
     """Run the steps, and return an `{"item"}` or `{"error"}` for each, and an error if all failed."""
     results: list[Row] = []
@@ -44,7 +53,7 @@ def run_batch(ctx: Context, steps: Sequence[Callable[[], Result]]) -> tuple[list
     skip: RccError | None = None  # once set, it is the result of every remaining item
     ctx.begin_batch()
     for number, step in enumerate(steps):
-        if number and not skip and (ctx.cancelled() or time.monotonic() > ctx.deadline - RESERVE_SECONDS):
+        if number and not skip and is_out_of_time(ctx):
             skip = _not_tried("the call ran out of time")
         try:
             if skip:
@@ -55,7 +64,7 @@ def run_batch(ctx: Context, steps: Sequence[Callable[[], Result]]) -> tuple[list
         except RccError as error:
             errors.append((number, error))
             results.append({"error": error.as_dict()})
-            if not skip and (error.code in _FATAL_CODES or isinstance(error, StateError)):
+            if not skip and would_recur(error):
                 skip = _not_tried(f"item {number} failed in a way that would recur")
         if len(steps) > 1 and not skip:
             ctx.progress(number + 1, len(steps))
@@ -76,6 +85,40 @@ def run_batch(ctx: Context, steps: Sequence[Callable[[], Result]]) -> tuple[list
             "partial_failure", f"{len(errors)} of {len(steps)} items failed (from 0: {failed}).{skipped}"
         )
     return results, None
+
+
+def run_long_batch(ctx: Context, steps: Sequence[Callable[[], Result]]) -> tuple[Row, RccError | None]:
+    """Run more steps than a reply can list. Return counts with the first results, and what stopped it."""
+    done, failed, stop = 0, 0, None
+    results: list[Row] = []
+    ctx.begin_batch()
+    for step in steps:
+        if done and is_out_of_time(ctx):
+            break
+        try:
+            result = step()
+        except RccError as error:
+            if would_recur(error):
+                stop = error
+                break
+            failed += 1
+            results += [{"error": error.as_dict()}] if failed <= _FAILURES_SHOWN else []
+        else:
+            done += 1
+            results += [{"item": result.data}] if done <= _RESULTS_SHOWN else []
+            for notice in result.warnings if len(ctx.warnings) < MAX_ITEMS else ():
+                ctx.warn(notice.code, notice.message)
+        ctx.progress(done + failed, len(steps))
+    ctx.batch = None
+    _shrink_to_fit(results, DATA_BYTES // 2)
+    counts = {"done": done, "failed": failed, "remaining": len(steps) - done - failed}
+    if failed and not (done or stop):
+        stop = RccError(
+            results[0]["error"]["code"], f"Every item failed. The first: {results[0]['error']['message']}"
+        )
+    elif failed:
+        ctx.warn("partial_failure", f"{failed:,} of {len(steps):,} items failed.")
+    return drop_empty(counts) | {"items": results}, stop
 
 
 def _not_tried(reason: str) -> RccError:

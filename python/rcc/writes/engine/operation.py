@@ -71,6 +71,11 @@ class Operation:
         if earlier.id != self._operation.id:
             self._operation, self._journaled, self._is_retry = earlier, True, True
 
+    def earlier_entries(self) -> dict[int, JournalEntry]:
+        """Return, by position, what earlier calls with this key journaled."""
+        self._continue_keyed_operation()
+        return {entry.position: entry for entry in self._journal.entries(self._operation.id)}
+
     def run(self, position: int, planner: Planner, *, dry_run: bool) -> Result:
         return self.preview(planner) if dry_run else self.write(position, planner)
 

@@ -35,6 +35,13 @@ def can_undo(entry: JournalEntry) -> bool:
     )
 
 
+def undo_in_force(ctx: Context, entries: list[JournalEntry]) -> JournalOperation | None:
+    """Return the undo that has taken back some of these entries, unless any of it was undone in turn."""
+    journal = Journal(ctx.database)
+    by = next((entry.undone_by for entry in entries if entry.undone_by), None)
+    return journal.operation(by) if by and not any(each.undone_by for each in journal.entries(by)) else None
+
+
 def named_operation(ctx: Context, operation_id: str) -> JournalOperation:
     """Return the operation with this id. Raises `not_found` if there is none, or if all of it is hidden."""
     operation = Journal(ctx.database).operation(operation_id.strip())
