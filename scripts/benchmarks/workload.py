@@ -75,7 +75,11 @@ def _events(call: Call, title: str) -> None:
     call("delete_event, a series", **whole)
     items = [{"title": title, "start": f"{day}T{8 + n:02}:00"} for n in range(BATCH)]
     made = call(f"create_events, {BATCH}", items=items)["data"]
-    call(f"delete_events, {BATCH}", items=[{"id": each["item"]["id"]} for each in made])
+    ids = [each["item"]["id"] for each in made]
+    text = call(f"export_ics, {BATCH}", ids=ids)["data"]["text"]
+    call(f"delete_events, {BATCH}", items=[{"id": each} for each in ids])
+    made = call(f"import_ics, {BATCH}", text=text)
+    untimed("undo", operation_id=made["operation_id"])
 
 
 def _reminders(call: Call, title: str) -> None:

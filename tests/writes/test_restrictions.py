@@ -20,7 +20,8 @@ def rcc(world):
 def test_read_only_neither_lists_nor_runs_a_write(world, rcc):
     world.add_defaults()
     writers = {tool.name for tool in rcc.tools() if not tool.annotations.read_only_hint} - {
-        "run_platform_selftest"
+        "run_platform_selftest",
+        "export_ics",  # it stays, but cannot create a file
     }
     rcc.reply("create_reminder", title="R")
     before = seen(rcc)

@@ -26,6 +26,8 @@ _EVERYDAY = frozenset(
         "lists",
         "undo",
         "history",
+        "import",
+        "export",
         "changes",
         "briefing",
     }
@@ -140,6 +142,10 @@ def _import_groups(command: str | None) -> Iterator[ModuleType]:
         from rcc.cli import changes
 
         yield changes
+    if command in (None, "import", "export"):
+        from rcc.cli import transfer
+
+        yield transfer
     if command in (None, "undo", "history"):
         from rcc.cli import history
 

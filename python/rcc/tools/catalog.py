@@ -35,6 +35,7 @@ _ROWS: tuple[tuple[str, tuple[Toolset, ...], str], ...] = (
     ("reminder_writes", _REMINDERS, "create_reminders update_reminders complete_reminders delete_reminders"),
     ("calendar_writes", _CALENDAR, "create_calendar"),
     ("calendar_writes", _REMINDERS, "create_reminder_list update_reminder_list delete_reminder_list"),
+    ("transfer", _EITHER, "import_ics export_ics"),
     ("history", (*_EITHER, "automations"), "list_operations undo"),
     ("changes", _EITHER, "list_changes"),
     ("automations", ("automations",), "list_automations create_automation update_automation"),
@@ -59,11 +60,7 @@ def offered_tools(config: Config, *, with_view: bool = False) -> list[Tool]:
     """
     names = (name for name in _MODULE_OF if with_view or name != VIEW_TOOL)
     tools = (_load(name) for name in names if _is_switched_on(name, config))
-    return [
-        each
-        for each in tools
-        if each.effect == "reads" or not config.read_only or not _TOOLSETS_OF[each.name]
-    ]
+    return [each for each in tools if not each.writes or not config.read_only or not _TOOLSETS_OF[each.name]]
 
 
 def find_tool(name: str, config: Config) -> Tool:
@@ -108,6 +105,8 @@ def _load(name: str) -> Tool:
             from rcc.tools import reminder_writes as module
         case "calendar_writes":
             from rcc.tools import calendar_writes as module
+        case "transfer":
+            from rcc.tools import transfer as module
         case "history":
             from rcc.tools import history as module
         case "changes":

@@ -10,7 +10,8 @@ from rcc.errors import RccError
 from rcc.store.context import Context
 
 # What a tool does to the user's data: `adds` only creates; `changes` can overwrite or remove.
-Effect = Literal["reads", "adds", "changes"]
+# `exports` only reads it, but can create a file, so a client is not told that the tool is read-only.
+Effect = Literal["reads", "exports", "adds", "changes"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +37,10 @@ class Tool:
     handler: Callable[[Context, Any], Reply]
     reaches_others: bool  # it can send something to other people
     like: str | None  # a tool whose schema explains the arguments that the two share
+
+    @property
+    def writes(self) -> bool:
+        return self.effect in ("adds", "changes")
 
     @property
     def title(self) -> str:

@@ -36,7 +36,7 @@ def run_tool(runtime: Runtime, name: str, arguments: Any, **options: Any) -> Too
     def call(ctx: Context) -> Reply:
         tool = find_tool(name, ctx.config)
         ctx.tool = tool.name
-        if tool.effect != "reads":
+        if tool.writes:
             ctx.require_writes_enabled()
         return tool.handler(ctx, tool.arguments.parse(arguments or {}))
 

@@ -1,0 +1,67 @@
+"""Sums up an import: a count for each outcome, a few of the items saved, and every item that needs a look."""
+
+from collections import Counter
+from typing import Literal, NamedTuple, get_args
+
+from rcc.errors import Notice
+from rcc.replies.rows import Row, drop_empty
+from rcc.replies.sizes import DATA_BYTES, shorten, size_of, take_fitting
+
+# In the order in which they matter to the user. `incomplete` is only ever a note on an item that was saved.
+Outcome = Literal[
+    "failed", "skipped", "cancelled", "left_alone", "incomplete", "added", "updated", "unchanged"
+]
+OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
+
+_SAVED_SHOWN = 5
+_NOTES_BYTES = DATA_BYTES // 2
+
+
+class Verdict(NamedTuple):
+    """What became of one item. Each note has an outcome as its code."""
+
+    outcome: Outcome
+    id: str | None = None
+    notes: tuple[Notice, ...] = ()
+
+
+class Report:
+    def __init__(self) -> None:
+        self.counts: Counter[Outcome] = Counter()
+        self._saved: list[Row] = []
+        self._notes: dict[tuple[str, str], list[Row]] = {}
+
+    def add(self, verdict: Verdict, row: Row) -> None:
+        """Count an item. `row` says which one it is."""
+        self.counts[verdict.outcome] += 1
+        if verdict.outcome in ("added", "updated") and len(self._saved) < _SAVED_SHOWN:
+            self._saved.append(drop_empty({"id": verdict.id, **row}))
+        for note in verdict.notes:
+            outcome = note.code if note.code in OUTCOMES else "incomplete"
+            rows = self._notes.setdefault((outcome, shorten(note.message, 400)), [])
+            rows.append(drop_empty({"id": verdict.id, **row}))
+
+    def data(self) -> Row:
+        counts: Row = {name: self.counts[name] for name in reversed(OUTCOMES)}
+        return drop_empty({**counts, "items": self._saved, "notices": self._notices()})
+
+    def _notices(self) -> list[Row]:
+        """Return the notes, grouped by reason. The graver ones get room first, and each gets some."""
+        groups = sorted(self._notes.items(), key=lambda each: OUTCOMES.index(each[0][0]))
+        heads = [
+            {"outcome": outcome, "reason": reason, "count": len(rows)} for (outcome, reason), rows in groups
+        ]
+        notices = take_fitting(
+            [head | {"items": rows[:1]} for head, (_, rows) in zip(heads, groups, strict=True)], _NOTES_BYTES
+        )
+        room = _NOTES_BYTES - size_of(notices)
+        for notice, (_, rows) in zip(notices, groups, strict=False):
+            more = take_fitting(rows[1:], room)
+            notice["items"] = [rows[0], *more]
+            room -= size_of(more)
+        if rest := groups[len(notices) :]:
+            count = sum(len(rows) for _, rows in rest)
+            notices.append(
+                {"outcome": rest[0][0][0], "reason": "Other reasons, which do not fit here.", "count": count}
+            )
+        return notices
