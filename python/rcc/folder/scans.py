@@ -1,11 +1,13 @@
 """Answers the calls that list events and reminders, a page at a time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from datetime import date
 from functools import partial
 from heapq import heappop, heappush
 from itertools import islice
 from typing import Any
+
+from msgspec.structs import replace
 
 from rcc.folder.collection import Collection
 from rcc.folder.entries import UNDATED, IndexEntry
@@ -59,14 +61,17 @@ def _merge(candidates: list[ScanCandidate], expand: Expand[R]) -> Iterator[tuple
             queue(order[1], candidate, rest)
 
 
+def _candidates(store: Vdir, call: Scan[Any], keeps: Callable[[IndexEntry], bool]) -> list[ScanCandidate]:
+    collections = [store.rescanned(calendar_id) for calendar_id in dict.fromkeys(call.calendar_ids)]
+    return [(entry, each) for each in collections for entry in filter(keeps, each.entries())]
+
+
 def _page(
-    store: Vdir, call: Scan[Any], is_candidate: Callable[[IndexEntry], bool], expand: Expand[R]
+    store: Vdir, call: Scan[Any], candidates: list[ScanCandidate], expand: Expand[R]
 ) -> tuple[tuple[R, ...], bool]:
     """Return one page of records, and whether more follow."""
     if call.limit is not None and call.limit < 0:
         raise Refusal("invalid_argument", "A limit cannot be negative.")
-    collections = [store.rescanned(calendar_id) for calendar_id in dict.fromkeys(call.calendar_ids)]
-    candidates = [(entry, each) for each in collections for entry in filter(is_candidate, each.entries())]
     after, limit = _after(call), MAX_PAGE if call.limit is None else min(call.limit, MAX_PAGE)
     later = (each for each in _merge(candidates, expand) if after is None or each[0] > after)
     view = partial(with_parts, parts=call.parts, addresses=store.own_addresses, notes_limit=call.notes_limit)
@@ -94,13 +99,22 @@ def occurrences(
         yield event
 
 
+def _has_standing(event: Event, call: ScanEvents, addresses: Container[str]) -> bool:
+    """Return whether the user's answer to the event, and their role in it, pass the call's filters."""
+    mine = with_parts(event, ("answer",), addresses)
+    has_status = not call.my_statuses or mine.my_status in call.my_statuses
+    return has_status and (not call.roles or mine.role in call.roles)
+
+
 def scan_events(store: Vdir, call: ScanEvents) -> EventPage:
     words, guest = sought(call.words), sought([call.attendee]) if call.attendee else []
-    since = after[0] if (after := _after(call)) else FIRST_INSTANT
+    since = after[0] if (after := _after(call)) and not call.one_per_series else FIRST_INSTANT
 
     def wanted(event: Event) -> bool:
         notes = event.notes if call.search_notes else None
         if words and not _contains(words, event.title, event.location, notes):
+            return False
+        if (call.my_statuses or call.roles) and not _has_standing(event, call, store.own_addresses):
             return False
         people = filter(None, (event.organizer, *event.attendees)) if guest else ()
         return not guest or any(_contains(guest, each.name, each.email) for each in people)
@@ -115,7 +129,7 @@ def scan_events(store: Vdir, call: ScanEvents) -> EventPage:
     def expand(entry: IndexEntry, collection: Collection, _: str) -> Iterator[tuple[int, str, Event]]:
         read_until = entry.first_at
         try:
-            for event in matches(entry):
+            for event in islice(matches(entry), 1 if call.one_per_series else None):
                 read_until = event.timing.start
                 if entry.doubt:
                     store.warn_of_doubt(collection, entry)
@@ -126,11 +140,12 @@ def scan_events(store: Vdir, call: ScanEvents) -> EventPage:
             unknown.add((read_until, entry.last_at))
 
     def is_candidate(entry: IndexEntry) -> bool:
-        return entry.last_at >= earliest and entry.first_at < call.end and entry.kind == "event"
+        in_range = entry.last_at >= earliest and entry.first_at < call.end
+        return in_range and entry.kind == "event" and (entry.recurs or not call.only_series)
 
     earliest = max(call.start, since)
     unknown: set[Interval] = set()
-    items, has_more = _page(store, call, is_candidate, expand)
+    items, has_more = _page(store, call, _candidates(store, call, is_candidate), expand)
     for collection in map(store.collection, call.calendar_ids):
         unknown.update(store.warn_of_problems(collection, "event", (call.start, call.end)))
     return EventPage(items=items, has_more=has_more, unknown=tuple(merged(unknown)))
@@ -150,30 +165,51 @@ def _is_due(due: Due | None, call: ScanReminders, local: Zone) -> bool:
     )
 
 
-def scan_reminders(store: Vdir, call: ScanReminders) -> ReminderPage:
+def _matching_reminders(store: Vdir, call: ScanReminders) -> Iterator[ScanCandidate]:
+    """Yield every match, with `first_at` as its place in the order. Decode only what a filter must read."""
     words, excepted = sought(call.words), set(call.except_ids)
     only = None if call.only_ids is None else set(call.only_ids)
-
-    def expand(
-        entry: IndexEntry, collection: Collection, item_id: str
-    ) -> Iterator[tuple[int, str, Reminder]]:
-        if item_id not in excepted and (only is None or item_id in only):
-            reminder = entry.reminder()
-            notes = reminder.notes if call.search_notes else None
-            if _is_due(reminder.due, call, store.local) and _contains(words, reminder.title, notes):
-                store.warn_of_doubt(collection, entry)
-                yield entry.first_at, "", reminder
-
-    lows = [after[0]] if (after := _after(call)) else []
-    lows += [] if call.due_start is None else [call.due_start - 2 * DAY_SECONDS]
-    earliest = max(lows, default=-UNDATED)
-    last = min(each for each in (call.due_end, call.overdue_at, UNDATED) if each is not None)
+    ends = [each for each in (call.due_end, call.overdue_at) if each is not None]
+    first = (
+        UNDATED if call.undated else -UNDATED if call.due_start is None else call.due_start - 2 * DAY_SECONDS
+    )
+    last = min(ends, default=UNDATED)
+    needs_content = words or ends or call.due_start is not None or call.priorities or call.completed_in
 
     def is_candidate(entry: IndexEntry) -> bool:
-        in_range = entry.kind == "reminder" and earliest <= entry.first_at <= last
+        in_range = entry.kind == "reminder" and first <= entry.first_at <= last
         return in_range and call.completed in (None, entry.completed)
 
-    items, has_more = _page(store, call, is_candidate, expand)
+    def is_wanted(reminder: Reminder) -> bool:
+        return (
+            _is_due(reminder.due, call, store.local)
+            and (not call.priorities or reminder.priority in call.priorities)
+            and _contains(words, reminder.title, reminder.notes if call.search_notes else None)
+        )
+
+    for entry, collection in _candidates(store, call, is_candidate):
+        if excepted or only is not None:
+            item_id = collection.item_id(entry)
+            if item_id in excepted or (only is not None and item_id not in only):
+                continue
+        if not needs_content:
+            yield entry, collection
+        elif is_wanted(reminder := entry.reminder()):
+            at = reminder.completed_at if reminder.completed else None
+            if call.completed_in is None:
+                yield entry, collection
+            elif at is not None and call.completed_in[0] <= at < call.completed_in[1]:
+                yield replace(entry, first_at=-at), collection
+
+
+def scan_reminders(store: Vdir, call: ScanReminders) -> ReminderPage:
+    def expand(entry: IndexEntry, collection: Collection, _: str) -> Iterator[tuple[int, str, Reminder]]:
+        store.warn_of_doubt(collection, entry)
+        yield entry.first_at, "", entry.reminder()
+
+    matches, after = list(_matching_reminders(store, call)), _after(call)
+    later = [each for each in matches if after is None or each[0].first_at >= after[0]]
+    items, has_more = _page(store, call, later, expand)
     for collection in map(store.collection, call.calendar_ids):
         store.warn_of_problems(collection, "reminder")
-    return ReminderPage(items=items, has_more=has_more)
+    return ReminderPage(items=items, has_more=has_more, total=len(matches))

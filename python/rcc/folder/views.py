@@ -22,9 +22,9 @@ def _people(event: Event, parts: Container[Part], addresses: Container[str]) -> 
         attendees = tuple(_mark_if_me(person, addresses) for person in event.attendees)
         changes["my_status"] = next((person.status for person in attendees if person.is_me), None)
         changes["attendee_count"] = sum(not person.is_me for person in attendees)
+        changes["organizer"] = event.organizer and _mark_if_me(event.organizer, addresses)
         if "attendees" in parts:
             changes["attendees"] = attendees
-            changes["organizer"] = event.organizer and _mark_if_me(event.organizer, addresses)
     return changes
 
 

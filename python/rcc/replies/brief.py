@@ -27,7 +27,7 @@ def brief_row(row: Row, local: Zone) -> Row:
         "list": row.get("list"),
         **_times(row, local),
         "location": shorten(row.get("location", ""), LOCATION_LENGTH),
-        "my_status": row.get("my_status") not in ("accepted", "unknown") and row.get("my_status"),
+        "my_status": row.get("my_status") != "accepted" and row.get("my_status"),
         "is_recurring": "list" in row and row.get("is_recurring"),
         "next": "next" in row and brief_row(row["next"], local),
     }

@@ -107,6 +107,8 @@ class RowBuilder:
             row["status"] = event.status
         if event.my_status not in (None, "accepted"):
             row["my_status"] = event.my_status
+        if event.role != "own":
+            row["role"] = event.role
         if event.slot:
             if issued:
                 row["locator"] = locator(issued.id, event.slot)

@@ -7,6 +7,8 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from rcc.errors import RccError
+from rcc.replies.brief import brief_row
+from rcc.replies.latest import latest_first
 from rcc.replies.paging import Page, Pager
 from rcc.replies.rows import Row, RowBuilder, slot_of
 from rcc.replies.sizes import LIST_NOTES
@@ -32,18 +34,25 @@ def read_scan(
     scan: ScanEvents | ScanReminders,
     *,
     full: bool,
+    brief: bool = False,
+    latest: bool = False,
     zone: Zone | None = None,
     more_fields: Callable[[Sequence[Item]], list[Row]] | None = None,
 ) -> Page:
     """Return the scan's next page. `more_fields` gives extra fields for each item's row.
 
+    Rows are `full`, or else `brief`, or else ordinary. `latest` reverses a scan of events.
     Raises `cursor_stale` if this process has seen the store change since it made the cursor.
     """
     after, runtime = pager.after, ctx.runtime
     scan = replace(scan, limit=pager.limit, after=after and _scan_key(ctx, after))
     if full:
         scan = replace(scan, parts=ALL_PARTS, notes_limit=LIST_NOTES)
-    found = ctx.call_helper(cast(Call[EventPage | ReminderPage], scan))
+    found: EventPage | ReminderPage
+    if latest and isinstance(scan, ScanEvents):
+        found = latest_first(ctx, scan)
+    else:
+        found = ctx.call_helper(cast(Call[EventPage | ReminderPage], scan))
     items, epoch = found.items, runtime.helper.epoch
     if after and after.process == runtime.token and after.epoch != epoch:
         raise _stale()
@@ -51,11 +60,15 @@ def read_scan(
     rows = [builder.row(item, full=full) for item in items]
     if more_fields:
         rows = [row | more for row, more in zip(rows, more_fields(items), strict=True)]
+    if brief and not full:
+        rows = [brief_row(row, ctx.zone) for row in rows]
     keys = (
-        ScanPosition(_sort_time(each), builder.id(each), slot_of(each), runtime.token, epoch)
+        ScanPosition(_sort_time(scan, each), builder.id(each), slot_of(each), runtime.token, epoch)
         for each in items
     )
     page = pager.take(zip(keys, rows, strict=True), more=found.has_more)
+    if isinstance(found, ReminderPage):
+        page.pagination["total"] = found.total
     for item in items[: len(page.rows)]:
         builder.mark_seen(item, full=full)
     if any("notes_truncated" in row for row in page.rows):
@@ -72,10 +85,13 @@ def _scan_key(ctx: Context, position: ScanPosition) -> ScanKey:
     return ScanKey(at=position.at, id=identity.native_id, slot=position.slot)
 
 
-def _sort_time(item: Item) -> int | None:
+def _sort_time(scan: ScanEvents | ScanReminders, item: Item) -> int | None:
     if isinstance(item, Event):
         return item.timing.start
-    return item.due.at if isinstance(item, Reminder) and item.due else None
+    assert isinstance(item, Reminder) and isinstance(scan, ScanReminders)
+    if scan.completed_in:
+        return -(item.completed_at or 0)
+    return item.due.at if item.due else None
 
 
 def _stale() -> RccError:

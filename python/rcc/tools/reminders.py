@@ -9,23 +9,38 @@ from pydantic import Field
 from rcc.arguments import Name, Names
 from rcc.errors import RccError
 from rcc.replies import flags
-from rcc.replies.rows import Row, full_row
+from rcc.replies.rows import Row, full_row, priority_name
 from rcc.replies.scans import ScanPosition, read_scan
 from rcc.store.context import Context
 from rcc.targets import ReminderTarget, find_reminder
-from rcc.times.ranges import range_end, range_start, window_range
+from rcc.times.ranges import open_range, window_range
 from rcc.tools.declaration import Reply, tool
-from rcc.tools.shared import Detailed, NotesFrom, Paged, open_range_fields, search_words, with_notes_from
+from rcc.tools.shared import (
+    BriefOrDetailed,
+    NotesFrom,
+    Paged,
+    open_range_fields,
+    search_words,
+    with_notes_from,
+)
 from rcc.wire.calls import ScanReminders
 from rcc.wire.records import Item
 
+_FOREVER = 1 << 40  # seconds; past any date
+_NEVER_OVERDUE = "A completed reminder is never overdue. Use due_to instead."
 
-class ListRemindersArgs(Paged, Detailed):
+
+class ListRemindersArgs(Paged, BriefOrDetailed):
     lists: Names | None = None
     completion: Literal["incomplete", "completed", "any"] = "incomplete"
-    due_window: Literal["overdue", "today", "tomorrow", "overdue_or_today", "next_7_days"] | None = None
+    due_window: Literal["overdue", "today", "tomorrow", "overdue_or_today", "next_7_days", "none"] | None = (
+        None
+    )
     due_from: Name | None = None
     due_to: Name | None = None
+    completed_from: Name | None = Field(None, description="A day, or a window: last_week. Latest first")
+    completed_to: Name | None = None
+    priority: list[Literal["high", "medium", "low", "none"]] | None = None
     flagged: bool | None = Field(None, description="Slow, as is include_flagged")
     include_flagged: bool = False
 
@@ -66,6 +81,21 @@ def _page(
     pager = args.pager(ctx, ScanPosition)
     scan = replace(_due_filter(ctx, args, pager.now), words=words, search_notes=in_notes)
     scan = replace(scan, calendar_ids=ctx.calendars.select("reminder", args.lists))
+    priorities = (n for n in range(10) if (priority_name(n) or "none") in (args.priority or ()))
+    scan = replace(scan, priorities=tuple(priorities))
+    start, end = scan.due_start, scan.due_end if scan.overdue_at is None else scan.overdue_at
+    if args.completed_from or args.completed_to:
+        if scan.overdue_at is not None:
+            raise RccError("invalid_argument", _NEVER_OVERDUE)
+        start, end = open_range(
+            ("completed_from", args.completed_from),
+            ("completed_to", args.completed_to),
+            ctx.zone,
+            pager.now,
+            past=True,
+        )
+        completed_in = (-_FOREVER if start is None else start, _FOREVER if end is None else end)
+        scan = replace(scan, completed=True, completed_in=completed_in)
     if args.flagged is not None:
         scan = flags.filtered(ctx, scan, args.flagged)
 
@@ -74,9 +104,8 @@ def _page(
             return flags.flag_fields(ctx, items)
         return [flags.flag_field(bool(args.flagged))] * len(items)
 
-    page = read_scan(ctx, pager, scan, full=args.include_details, more_fields=flag_fields)
-    end = scan.due_end if scan.overdue_at is None else scan.overdue_at
-    return Reply(page.rows, {"pagination": page.pagination} | open_range_fields(ctx, scan.due_start, end))
+    page = read_scan(ctx, pager, scan, full=args.include_details, brief=args.brief, more_fields=flag_fields)
+    return Reply(page.rows, {"pagination": page.pagination} | open_range_fields(ctx, start, end))
 
 
 def _due_filter(ctx: Context, args: ListRemindersArgs, now: int) -> ScanReminders:
@@ -86,20 +115,15 @@ def _due_filter(ctx: Context, args: ListRemindersArgs, now: int) -> ScanReminder
     )
     window = args.due_window
     if window is None:
-        start = range_start(args.due_from, name="due_from", zone=ctx.zone, now=now) if args.due_from else None
-        end = (
-            range_end(args.due_to, name="due_to", zone=ctx.zone, now=now, start=start)
-            if args.due_to
-            else None
-        )
-        if start is not None and end is not None and end <= start:
-            raise RccError("invalid_datetime", "due_to is not after due_from. Swap them.")
+        start, end = open_range(("due_from", args.due_from), ("due_to", args.due_to), ctx.zone, now)
         return replace(scan, due_start=start, due_end=end)
     if args.due_from or args.due_to:
         raise RccError("invalid_argument", "Give either due_window or due_from/due_to, not both.")
+    if window == "none":
+        return replace(scan, undated=True)
     if window == "overdue":
         if scan.completed:
-            raise RccError("invalid_argument", "A completed reminder is never overdue. Use due_to instead.")
+            raise RccError("invalid_argument", _NEVER_OVERDUE)
         return replace(scan, completed=False, overdue_at=now)
     if window == "overdue_or_today":
         return replace(scan, due_end=window_range("today", ctx.zone, now).end)

@@ -32,12 +32,16 @@ class Paged(Arguments):
     cursor: Name | None = None
 
     def pager(self, ctx: Context, key_type: type[K]) -> Pager[K]:
-        query = self.model_dump(exclude={"include_details", "limit", "cursor"})
+        query = self.model_dump(exclude={"brief", "include_details", "limit", "cursor"})
         return Pager(ctx, key_type, query, self.cursor, self.limit)
 
 
 class Detailed(Arguments):
     include_details: bool = Field(False, description="With notes")
+
+
+class BriefOrDetailed(Detailed):
+    brief: bool = Field(False, description="Short rows; prefer it")
 
 
 def range_fields(ctx: Context, span: Range) -> Row:

@@ -10,6 +10,7 @@ from msgspec import UNSET, Struct, UnsetType
 from rcc.wire.records import (
     Access,
     Alarm,
+    Answer,
     Availability,
     Calendar,
     Contact,
@@ -22,6 +23,7 @@ from rcc.wire.records import (
     Record,
     Recurrence,
     Reminder,
+    Role,
     Source,
     Timing,
 )
@@ -201,11 +203,16 @@ class ScanEvents(Scan[EventPage], frozen=True, kw_only=True):
     start: int
     end: int
     attendee: str | None = None  # within a guest's or the organizer's name or address, as `words` are
+    my_statuses: tuple[Answer, ...] = ()  # any of these
+    roles: tuple[Role, ...] = ()  # any of these
+    only_series: bool = False
+    one_per_series: bool = False  # only its first match in the range, even if that is not past `after`
 
 
 class ReminderPage(Record, frozen=True, kw_only=True):
     items: tuple[Reminder, ...] = ()
     has_more: bool = False
+    total: int = 0  # every match, whatever `after` and `limit` are
 
 
 class ScanReminders(Scan[ReminderPage], frozen=True, kw_only=True):
@@ -218,6 +225,10 @@ class ScanReminders(Scan[ReminderPage], frozen=True, kw_only=True):
     overdue_at: int | None = None  # due before this; a day-only one, once its day has ended
     only_ids: tuple[str, ...] | None = None
     except_ids: tuple[str, ...] = ()
+    undated: bool = False  # only those with no due
+    priorities: tuple[int, ...] = ()  # any of these
+    # Only those completed in [start, end). They come latest first: a key's `at` is minus `completed_at`.
+    completed_in: tuple[int, int] | None = None
 
 
 class GetEvent(Call[Event], frozen=True, kw_only=True):

@@ -9,7 +9,8 @@ extension ScanEvents {
     let resumeAt = scan.after.map { $0.at ?? Int.max } ?? Int.min
     guard !calendars.isEmpty, resumeAt < range.upperBound else { return Page() }
 
-    let start = max(range.lowerBound, resumeAt)
+    // Which series have had their row can only be told from the start of the range.
+    let start = filter.onePerSeries ? range.lowerBound : max(range.lowerBound, resumeAt)
     var planner = WindowPlanner(
       from: start, earlier: store.histories.history(of: scan.calendarIds),
       utcOffset: localZone.wallTime(at: start).seconds - start)
@@ -36,13 +37,16 @@ private struct PageBuilder {
 
   private(set) var page = Page<Event>()
   private let scan: Scan
+  private let filter: EventFilter
   private let rows: EventRows
   private let words: SearchTerms
   private let attendee: SearchTerms
   private var examined = 0
+  private var listedSeries = Set<String>()
 
   init(_ call: ScanEvents, rows: EventRows) {
     scan = call.scan
+    filter = call.filter
     self.rows = rows
     words = SearchTerms(call.scan.words)
     attendee = SearchTerms([call.filter.attendee ?? ""])
@@ -60,10 +64,17 @@ private struct PageBuilder {
 
   mutating func add(_ occurrences: [Occurrence]) {
     rows.cacheForms(from: occurrences)
-    for occurrence in occurrences.sorted(by: isOrdered) where isAfterCursor(occurrence) {
+    for occurrence in occurrences.sorted(by: isOrdered) {
+      let isOnPage = isAfterCursor(occurrence)
+      guard isOnPage || filter.onePerSeries else { continue }
       examined += 1
+      guard occurrence.isInSeries || !filter.onlySeries, !listedSeries.contains(occurrence.id) else {
+        continue
+      }
       let details = rows.details(of: occurrence)
       guard matches(occurrence, details) else { continue }
+      if filter.onePerSeries && occurrence.isInSeries { listedSeries.insert(occurrence.id) }
+      guard isOnPage else { continue }
       page.appendIfRoom(rows.row(occurrence, scan.selection, from: details), limit: scan.limit)
       if page.hasMore { return }
     }
@@ -85,18 +96,24 @@ private struct PageBuilder {
     ScanKey(at: occurrence.start, id: occurrence.id, slot: rows.slot(of: occurrence)?.text)
   }
 
-  /// Applies the text and attendee filters. The result is cached in `details`, which all the plain
+  /// Applies the filters on text and people. The result is cached in `details`, which all the plain
   /// occurrences of a series share.
   private func matches(_ occurrence: Occurrence, _ details: ItemDetails) -> Bool {
-    if words.isEmpty && attendee.isEmpty { return true }
+    if words.isEmpty && attendee.isEmpty && filter.myStatuses.isEmpty && filter.roles.isEmpty { return true }
     if let known = details.matchesScan { return known }
     let event = occurrence.event
     let hasWords = words.allAppear(in: [event.title, event.location]) {
       scan.searchNotes ? details.notes : nil
     }
-    let isMatch = hasWords && attendee.allAppear(in: namesAndAddresses(details))
+    let isMatch = hasWords && hasStanding(details) && attendee.allAppear(in: namesAndAddresses(details))
     details.matchesScan = isMatch
     return isMatch
+  }
+
+  /// Returns whether the user's answer and role pass their filters. Guests are loaded only if there is one.
+  private func hasStanding(_ details: ItemDetails) -> Bool {
+    (filter.myStatuses.isEmpty || filter.myStatuses.contains { $0 == details.myStatus })
+      && (filter.roles.isEmpty || filter.roles.contains(details.role))
   }
 
   private func namesAndAddresses(_ details: ItemDetails) -> [String?] {

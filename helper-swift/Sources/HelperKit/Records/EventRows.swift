@@ -56,13 +56,11 @@ extension Event {
       status: EventStatus(event.status), availability: Availability(event.availability))
     if selection.parts.contains(.notes) { own.geo = details.geo }
     if selection.parts.contains(.answer) || selection.parts.contains(.attendees) {
-      own.myStatus = details.attendees.first { $0.isMe }?.status
-      own.attendeeCount = details.attendees.filter { !$0.isMe }.count
-    }
-    if selection.parts.contains(.attendees) {
-      own.attendees = details.attendees
+      own.myStatus = details.myStatus
+      own.attendeeCount = details.guestCount
       own.organizer = details.organizer
     }
+    if selection.parts.contains(.attendees) { own.attendees = details.attendees }
     self.init(base: item, own: own)
   }
 

@@ -20,6 +20,10 @@ final class ItemDetails {
   lazy var attendees: [Person] = Person.all(in: item.attendees ?? [])
   lazy var organizer: Person? = (item as? EKEvent)?.organizer.map { Person($0) }
   lazy var geo: Geo? = Geo((item as? EKEvent)?.structuredLocation)
+
+  var myStatus: Answer? { attendees.first { $0.isMe }?.status }
+  var guestCount: Int { attendees.filter { !$0.isMe }.count }
+  var role: Role { organizer?.isMe == false ? .guest : guestCount > 0 ? .host : .own }
 }
 
 /// The costly parts of each item that a request asks for.

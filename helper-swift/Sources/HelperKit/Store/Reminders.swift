@@ -33,7 +33,7 @@ extension Store {
   }
 
   /// Returns a predicate for open reminders, or else for all of them. EventKit's predicate for completed
-  /// reminders is not used because it misses those with no completion date.
+  /// reminders is not used here because it misses those with no completion date.
   private func predicate(_ lists: [EKCalendar], completed: Bool?) -> NSPredicate {
     guard completed == false else { return eventKit.predicateForReminders(in: lists) }
     return eventKit.predicateForIncompleteReminders(

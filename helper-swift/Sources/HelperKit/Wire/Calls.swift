@@ -181,9 +181,11 @@ struct Page<Row: Codable>: Codable {
   @OmitEmpty var hasMore = false
   /// Only the folder helper sets this.
   var unknown: [[Int]]?
+  /// Only a page of reminders has this.
+  @OmitEmpty var total = 0
 
   enum CodingKeys: String, CodingKey {
-    case items, unknown
+    case items, unknown, total
     case hasMore = "has_more"
   }
 }
@@ -210,7 +212,20 @@ struct EventFilter: Codable {
   var start: Int
   var end: Int
   var attendee: String?
+  @OmitEmpty var myStatuses: [Answer] = []
+  @OmitEmpty var roles: [Role] = []
+  @OmitEmpty var onlySeries = false
+  @OmitEmpty var onePerSeries = false
+
+  enum CodingKeys: String, CodingKey {
+    case start, end, attendee, roles
+    case myStatuses = "my_statuses"
+    case onlySeries = "only_series"
+    case onePerSeries = "one_per_series"
+  }
 }
+
+enum Role: String, Codable { case own, host, guest }
 
 struct ScanEvents: ScanCall {
   var scan: Scan
@@ -224,9 +239,14 @@ struct ReminderFilter: Codable {
   var overdueAt: Int?
   var onlyIds: [String]?
   @OmitEmpty var exceptIds: [String] = []
+  @OmitEmpty var undated = false
+  @OmitEmpty var priorities: [Int] = []
+  /// A start and an end.
+  var completedIn: [Int]?
 
   enum CodingKeys: String, CodingKey {
-    case completed
+    case completed, undated, priorities
+    case completedIn = "completed_in"
     case dueStart = "due_start"
     case dueEnd = "due_end"
     case overdueAt = "overdue_at"
