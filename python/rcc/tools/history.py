@@ -9,6 +9,7 @@ from rcc.errors import RccError
 from rcc.replies.paging import Pager
 from rcc.state.digests import digest_of
 from rcc.store.context import Context
+from rcc.times.ranges import open_range
 from rcc.tools.declaration import Reply, tool
 from rcc.tools.writing import beside_data, operation_for
 from rcc.writes.arguments import WriteArgs
@@ -31,6 +32,8 @@ _LASTING = ("conflict", "outcome_unknown", "read_only", "unsupported")  # trying
 
 
 class ListOperationsArgs(Arguments):
+    since: Name | None = Field(None, description="A day or time")
+    until: Name | None = None
     limit: Limit = 20
     cursor: Name | None = None
 
@@ -44,11 +47,12 @@ class UndoArgs(WriteArgs):
 
 @tool("reads")
 def list_operations(ctx: Context, args: ListOperationsArgs) -> Reply:
-    """List recent writes by rcc, newest first, and whether each can be undone."""
+    """List recent writes by rcc, newest first, with what each changed and whether it can be undone."""
     purge_and_recover(ctx)
     ctx.begin_batch()
-    pager = Pager(ctx, str, ctx.tool, args.cursor, args.limit)
-    page = pager.take((row["operation_id"], row) for row in operation_rows(ctx, pager.after))
+    pager = Pager(ctx, str, (ctx.tool, args.since, args.until), args.cursor, args.limit)
+    since, until = open_range(("since", args.since), ("until", args.until), ctx.zone, pager.now, past=True)
+    page = pager.take((row["operation_id"], row) for row in operation_rows(ctx, pager.after, since, until))
     return Reply(page.rows, {"pagination": page.pagination})
 
 

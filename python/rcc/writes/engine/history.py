@@ -7,10 +7,12 @@ import msgspec
 
 from rcc.replies.rows import drop_empty
 from rcc.store.context import Context
+from rcc.writes.engine.edits import describe_edits
+from rcc.writes.engine.entries import CHANGE_TYPES
 from rcc.writes.engine.recovery import recover_interrupted_writes
 from rcc.writes.engine.undo import can_undo, visible_entries
 from rcc.writes.journal import Journal, JournalEntry, JournalOperation, purge_expired_entries
-from rcc.writes.plan import Intent
+from rcc.writes.plan import Intent, load_plan
 
 _ITEMS_SHOWN = 3
 
@@ -21,11 +23,15 @@ def purge_and_recover(ctx: Context) -> None:
     recover_interrupted_writes(ctx)
 
 
-def operation_rows(ctx: Context, before: str | None = None) -> Iterator[dict[str, Any]]:
+def operation_rows(
+    ctx: Context, before: str | None = None, since: int | None = None, until: int | None = None
+) -> Iterator[dict[str, Any]]:
     """Yield a row for each visible operation, newest first. Titles are erased when undo expires; the rest
     stays.
     """
     for operation in Journal(ctx.database).latest_operations(before=before):
+        if (since is not None and operation.at < since) or (until is not None and operation.at >= until):
+            continue
         if entries := visible_entries(ctx, operation.id):
             yield _row(ctx, operation, entries)
 
@@ -45,14 +51,15 @@ def _row(ctx: Context, operation: JournalOperation, entries: list[JournalEntry])
         "status": statuses.pop() if len(statuses) == 1 else "partial",
         "undoable": any(map(can_undo, entries)),
         "undoes": operation.undoes,
-        "items": [_item(entry) for entry in entries[:_ITEMS_SHOWN]],
+        "items": [_item(ctx, entry) for entry in entries[:_ITEMS_SHOWN]],
         "item_count": len(entries) if len(entries) > 1 else None,
     }
     return drop_empty(row)
 
 
-def _item(entry: JournalEntry) -> dict[str, Any]:
+def _item(ctx: Context, entry: JournalEntry) -> dict[str, Any]:
     title = entry.intent and msgspec.json.decode(entry.intent, type=Intent).title[:60]
     action = "complete" if entry.action == "advance" else entry.action
     item = {"action": action, "kind": entry.kind, "id": entry.item, "title": title}
-    return drop_empty(item)
+    plan = load_plan(ctx, entry, CHANGE_TYPES) if entry.status in ("done", "partial") else None
+    return drop_empty(item) | (describe_edits(ctx, plan) if plan and plan.changes else {})
