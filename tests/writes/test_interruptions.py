@@ -46,6 +46,8 @@ WRITES = {
     "batch": [("create_reminders", {"items": [{"title": "Twin", "allow_duplicate": True}] * 2})],
     "create list": [("create_reminder_list", {"title": "New"})],
     "delete list": [("delete_reminder_list", {"list": "Trips", "delete_items": True})],
+    "delete calendar": [("delete_calendar", {"calendar": "Work", "delete_items": True})],
+    "undo calendar": [("delete_calendar", {"calendar": "Work", "delete_items": True}), ("undo", {})],
     "undo series": [("delete_event", SYNC | {"recurrence_scope": "all"}), ("undo", {})],
     "undo occurrence": [("delete_event", SYNC | {"recurrence_scope": "this_occurrence"}), ("undo", {})],
     "retime earlier part": [

@@ -5,7 +5,13 @@ from functools import partial
 from rcc.store.context import Context
 from rcc.tools.declaration import Reply, tool
 from rcc.tools.writing import write_one
-from rcc.writes.arguments import CreateCalendarArgs, DeleteListArgs, UpdateListArgs
+from rcc.writes.arguments import (
+    CreateCalendarArgs,
+    DeleteCalendarArgs,
+    DeleteListArgs,
+    UpdateCalendarArgs,
+    UpdateListArgs,
+)
 from rcc.writes.calendars import planners
 
 
@@ -13,6 +19,18 @@ from rcc.writes.calendars import planners
 def create_calendar(ctx: Context, args: CreateCalendarArgs) -> Reply:
     """Create an event calendar."""
     return write_one(ctx, args, partial(planners.plan_create, kind="event"))
+
+
+@tool("changes")
+def update_calendar(ctx: Context, args: UpdateCalendarArgs) -> Reply:
+    """Rename or recolour a calendar."""
+    return write_one(ctx, args, planners.plan_update)
+
+
+@tool("changes")
+def delete_calendar(ctx: Context, args: DeleteCalendarArgs) -> Reply:
+    """Delete a calendar, unless undo could not bring back its events."""
+    return write_one(ctx, args, planners.plan_delete)
 
 
 @tool("adds")

@@ -33,7 +33,7 @@ _ROWS: tuple[tuple[str, tuple[Toolset, ...], str], ...] = (
     ("event_writes", _CALENDAR, "create_events update_events delete_events"),
     ("reminder_writes", _REMINDERS, "create_reminder update_reminder complete_reminder delete_reminder"),
     ("reminder_writes", _REMINDERS, "create_reminders update_reminders complete_reminders delete_reminders"),
-    ("calendar_writes", _CALENDAR, "create_calendar"),
+    ("calendar_writes", _CALENDAR, "create_calendar update_calendar delete_calendar"),
     ("calendar_writes", _REMINDERS, "create_reminder_list update_reminder_list delete_reminder_list"),
     ("transfer", _EITHER, "import_ics export_ics"),
     ("history", (*_EITHER, "automations"), "list_operations undo"),

@@ -194,13 +194,29 @@ class CreateCalendarArgs(WriteArgs, CalendarFieldArgs):
     source: Name | None = Field(None, description="The account")
 
 
+class CalendarTarget(Arguments):
+    calendar: Name
+
+
 class ListTarget(Arguments):
     list_: Name = Field(alias="list")
+
+
+class DeleteItemsArgs(WriteArgs):
+    delete_items: bool = Field(False, description="Needed unless it is empty. Ask the user first")
+
+
+class UpdateCalendarArgs(WriteArgs, CalendarFieldArgs, CalendarTarget):
+    pass
+
+
+class DeleteCalendarArgs(DeleteItemsArgs, CalendarTarget):
+    pass
 
 
 class UpdateListArgs(WriteArgs, CalendarFieldArgs, ListTarget):
     pass
 
 
-class DeleteListArgs(WriteArgs, ListTarget):
-    delete_items: bool = Field(False, description="Needed unless it is empty. Ask the user first")
+class DeleteListArgs(DeleteItemsArgs, ListTarget):
+    pass

@@ -11,13 +11,16 @@ from rcc.wire.calls import CreateCalendar, DeleteCalendar, UpdateCalendar
 from rcc.wire.records import Calendar, Kind
 from rcc.writes.change import AnyChange, Change, ReplyContext, Save
 
+UNSEEN_IN_CALENDAR = {"event": "sharing", "reminder": "icon, sections or sharing"}  # by EventKit
+
 
 class CalendarChange(Change[Calendar], kw_only=True, tag="CalendarChange"):
-    """A change to a calendar or list. The reminders in a deleted list are later changes of the same plan."""
+    """A change to a calendar or list. The items in a deleted one are later changes of the same plan."""
 
     kind = "calendar"
 
     expect_items: int = 0  # it is deleted only if it holds exactly this many
+    named_as: Kind | None = None  # the kind that the caller meant, since a folder's can hold both
 
     def fetch(self, ctx: Context) -> Calendar | None:
         return ctx.read_calendars().with_id(self.id) if self.id else None
@@ -46,7 +49,10 @@ class CalendarChange(Change[Calendar], kw_only=True, tag="CalendarChange"):
             return None
         if current is None:
             create = CreateCalendar(
-                kind=wanted.holds[0], source_id=wanted.source_id, title=wanted.title, color=wanted.color
+                kind=wanted.holds[0],
+                source_id=wanted.source_id,
+                title=wanted.title,
+                color=wanted.color,
             )
             return self._bind_id(ctx, save(replace(create, original=wanted.original)))
         if not (names := self.unapplied_fields(ctx, current)):
@@ -61,10 +67,11 @@ class CalendarChange(Change[Calendar], kw_only=True, tag="CalendarChange"):
         before = self.before
         if before and current is None:
             if not ctx.store_can("exposes_all_data"):
+                kind = before.holds[-1]
                 ctx.warn(
                     "not_restored",
-                    f"EventKit cannot see a list's icon, sections or sharing: {quoted(before.title)} "
-                    "comes back without any.",
+                    f"EventKit cannot see a {NOUN[kind]}'s {UNSEEN_IN_CALENDAR[kind]}: "
+                    f"{quoted(before.title)} comes back without any.",
                 )
             before = replace(before, default_for=())
         store_chosen_fields = ("color",) if before and current is None and not before.color else ()
@@ -76,14 +83,14 @@ class CalendarChange(Change[Calendar], kw_only=True, tag="CalendarChange"):
         return next(each.title for each in (self.after, self.before) if each)
 
     def state_row(self, ctx: Context, state: Calendar, reply: ReplyContext, *, in_store: bool) -> Row:
-        kind = state.holds[-1]
+        kind = self.named_as or state.holds[-1]
         (row,) = ctx.calendars.rows(kind, [state])
         if not state.id:
             del row["id"]
         if reply.action == "create" and row.get("is_default"):
             message = f"It is now the default {NOUN[kind]}: new items go there unless another is named."
             ctx.warn("became_default", message)
-        return row | drop_empty({"reminder_count": reply.later_changes})
+        return row | drop_empty({f"{kind}_count": reply.later_changes})
 
     def _delete(self, save: Save, calendar: Calendar) -> None:
         try:

@@ -1,4 +1,4 @@
-"""Plans the creation of a calendar or list, and the update and deletion of a list."""
+"""Plans the creation, update and deletion of a calendar or list."""
 
 import re
 
@@ -7,18 +7,27 @@ from msgspec.structs import replace
 from rcc.errors import RccError, quoted
 from rcc.store.calendars import NOUN
 from rcc.store.context import Context
-from rcc.store.ids import identity_of
-from rcc.store.lookup import fetch_reminder
 from rcc.text import exact_key, matching
-from rcc.wire.calls import ScanReminders
 from rcc.wire.records import Calendar, Kind, Source
-from rcc.writes.arguments import CreateCalendarArgs, DeleteListArgs, UpdateListArgs
-from rcc.writes.calendars.changes import CalendarChange
+from rcc.writes.arguments import (
+    CalendarTarget,
+    CreateCalendarArgs,
+    DeleteCalendarArgs,
+    DeleteListArgs,
+    ListTarget,
+    UpdateCalendarArgs,
+    UpdateListArgs,
+)
+from rcc.writes.calendars.changes import UNSEEN_IN_CALENDAR, CalendarChange
+from rcc.writes.calendars.contents import deletions_of, items_in, require_restorable
+from rcc.writes.events.guests import INVISIBLE_EVENT_DATA
 from rcc.writes.guards import require_something_to_change
 from rcc.writes.no_ops import UNCHANGED, plan_nothing
 from rcc.writes.plan import Plan
-from rcc.writes.reminders.changes import APP_ONLY_DATA, ReminderChange
+from rcc.writes.reminders.changes import APP_ONLY_DATA
 from rcc.writes.values import require_title
+
+_UNSEEN_IN_ITEMS = {"event": INVISIBLE_EVENT_DATA, "reminder": APP_ONLY_DATA}
 
 # The choices that Calendar and Reminders offer.
 COLORS = {
@@ -41,7 +50,7 @@ def plan_create(ctx: Context, args: CreateCalendarArgs, kind: Kind) -> Plan:
     wanted = Calendar(
         id="", title=title, source_id=source.id, holds=(kind,), color=_color(args.color), writable=True
     )
-    if existing := _other_with_title(ctx, wanted):
+    if existing := _other_with_title(ctx, kind, wanted):
         return _plan_nothing(
             ctx, kind, existing, "duplicate", f"That {NOUN[kind]} already exists, so none was created."
         )
@@ -50,67 +59,73 @@ def plan_create(ctx: Context, args: CreateCalendarArgs, kind: Kind) -> Plan:
     )
 
 
-def plan_update(ctx: Context, args: UpdateListArgs) -> Plan:
+def plan_update(ctx: Context, args: UpdateCalendarArgs | UpdateListArgs) -> Plan:
     require_something_to_change(args, None, "title", "color")
-    current = _editable_list(ctx, args.list_)
+    kind, current = _editable(ctx, args)
     title = (require_title(args.title) if args.title else current.title).strip()
     wanted = replace(current, title=title, color=_color(args.color) or current.color)
     if wanted == current:
-        return _plan_nothing(ctx, "reminder", current, "unchanged", UNCHANGED)
+        return _plan_nothing(ctx, kind, current, "unchanged", UNCHANGED)
     if title != current.title:
         ctx.calendars.refuse_hidden_title(title, current.source_id)
-        if _other_with_title(ctx, wanted):
+        if _other_with_title(ctx, kind, wanted):
             raise RccError(
-                "conflict", f"That account already has a list called {quoted(title)}. Choose another title."
+                "conflict",
+                f"That account already has a {NOUN[kind]} called {quoted(title)}. Choose another title.",
             )
     return Plan.of(
-        ctx, "update", CalendarChange(id=ctx.calendars.short_id(current), before=current, after=wanted)
+        ctx,
+        "update",
+        CalendarChange(id=ctx.calendars.short_id(current), before=current, after=wanted, named_as=kind),
     )
 
 
-def plan_delete(ctx: Context, args: DeleteListArgs) -> Plan:
-    """Plan to delete a list. Its reminders are journaled with it, so that undo can bring them back."""
-    current = _editable_list(ctx, args.list_)
-    if "event" in current.holds:
+def plan_delete(ctx: Context, args: DeleteCalendarArgs | DeleteListArgs) -> Plan:
+    """Plan to delete a calendar or list. Its items are journaled with it, for undo to bring back."""
+    kind, current = _editable(ctx, args)
+    title = quoted(current.title)
+    other: Kind = "reminder" if kind == "event" else "event"
+    if items_in(ctx, current, other, limit=1):
         raise RccError(
-            "unsupported",
-            f"{quoted(current.title)} holds events too, so it was left alone. Delete its reminders instead.",
+            "unsupported", f"{title} holds {other}s too, so it was left alone. Delete its {kind}s instead."
         )
-    held = ctx.call_helper(ScanReminders(calendar_ids=(current.id,))).items
+    held = items_in(ctx, current, kind)
+    contents = deletions_of(ctx, held) if args.delete_items else []
+    require_restorable(current, contents)
+    sees_all = ctx.store_can("exposes_all_data")
     if held and not args.delete_items:
-        loss = "" if ctx.store_can("exposes_all_data") else f" without any {APP_ONLY_DATA}"
+        counted = "a series counting as one" if kind == "event" else "completed ones included"
+        loss = "" if sees_all else f" without any {_UNSEEN_IN_ITEMS[kind]}"
         raise RccError(
             "invalid_argument",
-            f"{quoted(current.title)} holds {len(held)} reminders, completed ones included. "
-            "If the user wants them "
-            f"gone too, repeat with delete_items: true. Undo brings them back{loss}.",
+            f"{title} holds {len(held)} {kind}s, {counted}. If the user wants them gone too, repeat with "
+            f"delete_items: true. Undo brings them back{loss}.",
         )
-    if ctx.previewing and not ctx.store_can("exposes_all_data"):
-        unseen = "the list's icon, sections or sharing" + f", or any {APP_ONLY_DATA}" * bool(held)
+    if ctx.previewing and not sees_all:
+        unseen = (
+            f"the {NOUN[kind]}'s {UNSEEN_IN_CALENDAR[kind]}"
+            + f", or any {_UNSEEN_IN_ITEMS[kind]}" * bool(held)
+        )
         ctx.warn("undo_limits", f"Undo could not bring back {unseen}, which EventKit cannot see.")
-    short_ids = [handle.id for handle in ctx.ids.issue(map(identity_of, held)).values()]
-    reminders = {short_id: fetch_reminder(ctx, short_id, original=True) for short_id in short_ids}
-    contents = [
-        ReminderChange(id=short_id, before=each, is_side_effect=True)
-        for short_id, each in reminders.items()
-        if each
-    ]
-    change = CalendarChange(id=ctx.calendars.short_id(current), before=current, expect_items=len(contents))
+    change = CalendarChange(
+        id=ctx.calendars.short_id(current), before=current, expect_items=len(contents), named_as=kind
+    )
     return Plan.of(ctx, "delete", change, *contents)
 
 
-def _editable_list(ctx: Context, name: str) -> Calendar:
-    current = ctx.calendars.destination("reminder", name)
+def _editable(ctx: Context, args: CalendarTarget | ListTarget) -> tuple[Kind, Calendar]:
+    kind: Kind = "reminder" if isinstance(args, ListTarget) else "event"
+    current = ctx.calendars.destination(kind, args.list_ if isinstance(args, ListTarget) else args.calendar)
     if current.immutable:
         raise RccError(
             "read_only", f"Its account does not let {quoted(current.title)} be renamed or deleted."
         )
-    return current
+    return kind, current
 
 
-def _other_with_title(ctx: Context, wanted: Calendar) -> Calendar | None:
+def _other_with_title(ctx: Context, kind: Kind, wanted: Calendar) -> Calendar | None:
     """Return another calendar in the same account that has this one's title, if there is one."""
-    others = (each for each in ctx.calendars.visible(wanted.holds[-1]) if each.id != wanted.id)
+    others = (each for each in ctx.calendars.visible(kind) if each.id != wanted.id)
     key = (wanted.source_id, exact_key(wanted.title))
     return next((each for each in others if (each.source_id, exact_key(each.title)) == key), None)
 

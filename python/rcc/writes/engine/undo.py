@@ -8,8 +8,8 @@ from rcc.errors import RccError, quoted
 from rcc.store.context import Context
 from rcc.store.fields import field_labels
 from rcc.times.zones import DAY_SECONDS
-from rcc.wire.calls import ScanReminders
 from rcc.wire.records import Event, Item
+from rcc.writes.calendars.contents import items_in
 from rcc.writes.change import AnyChange
 from rcc.writes.compare import current_calendar_id
 from rcc.writes.engine.entries import CHANGE_TYPES, is_hidden
@@ -184,7 +184,7 @@ def plan_undo(
         raise RccError("conflict", f"{title} is already as it was before that write.")
     changes = sorted(_without_identical_copies(changes), key=lambda each: (_order(each), _name_length(each)))
     _require_writable_calendars(ctx, changes, title)
-    _require_list_can_go(ctx, changes, title)
+    _require_calendar_can_go(ctx, changes, title)
     _guard_guests(ctx, changes, notify_guests=notify_guests)
     plan = Plan.of(ctx, "undo", *changes)
     plan.intent.undoes = (operation, position)
@@ -238,12 +238,12 @@ def _name_length(change: AnyChange) -> int:
     return sum(len(item.file_name or "") for item in change.items(change.after) if item.has_namesake)
 
 
-def _require_list_can_go(ctx: Context, changes: list[AnyChange], title: str) -> None:
-    """Refuse to delete a list that holds other reminders too, before the plan deletes any from it."""
+def _require_calendar_can_go(ctx: Context, changes: list[AnyChange], title: str) -> None:
+    """Refuse to delete a calendar or list that holds other items too, before the plan deletes any from it."""
     last = changes[-1]
-    if last.kind == "calendar" and last.before and last.after is None and "reminder" in last.before.holds:
-        held = ctx.call_helper(ScanReminders(calendar_ids=(last.before.id,), limit=len(changes))).items
-        if len(held) == len(changes):
+    if last.kind == "calendar" and last.before and last.after is None:
+        held = sum(len(items_in(ctx, last.before, kind, limit=len(changes))) for kind in last.before.holds)
+        if held >= len(changes):
             raise RccError("conflict", f"{title} is not empty, so it was left alone. Look at what it holds.")
 
 
