@@ -24,6 +24,7 @@ _EVERYDAY = frozenset(
         "reminders",
         "calendars",
         "lists",
+        "duplicates",
         "undo",
         "history",
         "import",
@@ -146,6 +147,10 @@ def _import_groups(command: str | None) -> Iterator[ModuleType]:
         from rcc.cli import transfer
 
         yield transfer
+    if command in (None, "duplicates"):
+        from rcc.cli import duplicates
+
+        yield duplicates
     if command in (None, "undo", "history"):
         from rcc.cli import history
 

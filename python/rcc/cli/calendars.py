@@ -5,22 +5,25 @@ from functools import partial
 import typer
 
 from rcc.cli.item_views import show_calendars, show_write
-from rcc.cli.options import LIST_NAMES, Wording
+from rcc.cli.options import CALENDAR_NAMES, LIST_NAMES, Wording
 from rcc.cli.tool_commands import PANEL, add_command
 from rcc.tools.calendar_writes import (
     create_calendar,
     create_reminder_list,
+    delete_calendar,
     delete_reminder_list,
+    update_calendar,
     update_reminder_list,
 )
 from rcc.tools.calendars import list_calendars, list_reminder_lists
 
 commands = typer.Typer()
-calendars = typer.Typer(help="List and add calendars.")
+calendars = typer.Typer(help="List, add, rename and delete calendars.")
 lists = typer.Typer(help="List, add, rename and delete reminder lists.")
 commands.add_typer(calendars, name="calendars", rich_help_panel=PANEL)
 commands.add_typer(lists, name="lists", rich_help_panel=PANEL)
 
+_THE_CALENDAR = {"calendar": Wording("Its name or id.", "CALENDAR", complete=CALENDAR_NAMES)}
 _THE_LIST = {"list": Wording("Its name or id.", "LIST", complete=LIST_NAMES)}
 
 add_command(
@@ -40,6 +43,26 @@ add_command(
     ["calendars add Side project --color purple"],
     partial(show_write, "Added"),
     words="title",
+)
+add_command(
+    calendars,
+    "edit",
+    update_calendar,
+    "Rename a calendar, or change its colour.",
+    ["calendars edit Side project --title Studio"],
+    partial(show_write, "Changed"),
+    words="calendar",
+    wording=_THE_CALENDAR,
+)
+add_command(
+    calendars,
+    "delete",
+    delete_calendar,
+    "Delete a calendar, unless undo could not bring back its events.",
+    ["calendars delete Studio --delete-items"],
+    partial(show_write, "Deleted"),
+    words="calendar",
+    wording=_THE_CALENDAR,
 )
 add_command(
     lists,

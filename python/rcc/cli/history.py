@@ -1,5 +1,6 @@
 """Defines `rcc undo` and `rcc history`."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import typer
@@ -33,7 +34,9 @@ def _latest_or_all(runtime: Runtime, arguments: dict[str, Any]) -> ToolResult:
 
 
 def _show_history(envelope: dict[str, Any], colors: Colors) -> None:
-    rows = [_operation(each, envelope["as_of"]) for each in envelope["data"]]
+    rows: list[list[Line]] = []
+    for operation in envelope["data"]:
+        rows += [_operation(operation, envelope["as_of"]), *([line] for line in _edits(operation))]
     if envelope["pagination"]["has_more"]:
         rows.append([[piece("There are earlier ones. --all shows them.", "dim")]])
     print_lines(columns(rows, flexible=3, movable=2) or [[piece("rcc has changed nothing yet.")]])
@@ -52,6 +55,23 @@ def _operation(operation: dict[str, Any], as_of: str) -> list[Line]:
     ]
 
 
+def _edits(operation: dict[str, Any]) -> Iterator[Line]:
+    """Yield a line for each field that changed. In a batch it names the item."""
+    for item in operation["items"]:
+        title = f"{item.get('title', '')}, " if "item_count" in operation else ""
+        for name, edit in item.get("changed", {}).items():
+            label = piece(f"    {title}{name.replace('_', ' ')}: ", "dim")
+            yield [label, piece(_value(edit["from"])), piece(" → ", "dim"), piece(_value(edit["to"]))]
+
+
+def _value(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, list):
+        return ", ".join(map(str, value))
+    return "(none)" if value is None else str(value["title"] if isinstance(value, dict) else value)
+
+
 add_command(
     commands,
     "undo",
@@ -68,7 +88,7 @@ add_command(
     "history",
     list_operations,
     "List the latest changes by you, Claude or a rule.",
-    ["history", "history --limit 5", "history --all"],
+    ["history", "history --limit 5", "history --since yesterday", "history --all"],
     _show_history,
     wording={"limit": Wording("How many, at most 200. Default: 20.", "N")},
     switches={"all": "List every change."},

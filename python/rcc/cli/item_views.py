@@ -174,9 +174,9 @@ def _event(event: Row, as_of: str) -> tuple[str, str, str, list[Any]]:
         day, time, ends = short_day(start, as_of), start[11:16] + until(start, end, as_of), False
         if screen_width() and start[:10] != end[:10]:  # as in the agenda, to keep the column narrow
             time, ends = f"{start[11:16]}–…", day_and_time(end, as_of)
-    declined = event.get("my_status") == "declined" and "declined"
+    answer = {"declined": "declined", "pending": "not answered"}.get(event.get("my_status", ""))
     repeats = event.get("part_of_series") and "recurrence" not in event and "repeats"
-    about = [ends and f"until {ends}", event.get("status"), declined, repeats]
+    about = [ends and f"until {ends}", event.get("status"), answer, repeats]
     return "" if event.get("whole_series") else day, time, "●", about
 
 

@@ -53,6 +53,17 @@ WORDING = {
     "due_window": Wording("Only those due then.", None, "--due"),
     "due_from": Wording("Only those due from then.", "WHEN"),
     "due_to": Wording("Only those due until then.", "WHEN"),
+    "completed_from": Wording("Only those completed since then, or in a range such as last_week.", "WHEN"),
+    "completed_to": Wording("Only those completed until then.", "WHEN"),
+    "order": Wording("Which come first. With latest, the range is by default the last ten years."),
+    "one_per_series": Wording("Show each series once."),
+    "only_recurring": Wording("Only series, each once. By default, those of the next year."),
+    "my_status": Wording("Only meetings with this answer from you. By default, those of the next year."),
+    "role": Wording("Only events with no guests (own), that you host, or that you are a guest at."),
+    "since": Wording("Only those made since then, or in a range such as last_week.", "WHEN"),
+    "until": Wording("Only those made until then.", "WHEN"),
+    "kind": Wording("Which to look among. Default: events, unless a list is named."),
+    "across_calendars": Wording("Count copies in different calendars or lists too."),
     "duration_minutes": Wording("The shortest gap to show.", "N", "--minutes --duration -m"),
     "working_hours": Wording(
         "The hours to look in. Default: working_hours in config.toml.", "09:00-17:00", "--hours"

@@ -29,6 +29,8 @@ def _search(runtime: Runtime, arguments: dict[str, Any]) -> ToolResult:
     toolsets = runtime.settings.config().toolsets
     with_reminders = "reminders" in toolsets and arguments.keys() <= _FOR_REMINDERS_TOO
     kinds = ["events"] * ("calendar" in toolsets or not with_reminders) + ["reminders"] * with_reminders
+    if arguments.get("order") == "latest":  # `_one_per_series` expects the earliest first
+        arguments["one_per_series"] = True
     outcomes = {kind: every_page(runtime, f"search_{kind}", arguments) for kind in kinds}
     found = {kind: each.envelope for kind, each in outcomes.items() if not each.error}
     if not found:
