@@ -11,7 +11,8 @@ from rcc.wire.calls import ScanEvents, ScanReminders
 from rcc.wire.records import Calendar, Event, Item, Kind
 from rcc.writes.change import AnyChange
 from rcc.writes.events.changes import EventChange
-from rcc.writes.events.series import Series, exception_range_of, horizon, read_series
+from rcc.writes.events.series import Series, exception_range_of, horizon
+from rcc.writes.events.series_reading import read_series
 from rcc.writes.reminders.changes import ReminderChange
 
 # The years 1601 to 2400, in which EventKit's helper counts a calendar's events before it deletes it.
