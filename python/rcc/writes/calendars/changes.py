@@ -49,10 +49,7 @@ class CalendarChange(Change[Calendar], kw_only=True, tag="CalendarChange"):
             return None
         if current is None:
             create = CreateCalendar(
-                kind=wanted.holds[0],
-                source_id=wanted.source_id,
-                title=wanted.title,
-                color=wanted.color,
+                kind=wanted.holds[0], source_id=wanted.source_id, title=wanted.title, color=wanted.color
             )
             return self._bind_id(ctx, save(replace(create, original=wanted.original)))
         if not (names := self.unapplied_fields(ctx, current)):

@@ -85,7 +85,8 @@ def plan_delete(ctx: Context, args: DeleteCalendarArgs | DeleteListArgs) -> Plan
     kind, current = _editable(ctx, args)
     title = quoted(current.title)
     other: Kind = "reminder" if kind == "event" else "event"
-    if items_in(ctx, current, other, limit=1):
+    # In a folder, a collection for both kinds counts as a calendar.
+    if other in current.holds and (kind == "reminder" or items_in(ctx, current, other, limit=1)):
         raise RccError(
             "unsupported", f"{title} holds {other}s too, so it was left alone. Delete its {kind}s instead."
         )
