@@ -24,6 +24,7 @@ def test_folding_agrees_with_the_shared_vectors():
     [
         ("mia's - list", ["Mia\u2019s\u00a0\u2013  List", "Mias list"], [0]),
         ("\u2764", ["\u200e\u2764\ufe0f"], [0]),
+        ("Wait...", ["Wait…", "Wait..."], [0, 1]),
         ("cafe", ["Café", "Cafe"], [1]),
         ("cafe\u0301", ["Café", "Cafe"], [0]),
         ("🍎 Shop", ["🍏 Shop", "🍎 Shop", "Shop"], [1]),

@@ -18,7 +18,7 @@ from rcc.errors import quoted
 T = TypeVar("T")
 
 # The equivalences that Unicode's decompositions and categories do not give.
-_PUNCTUATION = {**dict.fromkeys("‘’‚‛ʼ´′", "'"), **dict.fromkeys("“”„‟«»", '"'), "−": "-"}
+_PUNCTUATION = {**dict.fromkeys("‘’‚‛ʼ´′", "'"), **dict.fromkeys("“”„‟«»", '"'), "−": "-", "…": "..."}
 _LETTERS = {"æ": "ae", "œ": "oe", "þ": "th", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h"}
 
 _DASH_NOT_BETWEEN_DIGITS = re.compile("-(?:(?<![0-9]-)|(?![0-9]))")
