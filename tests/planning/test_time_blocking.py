@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from tests.support.client import codes
 from tests.support.samples import march
 
 
@@ -46,7 +47,9 @@ def test_repeating_it_doubles_nothing_and_a_moved_block_stays(world):
     tasks = [{"id": "Report", "minutes": 60}, *[{"title": "Gym", "minutes": 60}] * 2]
     first = rcc.data("schedule_tasks", tasks=tasks)["placed"]
     rcc.data("update_events", ids=[row["id"] for row in first[:2]], set={"shift": "+3w"})
-    again = world.connect().data("schedule_tasks", tasks=tasks)["placed"]
+    reply = world.connect().reply("schedule_tasks", tasks=tasks)
+    again = reply["data"]["placed"]
+    assert codes(reply) == ["after_due"]
     assert {row["id"] for row in again} == {row["id"] for row in first}
     assert all(row["existing"] for row in again) and len(march(rcc)) == 3
     next_week = rcc.reply("schedule_tasks", tasks=tasks[1:2], window="next_week")
@@ -107,3 +110,10 @@ def test_the_command_takes_titles_with_lengths(world):
     assert "09:00–10:30  Write the report" in printed and "rcc undo op" in printed
     assert "It needs 540 minutes" in printed
     assert "has no length" in world.run("schedule", "Inbox").stderr
+
+
+def test_a_title_that_two_reminders_have_is_not_placed_without_their_dues(world):
+    world.add_defaults()
+    world.store.put(*(world.reminder(world.tasks, "Report", due) for due in ("2027-03-02", "2027-03-09")))
+    data = world.connect().data("schedule_tasks", tasks=["Report 1h"])
+    assert (data["placed"], data["unplaced"][0]["reason"]) == ([], "ambiguous_target")

@@ -116,6 +116,9 @@ def test_reminders_are_postponed_and_deleted_by_ids(world, rcc):
     assert rcc.data("list_reminders") == []
     rcc.data("undo"), rcc.data("undo")
     assert seen(rcc) == before
+    twice = ["Milk", rcc.data("get_reminder", id="Milk")["id"]]
+    rcc.data("update_reminders", ids=twice, set={"shift": "+1d"})
+    assert rcc.data("get_reminder", id="Milk")["due"] == "2027-02-21"
     rcc.error("invalid_argument", "update_reminders", ids=["Milk"], items=[{"id": "Eggs", "title": "x"}])
     rcc.error("invalid_argument", "update_reminders", ids=["Milk"], set={"id": "Eggs", "title": "x"})
 

@@ -108,13 +108,15 @@ def _sort_out(
         except RccError as error:
             if error.code not in ("not_found", "ambiguous_target"):
                 raise
-            unplaced.append({"task": shorten(each.id or "", 200)} | _failure(error.as_dict()))
+            unplaced.append({"task": shorten(each.id or each.title or "", 200)} | _failure(error.as_dict()))
             continue
         if block := next((block for block in blocks if task.has_block(block, asked)), None):
             blocks.remove(block)
             placed.append(
                 brief_row(full_row(ctx, block), ctx.zone) | {"task": task.names()["task"], "existing": True}
             )
+            if block.timing.end > (task.need(ctx).deadline or block.timing.end):
+                ctx.warn("after_due", f"The block for {quoted(task.title)} ends after it is due.")
         elif task.reminder and task.reminder.completed:
             unplaced.append(task.names() | {"reason": "completed", "message": "It is already done."})
         else:
@@ -129,8 +131,8 @@ def _find_task(ctx: Context, given: TaskArgs) -> Task:
         raise RccError("invalid_argument", "Each task needs an id or a title.")
     try:
         reminder = find_reminder(ctx, name) if given.id or "reminders" in ctx.config.toolsets else None
-    except RccError:
-        if given.id:
+    except RccError as error:
+        if given.id or error.code == "ambiguous_target":  # either reminder's due could be missed
             raise
         reminder = None
     if reminder is None:
