@@ -79,7 +79,7 @@ def _events(call: Call, title: str) -> None:
     text = call(f"export_ics, {BATCH}", ids=ids)["data"]["text"]
     call(f"delete_events, {BATCH}", items=[{"id": each} for each in ids])
     made = call(f"import_ics, {BATCH}", text=text)
-    untimed("undo", operation_id=made["operation_id"])
+    call("undo, of an import", operation_id=made["operation_id"])
 
 
 def _reminders(call: Call, title: str) -> None:
