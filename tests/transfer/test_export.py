@@ -107,6 +107,17 @@ def test_files_keep_their_unknown_properties_and_their_own_zones(world, client):
 
 
 @pytest.mark.helpers("folder")
+def test_a_folder_is_exported_at_every_date_without_expanding_its_series(world, client):
+    world.store.put(
+        world.event(world.work, "Born", "1604-05-01"),
+        world.event(world.work, "Capsule", "2200-01-01"),
+        world.event(world.work, "Hourly", "2027-03-02T10:00", rule="FREQ=HOURLY"),
+    )
+    reply = client.reply("export_ics")
+    assert (reply["data"]["events"], reply["warnings"]) == (3, [])
+
+
+@pytest.mark.helpers("folder")
 def test_an_export_only_ever_makes_a_new_ics_file(world, client):
     old, dangling = world.directory / "old.ics", world.directory / "link.ics"
     old.write_text("mine")

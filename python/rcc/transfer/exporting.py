@@ -42,7 +42,9 @@ def named_targets(ctx: Context, names: Sequence[str]) -> list[Target]:
 
 
 def searchable_range(ctx: Context) -> Range | None:
-    """Return the range that stands for all events."""
+    """Return the range that stands for all events, or None if the store can give them all."""
+    if ctx.store_can("exposes_all_data"):
+        return None
     return Range.of_days(
         date(FIRST_YEAR, 1, 1), date(ctx.zone.day(ctx.now).year + YEARS_AHEAD, 12, 31), ctx.zone
     )
@@ -50,7 +52,9 @@ def searchable_range(ctx: Context) -> Range | None:
 
 def event_targets(ctx: Context, calendar_ids: Iterable[str], span: Range | None) -> list[Target]:
     start, end = (span.start, span.end) if span else (FIRST_INSTANT, LAST_INSTANT)
-    scans = (ScanEvents(calendar_ids=(each,), start=start, end=end) for each in calendar_ids)
+    scans = (
+        ScanEvents(calendar_ids=(each,), start=start, end=end, one_per_series=True) for each in calendar_ids
+    )
     return [target for scan in scans for target in _targets(ctx, ctx.call_helper(scan).items)]
 
 
