@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from threading import Event
 from typing import TYPE_CHECKING, Any
 
+from rcc.errors import RccError
 from rcc.store.context import Runtime
 from rcc.tools.dispatch import ToolResult, run_tool
 from rcc.writes.engine.batch import MAX_ITEMS
@@ -34,7 +35,13 @@ def run_with_progress(runtime: Runtime, tool: str, arguments: dict[str, Any], la
         bar.update(bar.task_ids[0], completed=done, total=total)
 
     with ExitStack() as stack:
-        return run_tool(runtime, tool, arguments, progress=show, cancelled=interrupted.is_set, unhurried=True)
+        outcome = run_tool(
+            runtime, tool, arguments, progress=show, cancelled=interrupted.is_set, unhurried=True
+        )
+    if not outcome.error and outcome.envelope["data"].get("remaining"):  # a script must not go on
+        error = RccError("timeout", "Stopped before the end.")
+        return ToolResult({"error": error.as_dict(), **outcome.envelope}, error.code)
+    return outcome
 
 
 def _new_bar() -> "Progress":

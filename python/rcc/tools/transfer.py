@@ -73,7 +73,9 @@ def import_ics(ctx: Context, args: ImportIcsArgs) -> Reply:
         ctx.warn("truncated", f"Time ran out, so this preview leaves out {job.remaining:,} items.")
     elif job.remaining:
         extra["idempotency_key"] = key
-        message = f"{job.remaining:,} items are left. To go on, repeat this with idempotency_key: {key}."
+        message = (
+            f"{job.remaining:,} items are left. To go on, repeat this with idempotency_key {quoted(key)}."
+        )
         ctx.warn("unfinished", message)
     return Reply(labels | drop_empty({"remaining": job.remaining}) | job.report.data(), extra, job.error)
 
