@@ -14,12 +14,12 @@ from rcc.ics.document import Document, latest_revision
 from rcc.ics.events import write_event
 from rcc.ics.fields import write_rule
 from rcc.ics.read_series import overrides_by_slot, series_start
-from rcc.ics.reminders import write_reminder
+from rcc.ics.reminders import write_extras, write_reminder
 from rcc.ics.syntax import Property
 from rcc.ics.text import text_parameter
 from rcc.times.zones import stored_zone
 from rcc.wire.calls import EventFields, ReminderFields
-from rcc.wire.records import Event, Reminder
+from rcc.wire.records import Event, Extras, Reminder
 
 ME = "me@example.com"
 
@@ -171,6 +171,7 @@ class FolderStore:
                 for name in ("due", "start", "priority", "completed", "place", "rule")
             }
             write_reminder(item, ReminderFields(**shared, **own, completed_at=record.completed_at or UNSET))
+            write_extras(component, record.extras or Extras())
         if old:
             for name in ("CREATED", "LAST-MODIFIED", "SEQUENCE"):
                 component.put(old.get(name) or component.get(name))

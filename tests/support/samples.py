@@ -1,5 +1,7 @@
 """Sample items, and short ways to say what a calendar holds."""
 
+from functools import partial
+
 from rcc.wire.records import Person
 
 ME = Person(email="me@example.com", status="accepted", is_me=True)
@@ -55,3 +57,19 @@ def seen(client, *ignored):
     return sorted(
         rows, key=lambda row: (row.get("start", ""), row.get("title", ""), row.get("due", ""), repr(row))
     )
+
+
+def offsite(world):
+    """Puts "Offsite", its three subtasks and "Milk" in the store, and returns their records by title."""
+    make = partial(world.reminder, world.tasks)
+    parent = make("Offsite", "2027-03-02T12:00")
+    hall = {"tags": ("errand", "work"), "links": ("https://example.com/hall",)}
+    records = [
+        parent,
+        make("Book hall", "2027-03-02T09:00", under=parent, **hall),
+        make("Order food", "2027-03-03", under=parent, notes="No nuts"),
+        make("Pick a date", under=parent, completed=True, completed_at=world.at("2027-02-01T10:00")),
+        make("Milk", "2027-03-02T08:00", tags=("errand",)),
+    ]
+    world.store.put(*records)
+    return {each.title: each for each in records}

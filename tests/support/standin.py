@@ -120,6 +120,12 @@ class StandInStore:
                 new.update(key=old.get("key") or new_key(), calendar=calendars[item.calendar_id])
                 if new["rules"] and "timing" in new and "timing" in old:
                     new.update(cancelled=old["cancelled"], detached=old["detached"], parts=old.get("parts"))
+                if isinstance(item, Reminder):
+                    new["subtasks"] = old.get("subtasks")
+                if isinstance(item, Reminder) and item.parent:
+                    parent = transaction.get(item.parent.id)
+                    transaction.put(parent | {"subtasks": [*(parent.get("subtasks") or ()), new["key"]]})
+                    new["parent"] = parent["key"]
                 _stamp(new["details"], old.get("details", {}))
                 transaction.put(new)
 

@@ -59,6 +59,8 @@ def stored_item(item: Event | Reminder, local: str) -> Json:
             completed=item.completed,
             completedAt=item.completed_at,
         )
+        if extras := item.extras:
+            own |= _present(tags=extras.tags, flagged=extras.flagged, links=extras.links)
         zone = own.get("due", {}).get("zone")
     rules = [_rule(item.rule, zone, local)] if item.rule else []
     return {"externalId": item.id, "details": details, "rules": rules, **own}

@@ -12,7 +12,7 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from rcc.times.rules import parse_rule
-from rcc.wire.records import Due, Event, Reminder, Timing
+from rcc.wire.records import Due, Event, Extras, Parent, Reminder, Timing
 
 LAUNCH = [sys.executable, "-P", str(Path(__file__).with_name("launch.py"))]
 
@@ -80,8 +80,11 @@ class World(ExitStack):
             calendar_id=calendar, title=title, timing=timing, rule=rule and parse_rule(rule), **fields
         )
 
-    def reminder(self, list_id, title, due=None, *, rule=None, **fields):
-        """A record for `store.put`."""
+    def reminder(self, list_id, title, due=None, *, rule=None, under=None, **fields):
+        """A record for `store.put`. `under` is its parent's record."""
+        extras = {name: fields.pop(name) for name in ("tags", "flagged", "links") if name in fields}
+        if under or extras:
+            fields["extras"] = Extras(parent=under and Parent(id=under.id), **extras)
         fields = {"id": f"reminder-{next(self._serial)}", **fields}
         when = due and (
             Due(at=self.at(due), day=due) if len(due) == 10 else Due(at=self.at(due), zone=self.zone)

@@ -14,6 +14,8 @@ from rcc.times.intervals import Interval
 from rcc.wire.calls import FindByExternalId, GetEvent, GetReminder, ScanEvents, ScanReminders
 from rcc.wire.records import ALL_PARTS, Event, Item, Kind, Part, Reminder
 
+_DETAILS = tuple(part for part in ALL_PARTS if part != "extras")  # a snapshot does not keep those
+
 _TEXT_LENGTH = 200
 
 
@@ -31,7 +33,7 @@ class Scanned:
 
 def scan(ctx: Context, kind: Kind, span: Interval, *, with_details: bool) -> Scanned:
     """Scan every visible calendar. If there are faults, scan each again alone, to learn whose they are."""
-    ids, parts = ctx.calendars.select(kind, None), ALL_PARTS if with_details else ()
+    ids, parts = ctx.calendars.select(kind, None), _DETAILS if with_details else ()
     with ctx.own_warnings() as warnings:
         items = _scan(ctx, kind, ids, span, parts)
     faults = {}

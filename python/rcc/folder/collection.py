@@ -99,14 +99,15 @@ class Collection:
 
     def find(self, kind: Kind, item_id: str) -> IndexEntry | None:
         """Return the item's up-to-date entry. A rescan is needed only if the item has left its file."""
-        if self._scanned and (entry := self._known(kind, item_id)):
+        if self._scanned and (entry := self.find_known(kind, item_id)):
             self.reread(self.path(entry))
-            if entry := self._known(kind, item_id):
+            if entry := self.find_known(kind, item_id):
                 return entry
         self.rescan()
-        return self._known(kind, item_id)
+        return self.find_known(kind, item_id)
 
-    def _known(self, kind: Kind, item_id: str) -> IndexEntry | None:
+    def find_known(self, kind: Kind, item_id: str) -> IndexEntry | None:
+        """Return the item's entry as it was last read, without looking at the disk."""
         same_uid = self.with_uid(item_id.partition("#")[2])
         found = (each for each in same_uid if item_id in (self.item_id(each), self._id_by_file(each)))
         return next((each for each in found if each.kind == kind), None)

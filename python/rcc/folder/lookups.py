@@ -1,5 +1,6 @@
 """Answers the calls that read one item."""
 
+from contextlib import suppress
 from functools import lru_cache
 
 from msgspec.structs import replace
@@ -9,14 +10,22 @@ from rcc.folder.collection import Collection
 from rcc.folder.entries import IndexEntry
 from rcc.folder.scans import occurrences
 from rcc.folder.store import Vdir
-from rcc.folder.views import R, fingerprint, with_parts
+from rcc.folder.views import R, fingerprint, with_parent, with_parts
 from rcc.ics.document import Document, IcsItem
 from rcc.ics.failures import Refusal
 from rcc.ics.originals import components_at, content_digest
 from rcc.ics.series import IcsSeries
 from rcc.times.zones import Zone
-from rcc.wire.calls import FindByExternalId, FindExceptions, GetEvent, GetReminder, ItemRef, SeriesExceptions
-from rcc.wire.records import ALL_PARTS, Event, Kind, Reminder
+from rcc.wire.calls import (
+    FindByExternalId,
+    FindExceptions,
+    GetEvent,
+    GetExtras,
+    GetReminder,
+    ItemRef,
+    SeriesExceptions,
+)
+from rcc.wire.records import ALL_PARTS, Event, Extras, Kind, Reminder
 
 
 def changed_meanwhile() -> Refusal:
@@ -26,7 +35,8 @@ def changed_meanwhile() -> Refusal:
 def full_record(store: Vdir, collection: Collection, entry: IndexEntry, record: R) -> R:
     """Return a stored record as the caller gets it, with its ids, its fingerprint and every part."""
     ids = {"id": collection.item_id(entry), "calendar_id": collection.id, "external_id": entry.uid}
-    return with_parts(record, ALL_PARTS, store.own_addresses, None, fingerprint=fingerprint(record), **ids)
+    ids["fingerprint"] = fingerprint(record)
+    return with_parts(with_parent(record, collection), ALL_PARTS, store.own_addresses, None, **ids)
 
 
 def event_at(content: Event | IcsSeries, slot: str | None) -> Event:
@@ -96,6 +106,15 @@ def get_event(store: Vdir, call: GetEvent) -> Event:
 def get_reminder(store: Vdir, call: GetReminder) -> Reminder:
     collection, entry = store.find("reminder", call.id)
     return _read(store, collection, entry, entry.reminder(), call)
+
+
+def get_extras(store: Vdir, call: GetExtras) -> dict[str, Extras]:
+    found = {}
+    for item_id in call.ids:
+        with suppress(Refusal):
+            collection, entry = store.find("reminder", item_id)
+            found[item_id] = with_parent(entry.reminder(), collection).extras or Extras()
+    return found
 
 
 def find_exceptions(store: Vdir, call: FindExceptions) -> SeriesExceptions:

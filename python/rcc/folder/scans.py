@@ -12,11 +12,11 @@ from msgspec.structs import replace
 from rcc.folder.collection import Collection
 from rcc.folder.entries import UNDATED, IndexEntry
 from rcc.folder.store import Vdir
-from rcc.folder.views import R, with_parts
+from rcc.folder.views import R, with_parent, with_parts
 from rcc.ics.failures import Refusal, Unreadable
 from rcc.ics.reach import whole_days
 from rcc.ics.series import FIRST_INSTANT, IcsSeries, overlaps
-from rcc.text import has_words, sought
+from rcc.text import folded, has_words, sought
 from rcc.times.intervals import Interval, merged
 from rcc.times.zones import DAY, DAY_SECONDS, Zone
 from rcc.wire.calls import EventPage, ReminderPage, Scan, ScanEvents, ScanReminders
@@ -165,6 +165,18 @@ def _is_due(due: Due | None, call: ScanReminders, local: Zone) -> bool:
     )
 
 
+def _has_extras(reminder: Reminder, collection: Collection, call: ScanReminders) -> bool:
+    """Return whether a reminder passes the call's filters by tag and by parent."""
+    if call.tag is not None:
+        tags = reminder.extras.tags if reminder.extras else ()
+        if folded(call.tag).lstrip("#") not in (folded(each).lstrip("#") for each in tags):
+            return False
+    if call.only_subtasks or call.parent_id:
+        parent = with_parent(reminder, collection).parent
+        return parent is not None and call.parent_id in (None, parent.id)
+    return True
+
+
 def _matching_reminders(store: Vdir, call: ScanReminders) -> Iterator[ScanCandidate]:
     """Yield every match, with `first_at` as its place in the order. Decode only what a filter must read."""
     words, excepted = sought(call.words), set(call.except_ids)
@@ -175,6 +187,7 @@ def _matching_reminders(store: Vdir, call: ScanReminders) -> Iterator[ScanCandid
     )
     last = min(ends, default=UNDATED)
     needs_content = words or ends or call.due_start is not None or call.priorities or call.completed_in
+    needs_extras = call.tag is not None or call.only_subtasks or call.parent_id
 
     def is_candidate(entry: IndexEntry) -> bool:
         in_range = entry.kind == "reminder" and first <= entry.first_at <= last
@@ -192,9 +205,9 @@ def _matching_reminders(store: Vdir, call: ScanReminders) -> Iterator[ScanCandid
             item_id = collection.item_id(entry)
             if item_id in excepted or (only is not None and item_id not in only):
                 continue
-        if not needs_content:
+        if not (needs_content or needs_extras):
             yield entry, collection
-        elif is_wanted(reminder := entry.reminder()):
+        elif is_wanted(reminder := entry.reminder()) and _has_extras(reminder, collection, call):
             at = reminder.completed_at if reminder.completed else None
             if call.completed_in is None:
                 yield entry, collection
@@ -205,9 +218,12 @@ def _matching_reminders(store: Vdir, call: ScanReminders) -> Iterator[ScanCandid
 def scan_reminders(store: Vdir, call: ScanReminders) -> ReminderPage:
     def expand(entry: IndexEntry, collection: Collection, _: str) -> Iterator[tuple[int, str, Reminder]]:
         store.warn_of_doubt(collection, entry)
-        yield entry.first_at, "", entry.reminder()
+        reminder = entry.reminder()
+        yield entry.first_at, "", with_parent(reminder, collection) if "extras" in call.parts else reminder
 
     matches, after = list(_matching_reminders(store, call)), _after(call)
+    if call.flagged is not None:
+        return ReminderPage(undecided=len(matches))
     later = [each for each in matches if after is None or each[0].first_at >= after[0]]
     items, has_more = _page(store, call, later, expand)
     for collection in map(store.collection, call.calendar_ids):

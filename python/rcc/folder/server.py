@@ -46,6 +46,7 @@ _HANDLERS: dict[type, Callable[[Vdir, Any], object]] = {
     calls.ScanReminders: scans.scan_reminders,
     calls.GetEvent: lookups.get_event,
     calls.GetReminder: lookups.get_reminder,
+    calls.GetExtras: lookups.get_extras,
     calls.ListExceptions: lambda *_: calls.ListedExceptions(),
     calls.FindLaterParts: lambda *_: [],
     calls.FindExceptions: lookups.find_exceptions,

@@ -6,8 +6,9 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec.structs import replace
 
+from rcc.folder.collection import Collection
 from rcc.folder.entries import digest
-from rcc.wire.records import Event, Part, Person, Reminder
+from rcc.wire.records import Event, Parent, Part, Person, Reminder
 
 R = TypeVar("R", Event, Reminder)
 
@@ -43,11 +44,24 @@ def with_parts(
         changes |= {"alarms": ()} if is_event else {"alarms": (), "place": None}
     if "rule" not in parts:
         changes["rule"] = None
+    if "extras" not in parts and not is_event:
+        changes["extras"] = None
     if isinstance(item, Event) and (item.attendees or item.organizer):
         changes |= _people(item, parts, addresses)
     return replace(item, **changes)
 
 
+def with_parent(item: R, collection: Collection) -> R:
+    """Return the record with its parent's id and title, or with no parent if the collection lacks it."""
+    if not (isinstance(item, Reminder) and item.extras and item.extras.parent):
+        return item
+    uid = item.extras.parent.external_id or ""
+    entry = collection.find_known("reminder", f"{collection.id}#{uid}")
+    parent = entry and Parent(id=collection.item_id(entry), external_id=uid, title=entry.reminder().title)
+    return replace(item, extras=replace(item.extras, parent=parent))
+
+
 def fingerprint(item: Event | Reminder) -> str:
     """Return a digest of a stored record's content. Take it before the record is given its ids."""
-    return digest(msgspec.json.encode(replace(item, created=None, modified=None))).hexdigest()
+    left_out = ("created", "modified") if isinstance(item, Event) else ("created", "modified", "extras")
+    return digest(msgspec.json.encode(replace(item, **dict.fromkeys(left_out)))).hexdigest()

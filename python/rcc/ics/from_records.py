@@ -9,7 +9,7 @@ from rcc.ics.document import Document, IcsItem
 from rcc.ics.events import match_series, write_event, write_guests_and_status
 from rcc.ics.fields import write_rule
 from rcc.ics.read_series import series_start
-from rcc.ics.reminders import write_reminder
+from rcc.ics.reminders import write_extras, write_reminder
 from rcc.ics.syntax import Component
 from rcc.ics.text import write_text
 from rcc.times.zones import Zone
@@ -39,6 +39,8 @@ def reminder_item(reminder: Reminder, local: Zone) -> IcsItem:
     item = IcsItem(Document.empty(local), "reminder", reminder.external_id or reminder.id, [])
     _add_component(item, "VTODO", reminder).set("STATUS", "NEEDS-ACTION")
     write_reminder(item, ReminderFields(**_values(reminder, ReminderFields)))
+    if reminder.extras:
+        write_extras(item.components[0], reminder.extras)
     return item
 
 

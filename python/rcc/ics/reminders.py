@@ -19,10 +19,11 @@ from rcc.ics.dates import DateCodec, DateValue, read_duration, utc_text
 from rcc.ics.document import IcsItem, latest_revision
 from rcc.ics.failures import Refusal
 from rcc.ics.fields import expansion_of, read_common, read_rules, write_common, write_rule
-from rcc.ics.syntax import Component
+from rcc.ics.syntax import Component, Property
+from rcc.ics.text import read_text_list, write_text, write_text_list
 from rcc.times.advance import advance_by
 from rcc.wire.calls import ReminderFields
-from rcc.wire.records import Reminder
+from rcc.wire.records import Extras, Parent, Reminder
 
 _LOWEST_PRIORITY = 9
 
@@ -78,7 +79,35 @@ def _read_todo(todo: Component, codec: DateCodec) -> Reminder:
         repeats=bool(rules),
         alarms=read_alarms(todo, codec, _anchors(start, due)),
         place=read_place(todo),
+        extras=_read_extras(todo),
     )
+
+
+def _read_extras(todo: Component) -> Extras:
+    """Read the extras. The parent has only its UID, and may not exist. iCalendar has no flag."""
+    parents = (
+        line.value.strip()
+        for line in todo.all("RELATED-TO")
+        if line.parameter("RELTYPE").upper() in ("", "PARENT")
+    )
+    uid = next((each for each in parents if each not in ("", todo.value("UID"))), None)
+    links = (line.value.strip() for line in todo.all("ATTACH") if not line.parameter("ENCODING"))
+    return Extras(
+        parent=Parent(id="", external_id=uid) if uid else None,
+        tags=read_text_list(todo, "CATEGORIES"),
+        links=tuple(each for each in links if each and not each.lower().startswith(("data:", "cid:"))),
+        unknown=("flagged",),
+    )
+
+
+def write_extras(todo: Component, extras: Extras) -> None:
+    """Add a reminder's parent, tags and links to a new VTODO."""
+    if extras.parent:
+        write_text(todo, "RELATED-TO", extras.parent.external_id or extras.parent.id)
+    if extras.tags:
+        write_text_list(todo, "CATEGORIES", extras.tags)
+    for link in extras.links:
+        todo.add(Property("ATTACH", "", link))
 
 
 def write_reminder(item: IcsItem, fields: ReminderFields) -> None:

@@ -6,13 +6,14 @@ other programs, and whole in an X-RCC-EXACT parameter.
 
 import re
 from binascii import a2b_base64, b2a_base64
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from rcc.ics.syntax import Component, Property
 
 _EXACT = "X-RCC-EXACT"
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 _ESCAPED = re.compile(r"\\([\\;,nN])")
+_LISTED = re.compile(r"(?:[^\\,]++|\\.?)++")
 _CARET = re.compile(r"\^([n'^])")
 _ESCAPES = str.maketrans({"\\": "\\\\", ";": "\\;", ",": "\\,", "\n": "\\n"})
 _CARETS = str.maketrans({"^": "^^", '"': "^'", "\n": "^n"})
@@ -45,10 +46,19 @@ def read_text(component: Component, name: str) -> str | None:
     line = component.get(name)
     if line is None:
         return None
-    shown = line.value
-    if "\\" in shown:
-        shown = _ESCAPED.sub(lambda match: "\n" if match[1] in "nN" else match[1], shown)
-    return _exact(line, shown) or None
+    return _exact(line, _unescaped(line.value)) or None
+
+
+def read_text_list(component: Component, name: str) -> tuple[str, ...]:
+    """Return the distinct texts of a property that separates them by commas and may be repeated."""
+    texts = (_unescaped(each).strip() for line in component.all(name) for each in _LISTED.findall(line.value))
+    return tuple(dict.fromkeys(filter(None, texts)))
+
+
+def _unescaped(value: str) -> str:
+    return (
+        _ESCAPED.sub(lambda match: "\n" if match[1] in "nN" else match[1], value) if "\\" in value else value
+    )
 
 
 def write_text(component: Component, name: str, text: str | None) -> None:
@@ -57,6 +67,10 @@ def write_text(component: Component, name: str, text: str | None) -> None:
         return
     shown = _printable(text)
     component.put(Property(name, _exact_parameter(text, shown), shown.translate(_ESCAPES)))
+
+
+def write_text_list(component: Component, name: str, texts: Iterable[str]) -> None:
+    component.set(name, ",".join(_printable(each).translate(_ESCAPES) for each in texts))
 
 
 def read_url(component: Component) -> str | None:

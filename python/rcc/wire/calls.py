@@ -16,6 +16,7 @@ from rcc.wire.records import (
     Contact,
     Due,
     Event,
+    Extras,
     Geo,
     Kind,
     Part,
@@ -213,6 +214,7 @@ class ReminderPage(Record, frozen=True, kw_only=True):
     items: tuple[Reminder, ...] = ()
     has_more: bool = False
     total: int = 0  # every match, whatever `after` and `limit` are
+    undecided: int = 0  # reminders left out only because an extra that a filter needs is unknown
 
 
 class ScanReminders(Scan[ReminderPage], frozen=True, kw_only=True):
@@ -229,6 +231,11 @@ class ScanReminders(Scan[ReminderPage], frozen=True, kw_only=True):
     priorities: tuple[int, ...] = ()  # any of these
     # Only those completed in [start, end). They come latest first: a key's `at` is minus `completed_at`.
     completed_in: tuple[int, int] | None = None
+    # These filter by extras, which are loaded only for reminders that pass the other filters.
+    only_subtasks: bool = False
+    parent_id: str | None = None
+    tag: str | None = None  # a whole one, ignoring a leading `#` and what `words` ignore
+    flagged: bool | None = None
 
 
 class GetEvent(Call[Event], frozen=True, kw_only=True):
@@ -249,6 +256,13 @@ class GetReminder(Call[Reminder], frozen=True, kw_only=True):
     result = Reminder
     id: str
     with_original: bool = False
+
+
+class GetExtras(Call[dict[str, Extras]], frozen=True, kw_only=True):
+    """Each of these reminders' extras, by id. One that is gone is left out."""
+
+    result = dict[str, Extras]
+    ids: tuple[str, ...]
 
 
 class SeriesExceptions(Record, frozen=True, kw_only=True):
@@ -438,6 +452,7 @@ AnyCall = (
     | ScanReminders
     | GetEvent
     | GetReminder
+    | GetExtras
     | ListExceptions
     | FindExceptions
     | FindLaterParts

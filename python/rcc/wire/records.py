@@ -26,8 +26,10 @@ Role = Literal["own", "host", "guest"]
 #   rule       rule
 #   answer     my_status, attendee_count, organizer
 #   attendees  attendees, and all that `answer` gives
-Part = Literal["notes", "alarms", "rule", "answer", "attendees"]
-ALL_PARTS: tuple[Part, ...] = ("notes", "alarms", "rule", "attendees")
+#   extras     extras (reminders)
+Part = Literal["notes", "alarms", "rule", "answer", "attendees", "extras"]
+ALL_PARTS: tuple[Part, ...] = ("notes", "alarms", "rule", "attendees", "extras")
+Extra = Literal["parent", "tags", "flagged", "links"]
 
 
 class Record(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -181,6 +183,24 @@ class Event(Item, frozen=True, kw_only=True):
         return "host" if self.attendee_count else "own"
 
 
+class Parent(Record, frozen=True, kw_only=True):
+    """The reminder that a subtask is nested under. It is always in the subtask's own list."""
+
+    id: str
+    external_id: str | None = None
+    title: str = ""
+
+
+class Extras(Record, frozen=True, kw_only=True):
+    """What apps show of a reminder, and public EventKit lacks. It is read-only, and in no fingerprint."""
+
+    parent: Parent | None = None
+    tags: tuple[str, ...] = ()
+    flagged: bool = False
+    links: tuple[str, ...] = ()  # attached ones; `url` is not among them
+    unknown: tuple[Extra, ...] = ()  # the fields above that the helper could not read
+
+
 class Reminder(Item, frozen=True, kw_only=True):
     due: Due | None = None
     start: Due | None = None
@@ -189,6 +209,11 @@ class Reminder(Item, frozen=True, kw_only=True):
     completed_at: int | None = None
     repeats: bool = False
     place: Place | None = None
+    extras: Extras | None = None  # None: not loaded
+
+    @property
+    def parent(self) -> Parent | None:
+        return self.extras.parent if self.extras else None
 
 
 class Contact(Record, frozen=True, kw_only=True):

@@ -7,6 +7,17 @@ func reminderExperiments() -> [Experiment] {
       let id = try fixture.addReminder(dueDay: nil) { $0.location = "Here" }
       return try fixture.store.reminder(id).location == "Here" ? "kept" : "dropped"
     },
+    Experiment("reminder_extras", assumed: "readable", "absent") { fixture in
+      let reminder = try fixture.store.reminder(fixture.addReminder(dueDay: nil))
+      let extras = ExtrasReader(fixture.store).extras(of: reminder)
+      if extras.unknown.count == 4 { return "absent" }
+      if let name = extras.unknown.first { return "\(name.rawValue)_unreadable" }
+      let isBare = extras.parent == nil && extras.tags.isEmpty && !extras.flagged && extras.links.isEmpty
+      guard isBare else { return "misread" }
+      // No public call makes a subtask, but this is how one would name the reminder as its parent.
+      let uuid = BackingReminder(reminder).uuid?.uuidString
+      return uuid == reminder.calendarItemIdentifier.uppercased() ? "readable" : "uuid_is_not_identifier"
+    },
     Experiment("due_without_start", assumed: "creates_start") { fixture in
       let reminder = try fixture.store.reminder(fixture.addReminder(dueDay: 0))
       return reminder.startDateComponents == nil ? "leaves_no_start" : "creates_start"

@@ -32,8 +32,64 @@ func splitParts(of event: EKEvent, in store: EKEventStore) -> [EKEvent] {
   return (store.hasMember(name) ? store.member(name, with: event) as? [EKEvent] : nil) ?? []
 }
 
+/// The `REMReminder` behind a reminder, which holds what the Reminders app shows and EventKit does not. Each
+/// property is nil if this macOS lacks a getter that it needs, or gives something else.
+struct BackingReminder {
+  enum Nesting: Equatable {
+    case topLevel
+    case under(UUID)
+  }
+
+  private let object: UndocumentedObject?
+
+  init(_ reminder: EKReminder) {
+    let backing = reminder.hasMember("backingObject") ? reminder.objectMember("backingObject") : nil
+    object = Self.member("_reminder", of: backing as? UndocumentedObject)
+  }
+
+  /// The reminder's own, of the kind by which its subtasks name it.
+  var uuid: UUID? { Self.member("uuid", of: Self.member("objectID", of: object)) }
+
+  var nesting: Nesting? {
+    guard let object, object.hasMember("parentReminderID") else { return nil }
+    guard let parent = object.objectMember("parentReminderID") else { return .topLevel }
+    let uuid: UUID? = Self.member("uuid", of: parent as? UndocumentedObject)
+    return uuid.map { .under($0) }
+  }
+
+  var tags: [String]? { Self.member("name", ofEach: elements(of: "hashtags")) }
+
+  var isFlagged: Bool? {
+    guard let object, object.hasMember("flagged") else { return nil }
+    return object.boolMember("flagged")
+  }
+
+  var links: [URL]? {
+    Self.member("url", ofEach: elements(of: "attachments")?.filter { $0.isKind(named: "REMURLAttachment") })
+  }
+
+  private func elements(of name: String) -> [UndocumentedObject]? {
+    guard let object, object.hasMember(name) else { return nil }
+    guard let value = object.objectMember(name) else { return [] }
+    return value as? [UndocumentedObject] ?? (value as? Set<UndocumentedObject>).map { Array($0) }
+  }
+
+  private static func member<Value>(_ name: String, of object: UndocumentedObject?) -> Value? {
+    guard let object, object.hasMember(name) else { return nil }
+    return object.objectMember(name) as? Value
+  }
+
+  private static func member<Value>(_ name: String, ofEach objects: [UndocumentedObject]?) -> [Value]? {
+    guard let objects else { return nil }
+    let values = objects.compactMap { (object) -> Value? in member(name, of: object) }
+    return values.count == objects.count ? values : nil
+  }
+}
+
 #if canImport(Darwin)
   import Darwin
+
+  private typealias UndocumentedObject = NSObject
 
   extension NSObject {
     /// Using a member that does not exist raises an exception, which Swift cannot catch.
@@ -43,6 +99,24 @@ func splitParts(of event: EKEvent, in store: EKEventStore) -> [EKEvent] {
 
     fileprivate func member(_ name: String, with argument: NSObject) -> Any? {
       perform(NSSelectorFromString(name), with: argument)?.takeUnretainedValue()
+    }
+
+    // `REMReminder` forwards its getters to another object. These two send the message itself, because
+    // key-value coding raises an exception for a getter that is only forwarded.
+
+    fileprivate func objectMember(_ name: String) -> Any? {
+      perform(NSSelectorFromString(name))?.takeUnretainedValue()
+    }
+
+    fileprivate func boolMember(_ name: String) -> Bool? {
+      typealias Getter = @convention(c) (NSObject, Selector) -> Int8
+      let selector = NSSelectorFromString(name)
+      guard let implementation = method(for: selector) else { return nil }
+      return unsafeBitCast(implementation, to: Getter.self)(self, selector) != 0
+    }
+
+    fileprivate func isKind(named name: String) -> Bool {
+      NSClassFromString(name).map { isKind(of: $0) } ?? false
     }
   }
 

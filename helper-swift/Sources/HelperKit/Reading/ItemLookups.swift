@@ -8,7 +8,17 @@ extension GetEvent {
 
 extension GetReminder {
   func answer(_ store: Store) throws -> Reminder {
-    try Reminder.full(store.reminder(id))
+    try store.reminderRecord(id)
+  }
+}
+
+extension GetExtras {
+  func answer(_ store: Store) throws -> [String: Extras] {
+    try store.requireAccess(to: .reminder)
+    let reader = ExtrasReader(store)
+    var found: [String: Extras] = [:]
+    for id in ids { found[id] = (try? store.reminder(id)).map(reader.extras) }
+    return found
   }
 }
 

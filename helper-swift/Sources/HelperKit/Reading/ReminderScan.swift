@@ -7,6 +7,7 @@ extension ScanReminders {
     let only = filter.onlyIds.map { Set($0) }
     let except = Set(filter.exceptIds)
     let words = SearchTerms(scan.words)
+    let reader = ExtrasReader(store)
 
     var page = Page<Reminder>()
     var later: [(key: ScanKey, reminder: EKReminder, details: ItemDetails)] = []
@@ -17,12 +18,18 @@ extension ScanReminders {
       let details = ItemDetails(reminder)
       let notes = { scan.searchNotes ? details.notes : nil }
       guard words.allAppear(in: [reminder.title], or: notes) else { continue }
+      let passes = reader.passes(reminder, filter)
+      if passes == nil { page.undecided += 1 }
+      guard passes == true else { continue }
       page.total += 1
       if scan.after.map({ $0 < key }) ?? true { later.append((key, reminder, details)) }
     }
     for (_, reminder, details) in later.sorted(by: { $0.key < $1.key }) {
       page.appendIfRoom(Reminder(reminder, scan.selection, from: details), limit: scan.limit)
       if page.hasMore { break }
+      if scan.parts.contains(.extras) {
+        page.items[page.items.count - 1].own.extras = reader.extras(of: reminder)
+      }
     }
     return page
   }

@@ -15,7 +15,7 @@ extension Reminder {
     self.init(base: item, own: own)
   }
 
-  /// Returns the record with every part and its fingerprint.
+  /// Returns the record with its fingerprint, and every part but the extras.
   static func full(_ reminder: EKReminder) throws -> Reminder {
     var row = Reminder(reminder, .all, from: ItemDetails(reminder))
     row.base.fingerprint = try fingerprint(of: row)

@@ -31,7 +31,7 @@ func callTypesByOp() -> [String: any Call.Type] {
   let types: [any Call.Type] = [
     Hello.self, RequestAccess.self, Probe.self, ListContacts.self,
     ListCalendars.self, CreateCalendar.self, UpdateCalendar.self, DeleteCalendar.self,
-    ScanEvents.self, ScanReminders.self, GetEvent.self, GetReminder.self,
+    ScanEvents.self, ScanReminders.self, GetEvent.self, GetReminder.self, GetExtras.self,
     ListExceptions.self, FindExceptions.self, FindLaterParts.self, FindByExternalId.self,
     CreateEvent.self, UpdateEvent.self, DeleteEvent.self, RestoreOccurrence.self,
     CreateReminder.self, UpdateReminder.self, DeleteReminder.self,
@@ -181,11 +181,12 @@ struct Page<Row: Codable>: Codable {
   @OmitEmpty var hasMore = false
   /// Only the folder helper sets this.
   var unknown: [[Int]]?
-  /// Only a page of reminders has this.
+  /// Only a page of reminders has these two.
   @OmitEmpty var total = 0
+  @OmitEmpty var undecided = 0
 
   enum CodingKeys: String, CodingKey {
-    case items, unknown, total
+    case items, unknown, total, undecided
     case hasMore = "has_more"
   }
 }
@@ -243,9 +244,15 @@ struct ReminderFilter: Codable {
   @OmitEmpty var priorities: [Int] = []
   /// A start and an end.
   var completedIn: [Int]?
+  @OmitEmpty var onlySubtasks = false
+  var parentId: String?
+  var tag: String?
+  var flagged: Bool?
 
   enum CodingKeys: String, CodingKey {
-    case completed, undated, priorities
+    case completed, undated, priorities, tag, flagged
+    case onlySubtasks = "only_subtasks"
+    case parentId = "parent_id"
     case completedIn = "completed_in"
     case dueStart = "due_start"
     case dueEnd = "due_end"
@@ -269,6 +276,10 @@ struct GetEvent: Call {
     case id, slot
     case withOriginal = "with_original"
   }
+}
+
+struct GetExtras: Call {
+  var ids: [String]
 }
 
 struct GetReminder: Call {

@@ -2,7 +2,8 @@
 
 enum Kind: String, Codable, CaseIterable { case event, reminder }
 enum Availability: String, Codable, CaseIterable { case busy, free, tentative, unavailable }
-enum Part: String, Codable, CaseIterable { case notes, alarms, rule, answer, attendees }
+enum Part: String, Codable, CaseIterable { case notes, alarms, rule, answer, attendees, extras }
+enum Extra: String, Codable { case parent, tags, flagged, links }
 enum EventStatus: String, Codable { case tentative, canceled }
 enum Proximity: String, Codable { case arrive, leave }
 
@@ -177,6 +178,25 @@ struct EventProperties: Codable {
   }
 }
 
+struct Parent: Codable {
+  var id: String
+  var externalId: String?
+  @OmitEmpty var title = ""
+
+  enum CodingKeys: String, CodingKey {
+    case id, title
+    case externalId = "external_id"
+  }
+}
+
+struct Extras: Codable {
+  var parent: Parent?
+  @OmitEmpty var tags: [String] = []
+  @OmitEmpty var flagged = false
+  @OmitEmpty var links: [String] = []
+  @OmitEmpty var unknown: [Extra] = []
+}
+
 typealias Reminder = Extended<Item, ReminderProperties>
 
 struct ReminderProperties: Codable {
@@ -187,9 +207,10 @@ struct ReminderProperties: Codable {
   var completedAt: Int?
   @OmitEmpty var repeats = false
   var place: Place?
+  var extras: Extras?
 
   enum CodingKeys: String, CodingKey {
-    case due, start, priority, completed, repeats, place
+    case due, start, priority, completed, repeats, place, extras
     case completedAt = "completed_at"
   }
 }

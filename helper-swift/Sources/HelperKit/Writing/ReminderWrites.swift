@@ -20,7 +20,7 @@ extension UpdateReminder {
     try reminder.apply(fields, in: store)
     guard reminder.hasChanges else {
       store.reset()
-      return try Reminder.full(store.reminder(id))
+      return try store.reminderRecord(id)
     }
     let isMove = reminder.calendar?.calendarIdentifier != listId
     do {
@@ -54,7 +54,7 @@ extension Store {
       try eventKit.save(reminder, commit: true)
       return reminder.calendarItemIdentifier
     }
-    return try readBack { try Reminder.full(self.reminder(id)) }
+    return try readBack { try self.reminderRecord(id) }
   }
 }
 

@@ -11,6 +11,7 @@ open class EKCalendarItem: EKObject {
     static let notes = Self(rawValue: 8)
     static let exceptionDates = Self(rawValue: 16)
     static let detachedItems = Self(rawValue: 32)
+    static let backingObject = Self(rawValue: 64)
   }
 
   let ownership: Ownership

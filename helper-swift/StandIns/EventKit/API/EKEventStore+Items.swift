@@ -109,7 +109,10 @@ extension EKEventStore {
       if !reminder.isNew && list.key != reminder.savedCalendar {
         let oldList = try writableCalendar(current.calendar, .reminder, settings)
         if oldList.refusesMoves || list.refusesMoves { throw ForeignError.moveRefused }
+        if !transaction.subtasks(of: current).isEmpty { throw ForeignError.moveRefused }
+        saved.parent = nil
         if oldList.account != list.account {  // it gets there as a copy
+          (saved.tags, saved.flagged, saved.links) = (nil, nil, nil)
           transaction.remove(saved.key)
           (saved.key, saved.externalId) = (Identifier.newKey(), UUID().uuidString)
         }
@@ -135,6 +138,7 @@ extension EKEventStore {
     try write(commit: commit) { transaction in
       guard let current = transaction.item(reminder.key) else { return }
       _ = try writableCalendar(current.calendar, .reminder, transaction.settings)
+      for key in current.reminder.map(transaction.subtasks) ?? [] { transaction.remove(key) }
       transaction.remove(reminder.key)
     }
     reminder.showNothing()

@@ -43,3 +43,50 @@ extension EKEventStore {
     }
   }
 }
+
+/// An object of a class that Apple does not declare, such as `REMReminder`.
+public final class UndocumentedObject: NSObject {
+  private let kind: String
+  private let members: [String: Any?]
+
+  init(_ kind: String, _ members: [String: Any?]) {
+    (self.kind, self.members) = (kind, members)
+  }
+
+  public func isKind(named name: String) -> Bool { name == kind }
+
+  public func hasMember(_ name: String) -> Bool { members.keys.contains(name) }
+
+  public func objectMember(_ name: String) -> Any? {
+    guard let value = members[name], !(value is Bool) else { raiseException("\(kind) has no object \(name)") }
+    return value
+  }
+
+  public func boolMember(_ name: String) -> Bool? {
+    guard let value = members[name] as? Bool else { raiseException("\(kind) has no BOOL \(name)") }
+    return value
+  }
+}
+
+extension EKReminder {
+  public func hasMember(_ name: String) -> Bool {
+    view.behaviours.undocumentedMembers != .absent && name == "backingObject"
+  }
+
+  public func objectMember(_ name: String) -> Any? {
+    guard hasMember(name) else { raiseException("EKReminder has no member \(name)") }
+    guard let stored = fetched else { return nil }
+    load(.backingObject)
+    func objectID(_ key: Int) -> UndocumentedObject {
+      let text = Identifier(key: key, generation: view.settings.generation).text
+      return UndocumentedObject("REMObjectID", ["uuid": UUID(uuidString: text)])
+    }
+    let hashtags = stored.tags?.map { UndocumentedObject("REMHashtag", ["name": $0]) }
+    let attachments = stored.links?.map { UndocumentedObject("REMURLAttachment", ["url": URL(string: $0)]) }
+    let members: [String: Any?] = [
+      "objectID": objectID(stored.key), "parentReminderID": stored.parent.map(objectID),
+      "hashtags": hashtags.map { Set($0) }, "flagged": stored.flagged ?? false, "attachments": attachments,
+    ]
+    return UndocumentedObject("backing object", ["_reminder": UndocumentedObject("REMReminder", members)])
+  }
+}

@@ -20,6 +20,10 @@ struct Transaction {
 
   func item(_ key: Int) -> StoredItem? { changes.items[key] ?? index.item(key, at: index.revision) }
 
+  func subtasks(of parent: StoredReminder) -> [Int] {
+    (parent.subtasks ?? []).filter { item($0)?.reminder?.parent == parent.key }
+  }
+
   mutating func put(_ event: StoredEvent) { changes.items[event.key] = .event(event) }
   mutating func put(_ reminder: StoredReminder) { changes.items[reminder.key] = .reminder(reminder) }
   mutating func remove(_ key: Int) { changes.items[key] = .some(nil) }

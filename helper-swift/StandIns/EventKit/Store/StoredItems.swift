@@ -112,6 +112,12 @@ struct StoredReminder: Codable, Equatable {
   var priority = 0
   var completed = false
   var completedAt: Double?
+  /// These are set only from outside, as by the Reminders app. `parent` and `subtasks` are keys.
+  var parent: Int?
+  var subtasks: [Int]?
+  var tags: [String]?
+  var flagged: Bool?
+  var links: [String]?
 }
 
 enum StoredItem {
