@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from rcc.replies.brief import brief_row
+from rcc.replies.extras import with_extras
 from rcc.replies.rows import Row, RowBuilder, drop_empty, slot_of
 from rcc.store.context import Context
 from rcc.store.fields import field_labels, fields_of, kind_of
 from rcc.store.lookup import fetch
+from rcc.store.subtasks import scanned_subtasks
 from rcc.text import exact_key
 from rcc.times.rules import format_rule
 from rcc.wire.records import Event, Item, Reminder
@@ -31,15 +33,23 @@ class _Copy(NamedTuple):
     series: Series | None
 
 
-def group_duplicates(items: Iterable[Item], *, across_calendars: bool) -> list[list[Item]]:
+def group_duplicates(ctx: Context, items: Iterable[Item], *, across_calendars: bool) -> list[list[Item]]:
     """Return the groups of items that have one title and the same times, in order of time.
 
     Series that coincide are one group, however often they do. A single event that coincides with an
-    occurrence is grouped with that occurrence.
+    occurrence is grouped with that occurrence. Subtasks of different parents are not copies.
     """
+    groups = _groups(items, across_calendars=across_calendars)
+    if reminders := [each for group in groups for each in group if isinstance(each, Reminder)]:
+        return _groups(with_extras(ctx, reminders).values(), across_calendars=across_calendars)
+    return groups
+
+
+def _groups(items: Iterable[Item], *, across_calendars: bool) -> list[list[Item]]:
     alike: dict[Hashable, dict[str, Item]] = defaultdict(dict)
     for item in items:
-        alike[_when(item), exact_key(item.title), across_calendars or item.calendar_id][item.id] = item
+        home = (across_calendars or item.calendar_id, isinstance(item, Reminder) and item.parent)
+        alike[_when(item), exact_key(item.title), home][item.id] = item
     groups: list[list[Item]] = []
     group_of_series: dict[str, dict[str, Item]] = {}
     for copies in alike.values():
@@ -118,7 +128,20 @@ def _differences(ctx: Context, one: _Copy, other: _Copy) -> list[str]:
         names.append("conference_url")
     if one.series and other.series and not same_exceptions(ctx, one.series, other.series):
         names.append("exceptions")
-    return names
+    ours, theirs = _extras(ctx, one.item), _extras(ctx, other.item)
+    return names + [name for name in ours if ours[name] != theirs[name]]
+
+
+def _extras(ctx: Context, item: Item) -> dict[str, set[object]]:
+    """Return what a reminder has beyond its fields, each as a set. An unknown value equals no other."""
+    if not (isinstance(item, Reminder) and (extras := item.extras)):
+        return {}
+    return {
+        "tags": {item.id} if "tags" in extras.unknown else {*extras.tags},
+        "links": {*extras.links},
+        "flagged": {True} if extras.flagged else set(),
+        "subtasks": {each.id for each in scanned_subtasks(ctx, item)},
+    }
 
 
 def _stands_for(ctx: Context, keeper: _Copy, other: _Copy) -> bool:
@@ -132,6 +155,8 @@ def _stands_for(ctx: Context, keeper: _Copy, other: _Copy) -> bool:
             # Someone may have cancelled an occurrence only because it was doubled.
             assert keeper.series and other.series
             return not (other.series.has_exceptions or keeper.series.cancelled)
+        if name in (extras := _extras(ctx, other.item)):
+            return extras[name] <= _extras(ctx, keeper.item)[name]
         kept: Any = fields[name].value(keeper.item)
         lost: Any = fields[name].value(other.item)
         if name not in (*_OPTIONAL, "conference_url"):

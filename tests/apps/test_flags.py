@@ -14,6 +14,8 @@ class Reminders:
 
     def __init__(self, world, osascript):
         self.world, self.osascript = world, osascript
+        if world.on_eventkit:  # scripting reads flags only where the helper cannot
+            world.store.set_behaviours(undocumented_members="absent")
         self.other = world.store.add_calendar("Other", holds=("reminder",))
         world.store.put(
             world.reminder(world.tasks, "Milk", "2027-03-02"),

@@ -3,8 +3,20 @@
 from datetime import date
 from typing import Any
 
-from rcc.cli.phrases import Colors, aside, bullet, counted, day_and_time, length, long_day, short_day
+from rcc.cli.phrases import (
+    Colors,
+    aside,
+    bullet,
+    counted,
+    day_and_time,
+    indent,
+    length,
+    long_day,
+    parent_and_tags,
+    short_day,
+)
 from rcc.cli.terminal import Line, columns, piece, print_lines
+from rcc.replies.nesting import nested
 from rcc.replies.rows import Row
 
 _NEAR_DAYS = {-1: "yesterday", 0: "today", 1: "tomorrow"}
@@ -27,7 +39,9 @@ def agenda_lines(envelope: dict[str, Any], colors: Colors, *, ids: bool = False)
     if late := data.get("overdue", {}).get("count"):
         first = data["overdue"]["items"]
         lines += [[], [piece("Overdue", "bold red"), piece(f"  {counted(late, 'reminder')}", "dim")]]
-        rows = [view.reminder(each, day_and_time(each["due"], view.as_of)) for each in first]
+        rows = [
+            view.reminder(each, day_and_time(each["due"], view.as_of), depth) for depth, each in nested(first)
+        ]
         lines += columns(rows, flexible=2, movable=1)
         if late > len(first):
             lines.append([piece(f"  and {late - len(first)} more: rcc reminders list --due overdue", "dim")])
@@ -71,10 +85,10 @@ class _View:
             ("" if "T" in (start := each.get("start", "")) else start, self.event(each))
             for each in day.get("events", ())
         ]
-        timed += [
-            (each.get("due", "~"), self.reminder(each, each.get("due", "to do")))
-            for each in day.get("reminders", ())
-        ]
+        place = ""
+        for depth, each in nested(day.get("reminders", ())):
+            place = place if depth else each.get("due", "~")  # a subtask stays under its parent
+            timed.append((place, self.reminder(each, each.get("due", "to do"), depth)))
         if timed:
             timed += [(each["start"], self.gap(each)) for each in day.get("free", ())]
         return [cells for _, cells in sorted(timed, key=lambda entry: entry[0][:5])]
@@ -99,18 +113,24 @@ class _View:
             [about],
         ]
 
-    def reminder(self, reminder: Row, when: str) -> list[Line]:
+    def reminder(self, reminder: Row, when: str, depth: int) -> list[Line]:
         priority = reminder.get("priority")
         return [
             [piece(f"  {when}")],
             self._id(reminder),
             [
+                indent(depth),
                 bullet("○", reminder["list"], self.colors),
                 piece(reminder.get("title", "(no title)"), "bold" if priority == "high" else ""),
             ],
             [
                 piece("overdue " if reminder.get("overdue") else "", "red"),
-                aside(reminder["list"], priority and f"{priority} priority"),
+                aside(
+                    reminder["list"],
+                    reminder.get("flagged") and "flagged",
+                    priority and f"{priority} priority",
+                    *parent_and_tags(reminder, depth),
+                ),
             ],
         ]
 

@@ -9,12 +9,15 @@ from rcc.cli.phrases import (
     bullet,
     counted,
     day_and_time,
+    indent,
     length,
+    parent_and_tags,
     repeat_rule,
     short_day,
     until,
 )
 from rcc.cli.terminal import Line, columns, piece, print_lines, screen_width
+from rcc.replies.nesting import nested
 from rcc.replies.rows import Row
 
 _NOTHING_SAVED = ("duplicate", "unchanged", "replayed")  # warnings that mean nothing was written
@@ -26,6 +29,7 @@ _DETAILS = (
     "place_alarm",
     "availability",
     "url",
+    "links",
     "meeting_url",
     "organizer",
     "attendees",
@@ -120,7 +124,7 @@ def item_lines(items: list[Row], as_of: str, colors: Colors, *, ids: bool = Fals
     on_screen = bool(screen_width())
     rows: list[list[Line]] = []
     last_day = None
-    for item in items:
+    for depth, item in nested(items):
         describe = _calendar if "source" in item else _event if "calendar" in item else _reminder
         day, time, mark, about = describe(item, as_of)
         home = item.get("calendar") or item.get("list") or item.get("source", "")
@@ -135,10 +139,11 @@ def item_lines(items: list[Row], as_of: str, colors: Colors, *, ids: bool = Fals
                 [piece(_name(item), "dim")] if ids or not on_screen else [],
                 *when,
                 [
+                    indent(depth),
                     dot,
                     piece(item.get("title", "(no title)"), "bold" if item.get("priority") == "high" else ""),
                 ],
-                [aside(home, *about, item.get("location"))],
+                [aside(home, *about, item.get("location"), *parent_and_tags(item, depth))],
             ]
         )
         rows += ([line] for line in _details(item, as_of))
@@ -190,7 +195,7 @@ def _reminder(reminder: Row, as_of: str) -> tuple[str, str, str, list[Any]]:
 
 
 def _details(item: Row, as_of: str) -> list[Line]:
-    texts = {name: _detail(name, item[name], as_of) for name in _DETAILS if name in item}
+    texts = {name: _detail(name, item[name], as_of) for name in _DETAILS if item.get(name) is not None}
     if texts.get("availability") == "busy" and not item.get("all_day"):
         del texts["availability"]
     lines = [

@@ -7,6 +7,7 @@ from typing import Any
 from zlib import crc32
 
 from rcc.cli.terminal import Piece, piece
+from rcc.replies.rows import Row
 
 Colors = Mapping[str, str]  # #RRGGBB, by a calendar's or list's label
 
@@ -88,3 +89,14 @@ def bullet(mark: str, label: str, colors: Colors) -> Piece:
 def aside(*parts: object) -> Piece:
     """Join the parts that are not empty or false into dim text."""
     return piece(" · ".join(str(part) for part in parts if part), "dim")
+
+
+def indent(depth: int) -> Piece:
+    """Return the space ahead of a subtask's bullet."""
+    return piece("  " * min(depth, 4))
+
+
+def parent_and_tags(row: Row, depth: int) -> list[str]:
+    """Return remarks on a reminder: its parent, unless it is drawn under that, and its tags."""
+    parent = [f"under {row.get('parent_title', '(no title)')}"] if row.get("parent") and not depth else []
+    return [*parent, " ".join(f"#{each.lstrip('#')}" for each in row.get("tags") or ())]

@@ -15,6 +15,7 @@ from rcc.planning.gaps import busy_intervals, future_part, gaps_in
 from rcc.planning.gather import STORE_FAILURES, ItemReader, scan_bounds
 from rcc.planning.hours import Hours
 from rcc.planning.meetings import Meeting, meetings_of
+from rcc.replies.extras import with_extras
 from rcc.replies.rows import Row, is_overdue
 from rcc.replies.sizes import DATA_BYTES, size_of
 from rcc.store.context import Context
@@ -29,6 +30,7 @@ SHORTEST_GAP = 15  # minutes
 # About the most that one reply can hold. Reading more would be wasted.
 _REPLY_DAYS = 366
 _REPLY_EVENTS = 600
+_REPLY_REMINDERS = 1200
 _DAYS_BYTES = DATA_BYTES - 7_000  # the rest is for the overdue reminders
 
 
@@ -69,6 +71,7 @@ def build_agenda(
     """
     sources = _read(ctx, asked, calendars, lists, whole, rows_type.needs_notes)
     days = _by_day(sources)
+    _load_extras(ctx, days, None if whole else _REPLY_REMINDERS)
     late = [each for each in sources.reminders or () if is_overdue(each, ctx.now, ctx.zone)]
     going = [each for each in sources.meetings or () if not each.is_canceled_or_declined]
     rows = rows_type(ctx, asked.zone, going, [each for day in days for each in day.reminders])
@@ -188,6 +191,13 @@ def _by_day(sources: _Sources) -> list[_Day]:
     return list(days.values())
 
 
+def _load_extras(ctx: Context, days: list[_Day], limit: int | None) -> None:
+    """Give the first reminders their extras. The scan left those out, as it also reads all overdue ones."""
+    loaded = with_extras(ctx, [each for day in days for each in day.reminders][:limit])
+    for day in days:
+        day.reminders = [loaded.get(each.id, each) for each in day.reminders]
+
+
 def _day_row(ctx: Context, sources: _Sources, rows: AgendaRows, entry: _Day) -> Row:
     """Return one day's row. It includes the day's conflicts, so that they count towards its size."""
     day, zone = entry.day, sources.span.zone
@@ -199,7 +209,7 @@ def _day_row(ctx: Context, sources: _Sources, rows: AgendaRows, entry: _Day) -> 
         row["events"] = [rows.meeting(each, day, in_conflict=each in clashing) for each in entry.meetings]
         row["conflicts"] = [rows.conflict(each, day) for each in conflicts]
     if sources.reminders is not None:
-        row["reminders"] = [rows.reminder(each, day) for each in entry.reminders]
+        row["reminders"] = rows.reminders(entry.reminders, day)
     hours = Hours(ctx.zone, ctx.config.working_hours, ctx.config.working_days)
     hours_left = hours.intervals(future_part(bounds, ctx.now))
     if sources.busy is not None and not common(hours_left, sources.unknown):
@@ -226,7 +236,7 @@ def _thin_out(ctx: Context, row: Row) -> None:
 
 
 def _overdue(ctx: Context, span: Range, late: list[Reminder], rows_type: type[AgendaRows]) -> Row:
-    first = late[:FIRST_OVERDUE]
+    first = list(with_extras(ctx, late[:FIRST_OVERDUE]).values())
     rows = rows_type(ctx, span.zone, [], first)
     rows.mark_seen([], first)
-    return {"count": len(late), "items": [rows.reminder(each, None) for each in first]}
+    return {"count": len(late), "items": rows.reminders(first, None)}

@@ -6,6 +6,7 @@ from rcc.planning.busy import why_not_busy
 from rcc.planning.conflicts import Conflict
 from rcc.planning.meetings import Meeting
 from rcc.replies.brief import LOCATION_LENGTH, TITLE_LENGTH
+from rcc.replies.nesting import nested
 from rcc.replies.rows import Row, RowBuilder, drop_empty, is_overdue, priority_name
 from rcc.replies.sizes import shorten
 from rcc.store.context import Context
@@ -83,7 +84,11 @@ class AgendaRows:
                 "priority": priority_name(reminder.priority),
                 "is_recurring": reminder.repeats,
             }
-        )
+        ) | self._reminders.extras(reminder)
+
+    def reminders(self, reminders: list[Reminder], day: date | None) -> list[Row]:
+        """Return the rows of reminders, with each subtask after its parent."""
+        return [row for _, row in nested([self.reminder(each, day) for each in reminders])]
 
     def conflict(self, conflict: Conflict, day: date) -> Row:
         named = conflict.meetings[:CONFLICT_EVENTS]

@@ -11,7 +11,7 @@ LOCATION_LENGTH = 100
 
 _KEPT = (
     *("status", "role", "overdue", "priority", "completed", "recurrence"),
-    *("flagged", "deleted", "would_delete"),
+    *("parent", "tags", "flagged", "deleted", "would_delete"),
 )
 
 

@@ -1,6 +1,4 @@
-"""Adds reminders' flags to reads. Only scripting can see flags, and it is slow, so a caller must ask for
-them.
-"""
+"""Reads reminders' flags by scripting, where the helper cannot. That is slow, so a caller must ask for it."""
 
 from collections.abc import Sequence
 
@@ -11,7 +9,7 @@ from rcc.macos.flags import WHY_NO_LIST, flag_of, flagged_in
 from rcc.replies.rows import Row
 from rcc.store.context import Context
 from rcc.wire.calls import ScanReminders
-from rcc.wire.records import Item
+from rcc.wire.records import Item, Reminder
 
 
 def filtered(ctx: Context, scan: ScanReminders, flagged: bool) -> ScanReminders:
@@ -27,8 +25,21 @@ def flag_field(flagged: bool | None) -> Row:
     return {} if flagged is False else {"flagged": flagged}
 
 
+def known_flag(item: Item) -> bool | None:
+    """Return a reminder's flag, or None if the helper did not read it."""
+    extras = item.extras if isinstance(item, Reminder) else None
+    return extras.flagged if extras and "flagged" not in extras.unknown else None
+
+
+def with_flag(row: Row, flagged: bool | None) -> Row:
+    """Return the row with this flag, in place of the one that the helper read."""
+    return {name: value for name, value in row.items() if name != "flagged"} | flag_field(flagged)
+
+
 def flag_fields(ctx: Context, reminders: Sequence[Item]) -> list[Row]:
     """Return each reminder's `flagged` field. If flags cannot be read, warn and give null."""
+    if None not in (known := list(map(known_flag, reminders))):
+        return list(map(flag_field, known))
     try:
         if len(reminders) == 1:
             return [flag_field(flag_of(reminders[0].id, ctx.deadline))]

@@ -1,6 +1,6 @@
 """Turns events and reminders into the rows that callers see. Fields that are empty or false are left out."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import date
 from typing import Any
 
@@ -8,7 +8,7 @@ from rcc.replies.meeting_links import meeting_link
 from rcc.replies.sizes import shorten, take_fitting
 from rcc.store.context import Context
 from rcc.store.fields import fields_of
-from rcc.store.ids import IssuedId, identity_of
+from rcc.store.ids import Identity, IssuedId, identity_of
 from rcc.store.last_seen import view_of
 from rcc.store.versions import locator, version
 from rcc.times.rules import format_rule
@@ -20,6 +20,8 @@ Row = dict[str, Any]
 
 MAX_ATTENDEES, ATTENDEES_BYTES = 100, 20_000
 MAX_ALARMS = 50
+MAX_TAGS, MAX_LINKS = 20, 5
+LABEL_LENGTH = 60  # of a tag, and of a parent's title
 
 
 def is_overdue(reminder: Reminder, now: int, zone: Zone) -> bool:
@@ -44,13 +46,21 @@ def slot_of(item: Item) -> str | None:
     return item.slot if isinstance(item, Event) else None
 
 
+def _identities(item: Item) -> Iterator[Identity]:
+    """Yield the identity of each thing that the item's row names by id."""
+    if isinstance(item, Reminder) and (parent := item.parent):
+        yield Identity("reminder", parent.id, parent.external_id, item.calendar_id)
+    if item.id:
+        yield identity_of(item)
+
+
 class RowBuilder:
     """Builds rows for some items of one kind, with their times in `zone`. It issues all their ids at once."""
 
     def __init__(self, ctx: Context, items: Iterable[Item], zone: Zone | None = None) -> None:
         self._ctx = ctx
         self._zone = zone or ctx.zone
-        self._issued = ctx.ids.issue(identity_of(item) for item in items if item.id)
+        self._issued = ctx.ids.issue(each for item in items for each in _identities(item))
 
     def id(self, item: Item) -> str:
         return self._issued[item.id].id
@@ -83,6 +93,7 @@ class RowBuilder:
         elif isinstance(item, Reminder):
             row["list"] = calendar
             self._add_reminder(row, item)
+            row |= self.extras(item, full=full)
         if full:
             row |= drop_empty(self._details(item))
         return row
@@ -132,6 +143,29 @@ class RowBuilder:
                 row["completed_at"] = self._zone.iso(reminder.completed_at)
         if reminder.repeats:
             row["is_recurring"] = True
+
+    def extras(self, reminder: Reminder, *, full: bool = False) -> Row:
+        """Return the fields of a reminder's parent, tags and flag and, if `full`, its links.
+
+        One that is unknown is null, except the flag, which is null only for a caller that asks for it.
+        """
+        extras, row = reminder.extras, Row()
+        if extras is None:
+            return row
+        if parent := extras.parent:
+            row["parent"], row["parent_title"] = (
+                self._issued[parent.id].id,
+                shorten(parent.title, LABEL_LENGTH),
+            )
+        if extras.tags:
+            row["tags"] = [shorten(each, LABEL_LENGTH) for each in extras.tags[:MAX_TAGS]]
+            row["tags_omitted"] = len(extras.tags[MAX_TAGS:])
+        row["flagged"] = extras.flagged
+        if full:
+            links = extras.links
+            row["links"], row["links_omitted"] = list(map(shorten, links[:MAX_LINKS])), len(links[MAX_LINKS:])
+        shown = ("parent", "tags", "links") if full else ("parent", "tags")
+        return drop_empty(row) | {name: None for name in extras.unknown if name in shown}
 
     def _details(self, item: Item) -> Row:
         alarms = sorted(item.alarms, key=lambda alarm: (alarm.at or 0, alarm.offset or 0))

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from rcc.errors import RccError
 from rcc.replies.brief import brief_row
+from rcc.replies.extras import require_decided, warn_if_unknown
 from rcc.replies.latest import latest_first
 from rcc.replies.paging import Page, Pager
 from rcc.replies.rows import Row, RowBuilder, slot_of
@@ -53,6 +54,8 @@ def read_scan(
         found = latest_first(ctx, scan)
     else:
         found = ctx.call_helper(cast(Call[EventPage | ReminderPage], scan))
+    if isinstance(scan, ScanReminders) and isinstance(found, ReminderPage):
+        require_decided(ctx, scan, found)
     items, epoch = found.items, runtime.helper.epoch
     if after and after.process == runtime.token and after.epoch != epoch:
         raise _stale()
@@ -69,6 +72,7 @@ def read_scan(
     page = pager.take(zip(keys, rows, strict=True), more=found.has_more)
     if isinstance(found, ReminderPage):
         page.pagination["total"] = found.total
+        warn_if_unknown(ctx, items)
     for item in items[: len(page.rows)]:
         builder.mark_seen(item, full=full)
     if any("notes_truncated" in row for row in page.rows):

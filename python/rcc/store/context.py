@@ -18,7 +18,7 @@ from rcc.store.last_seen import LastSeen, NotesRead
 from rcc.store.moves import Move
 from rcc.times.zones import local_zone
 from rcc.wire.calls import Call, Capability, Greeting, ListCalendars, Scan
-from rcc.wire.records import Calendar, Item
+from rcc.wire.records import Calendar, Item, Reminder
 
 R = TypeVar("R")
 
@@ -98,6 +98,8 @@ class Context:
         # In a batch: each series' modification stamp and revision from before the batch first wrote to it.
         self.stamps_before_batch: dict[str, tuple[float | None, int]] | None = None
         self.found_hidden: dict[Identity, bool] = {}  # the answers of `lookup.is_in_hidden_calendar`
+        # By list: its subtasks by their parent's native id, and how many reminders' parents are unknown.
+        self.subtasks: dict[str, tuple[dict[str, list[Reminder]], int]] = {}
         self.batch: int | None = None  # as in `wire.frames.Request`
         self.tool = ""  # the name of the tool being run, set by dispatch
 

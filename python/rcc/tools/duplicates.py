@@ -39,7 +39,7 @@ def find_duplicates(ctx: Context, args: FindDuplicatesArgs) -> Reply:
     span = args.range(days_around(365, 365, ctx.zone, pager.now), pager.now)
     is_ranged = kind == "event" or bool(args.window or args.from_ or args.to)
     items = _scan(ctx, args, kind, span if is_ranged else None)
-    groups = group_duplicates(items, across_calendars=args.across_calendars)
+    groups = group_duplicates(ctx, items, across_calendars=args.across_calendars)
     later = (each for each in groups if pager.after is None or order_of(each) > pager.after)
     page = pager.take((order_of(each), row) for each in later if (row := describe_group(ctx, each)))
     removable = [each for row in page.rows for each in row.pop("remove", ())]

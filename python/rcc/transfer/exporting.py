@@ -12,6 +12,7 @@ from rcc.ics.document import Document, IcsItem, derived_uid
 from rcc.ics.from_records import event_item, reminder_item
 from rcc.ics.originals import content_digest
 from rcc.ics.series import FIRST_INSTANT, LAST_INSTANT
+from rcc.replies.extras import warn_if_unknown
 from rcc.store.context import Context
 from rcc.store.fields import kind_of
 from rcc.store.ids import identity_of
@@ -81,6 +82,7 @@ def export(ctx: Context, targets: Sequence[Target]) -> tuple[bytes, dict[Kind, i
             message = "That is too much for one call, so nothing was exported."
             raise RccError("timeout", f"{message} Narrow it, or have the user run `rcc export`.")
         if record := fetch(ctx, kind, short_id, original=True):
+            warn_if_unknown(ctx, [record])
             item = _as_item(ctx, record)
             digest = content_digest(item.components)
             # Two calendars can hold one UID, but a reader would take them for revisions of one item.

@@ -61,10 +61,11 @@ function reminderRow(page, reminder, day, brief = false) {
   const late = !tick.done && (!day || reminder.overdue);
   const due = reminder.due && (reminder.due.includes(":") ? timeText(reminder.due) : shortDate(reminder.due));
   const marks = { high: "!!!", medium: "!!", low: "!" }[reminder.priority];
+  const nested = Boolean(reminder.parent && day?.reminders.some(({ id }) => id === reminder.parent));
   const about = { role: "checkbox", "aria-checked": `${tick.done}`, "aria-label": titleOf(reminder) };
   return element(
     "li.reminder",
-    { ...tint(reminder), "data-done": tick.done },
+    { ...tint(reminder), "data-done": tick.done, "data-nested": nested },
     page.canCall && reminder.version
       ? button(".check", tick.key, () => page.toggle(tick), { ...about, "aria-disabled": tick.busy && "true" })
       : element("span.check"),
