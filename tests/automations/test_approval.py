@@ -181,3 +181,24 @@ def test_a_yes_typed_before_the_list_and_ctrl_c_approve_nothing(rules, world):
     terminal.process.send_signal(signal.SIGINT)
     assert ("Traceback" in terminal.until(), terminal.process.wait(30)) == (False, 130)
     assert (rules.in_store(), len(rules.pending())) == (["Old"], 1)
+
+
+def test_a_parent_goes_only_if_all_its_subtasks_were_listed(rules, world):
+    whole, busy, late = (rules.done(title, 90) for title in ("Whole", "Busy", "Late"))
+    subtasks = rules.done("Part", 80, under=whole), world.reminder(world.tasks, "Open", under=busy)
+    action = rules.staged(whole, busy, late, *subtasks)
+    terminal = rules.approve(action)
+    screen = terminal.until("[y/N]")
+    assert "Delete 3 reminders?" in screen and "Busy" not in screen
+    world.store.put(world.reminder(world.tasks, "New", under=late))
+    assert "Deleted 2 reminders. Left alone: 1 with subtasks" in terminal.answer()
+    assert rules.in_store() == ["Busy", "Late", "New", "Open"]
+    assert world.run("undo").returncode == 0
+    assert rules.in_store() == ["Busy", "Late", "New", "Open", "Part", "Whole"]
+
+
+@pytest.mark.helpers("swift")
+def test_the_question_says_when_subtasks_are_unknown(rules, world):
+    world.store.set_behaviours(undocumented_members="absent")
+    action = rules.staged(rules.done("Old"), world.reminder(world.tasks, "Open"))
+    assert "Whether they have subtasks is unknown" in rules.approve(action).answer("n\n")

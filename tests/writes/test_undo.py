@@ -201,7 +201,7 @@ def test_a_deleted_list_comes_back_with_its_reminders(world, rcc):
         rcc.reply("delete_reminder_list", list="Trips", delete_items=True)
         reply = rcc.reply("undo")
         assert (seen(rcc), rcc.data("list_reminder_lists")) == before
-        assert ("tags, subtasks" in json.dumps(reply)) == world.on_eventkit
+        assert ("a reminder's attachments" in json.dumps(reply)) == world.on_eventkit
 
 
 def test_a_created_list_or_calendar_goes_only_while_empty(world, rcc):

@@ -16,6 +16,7 @@ from rcc.state.digests import digest_of
 from rcc.state.lease import lease
 from rcc.store.context import CALL_SECONDS, Context
 from rcc.store.lookup import fetch_reminder
+from rcc.store.subtasks import fetch_subtasks, scanned_subtasks
 from rcc.wire.records import Reminder
 from rcc.writes.engine.operation import Operation
 from rcc.writes.engine.recovery import recover_interrupted_writes
@@ -35,7 +36,7 @@ class CheckedReminder(NamedTuple):
 
 
 class _LeftAlone(Exception):
-    """Stops a deletion from inside its planner, because the reminder has changed or gone."""
+    """Stops a deletion from inside its planner, because the reminder is to be left alone."""
 
     def __init__(self, outcome: DeletionOutcome) -> None:
         self.outcome = outcome
@@ -58,7 +59,18 @@ def review(ctx: Context, action_id: str) -> tuple[PendingAction, list[CheckedRem
     actions = ActionStore(ctx)
     action = actions.require_open(action_id)
     _recover_outcomes(ctx, action)
-    return action, [check_staged(_renew_deadline(ctx), each) for each in actions.visible_reminders(action.id)]
+    checked = [check_staged(_renew_deadline(ctx), each) for each in actions.visible_reminders(action.id)]
+    going = {each.current.id for each in checked if each.current and each.outcome is None}
+    return action, [
+        each._replace(outcome="has_subtasks") if _subtask_ids(ctx, each) - going else each for each in checked
+    ]
+
+
+def _subtask_ids(ctx: Context, checked: CheckedReminder) -> set[str]:
+    """Return the native ids of the subtasks of a reminder that approval would delete."""
+    if checked.current is None or checked.outcome:
+        return set()
+    return {each.id for each in scanned_subtasks(ctx, checked.current)}
 
 
 def carry_out(
@@ -79,10 +91,13 @@ def carry_out(
             if actions.require_open(action.id).status == "pending" and any_to_delete:
                 actions.set_status(action, "approved")
         results = []
-        for each in shown:
+        ctx.subtasks.clear()  # the user may have taken a while to answer
+        _renew_deadline(ctx)
+        for each in sorted(shown, key=lambda each: len(_subtask_ids(ctx, each))):  # parents go last
             outcome = each.outcome or _delete(_renew_deadline(ctx), operation, action, each.staged)
             actions.set_outcome(action.id, each.staged.position, outcome)
             results.append(each._replace(outcome=outcome))
+        results.sort(key=lambda each: each.staged.position)
         any_deleted = any(each.outcome == "deleted" for each in results)
         operation_id = _operation_id(ctx, action) if any_deleted else None
         actions.set_status(action, "done", operation_id)
@@ -139,4 +154,6 @@ def _plan_deletion(ctx: Context, action: PendingAction, staged: StagedReminder) 
     _, current, outcome = check_staged(ctx, staged)
     if outcome or current is None:
         raise _LeftAlone(outcome or "gone")
+    if fetch_subtasks(ctx, current):
+        raise _LeftAlone("has_subtasks")
     return plan_removal(ctx, current)

@@ -14,6 +14,7 @@ from rcc.automations.triggers import find_matches, is_old_completed
 from rcc.automations.watching import TOLD_KEY_PREFIX
 from rcc.store.context import Context
 from rcc.store.lookup import fetch_reminder
+from rcc.store.subtasks import scanned_subtasks
 from rcc.wire.records import Reminder
 
 # The `announced` table holds `Match.keys`, and these, so that a fault too is announced only once.
@@ -81,8 +82,13 @@ def _choose_deletions(
     staged = actions.already_staged(include_rejected=not by_hand)
     waiting = sum(len(actions.reminders(each.id)) for each in actions.open_for(id)) if id else 0
     unstaged = [each for each in matches if (each.calendar_ids[0], stable_id(each.items[0])) not in staged]
+    # A parent waits until all its subtasks match. It comes after them, so the limit never leaves one out.
+    matching = {each.items[0].id for each in matches}
+    below = {each.items[0].id: _subtask_ids(ctx, each) for each in unstaged}
+    ready = [each for each in unstaged if below[each.items[0].id] <= matching]
+    ready.sort(key=lambda each: len(below[each.items[0].id]))
     new, to_stage = [], []
-    for match in unstaged[: max(0, automation.max_matches - waiting)]:
+    for match in ready[: max(0, automation.max_matches - waiting)]:
         # The scan left out notes and alarms, which the digest needs. The reminder may have changed since.
         reminder = fetch_reminder(ctx, ctx.ids.of(match.items[0]).id)
         if (
@@ -93,3 +99,9 @@ def _choose_deletions(
             new.append(match)
             to_stage.append(reminder)
     return Evaluation(matches, new, bool(ctx.unreadable_warnings()), to_stage=to_stage)
+
+
+def _subtask_ids(ctx: Context, match: Match) -> set[str]:
+    (reminder,) = match.items
+    assert isinstance(reminder, Reminder)
+    return {each.id for each in scanned_subtasks(ctx, reminder)}

@@ -24,8 +24,8 @@ _REJECTION_SECONDS = 7 * DAY_SECONDS  # for this long, scheduled runs do not sta
 
 # `pending` and `approved` are open. `approved` means that the deleting has begun and not finished.
 ActionStatus = Literal["pending", "approved", "done", "rejected", "expired", "cancelled"]
-# What became of a staged reminder. `changed` and `gone` mean that rcc left it alone.
-DeletionOutcome = Literal["deleted", "changed", "gone"]
+# What became of a staged reminder. All but `deleted` mean that rcc left it alone.
+DeletionOutcome = Literal["deleted", "changed", "gone", "has_subtasks"]
 
 _IS_OPEN = "status IN ('pending', 'approved') AND expires_at > ?1"
 _WHY_CLOSED: dict[ActionStatus, str] = {

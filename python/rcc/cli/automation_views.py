@@ -14,7 +14,8 @@ from rcc.cli.terminal import Line, columns, piece, print_lines
 from rcc.replies.rows import Row
 from rcc.replies.sizes import shorten
 from rcc.store.context import Context
-from rcc.writes.reminders.changes import APP_ONLY_DATA
+from rcc.store.subtasks import may_hide_subtasks
+from rcc.writes.reminders.losses import APP_ONLY_DATA
 
 _MATCHES_IN_LOG = 5
 _REASONS = {
@@ -29,7 +30,11 @@ _DELIVERIES = {
     "unavailable": "no notifications here",
     "unknown": "interrupted while notifying",
 }
-_WHY_LEFT_ALONE = {"changed": "changed since it was staged", "gone": "no longer there"}
+_WHY_LEFT_ALONE = {
+    "changed": "changed since it was staged",
+    "gone": "no longer there",
+    "has_subtasks": "with subtasks that are not being deleted",
+}
 
 
 def show_automations(envelope: Row) -> None:
@@ -174,6 +179,9 @@ def confirm_deletion(ctx: Context, action: PendingAction, shown: list[CheckedRem
         row = staged_row(ctx, each) | {"title": shorten(each.current.title) or "(no title)"}  # cut less
         lines.append([*_item_line(row, as_of), piece(" · has notes" if each.current.notes else "", "dim")])
     lines.append([piece(f"`rcc undo` brings them back for 7 days, but without any {APP_ONLY_DATA}.")])
+    if any(each.current and may_hide_subtasks(ctx, each.current) for each in to_delete):
+        warning = "Whether they have subtasks is unknown. Any that they have could go too, beyond undo."
+        lines.append([piece(warning, "red")])
     termios.tcflush(sys.stdin, termios.TCIFLUSH)  # discard anything typed before the list appeared
     print_lines(lines)
     print(f"Delete {counted(len(to_delete), 'reminder')}? [y/N] ", end="", flush=True)

@@ -47,5 +47,5 @@ def update_reminder_list(ctx: Context, args: UpdateListArgs) -> Reply:
 
 @tool("changes")
 def delete_reminder_list(ctx: Context, args: DeleteListArgs) -> Reply:
-    """Delete a reminder list. Undo brings back its reminders, but not their tags or subtasks."""
+    """Delete a reminder list. Undo brings back its reminders, but not their tags or nesting."""
     return write_one(ctx, args, planners.plan_delete)

@@ -20,6 +20,7 @@ from rcc.writes.arguments import (
 )
 from rcc.writes.plan import Plan
 from rcc.writes.reminders import planners
+from rcc.writes.reminders.batch_deletion import BatchDeletion
 from rcc.writes.reminders.flags import flag_created
 
 
@@ -37,6 +38,7 @@ class UpdateRemindersArgs(ByIds):
 
 class DeleteRemindersArgs(ByIds):
     items: Annotated[list[Annotated[Any, Like(DeleteReminderArgs, OPTIONS)]], BatchSize] | None = None
+    delete_items: bool = False
 
 
 class CompleteRemindersArgs(BatchArgs):
@@ -81,7 +83,7 @@ def complete_reminder(ctx: Context, args: CompleteReminderArgs) -> Reply:
 
 @tool("changes")
 def delete_reminder(ctx: Context, args: DeleteReminderArgs) -> Reply:
-    """Delete a reminder. Undo brings it back, but not its tags or subtasks."""
+    """Delete a reminder. Undo brings it back, but not its tags or nesting."""
     return write_one(ctx, args, planners.plan_delete)
 
 
@@ -117,7 +119,8 @@ def complete_reminders(ctx: Context, args: CompleteRemindersArgs) -> Reply:
 @tool("changes")
 def delete_reminders(ctx: Context, args: DeleteRemindersArgs) -> Reply:
     """Delete up to 100 reminders, with one undo."""
-    return write_many(ctx, args, args.batch_items(args.items, {}), DeleteReminderArgs, planners.plan_delete)
+    items = args.batch_items(args.items, {})
+    return write_many(ctx, args, items, DeleteReminderArgs, BatchDeletion(ctx, items, args.delete_items).plan)
 
 
 def _without_repeats(ctx: Context, names: list[str]) -> list[str]:

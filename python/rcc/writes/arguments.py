@@ -153,14 +153,18 @@ class CreateReminderArgs(WriteArgs, ReminderFieldArgs):
     allow_duplicate: bool = False
 
 
-class DeleteReminderArgs(WriteArgs, ReminderTarget):
+class ChangeReminderArgs(WriteArgs, ReminderTarget):
     if_match: Name | None = Field(None, description=_VERSION)
+
+
+class DeleteReminderArgs(ChangeReminderArgs):
+    delete_items: bool = Field(False, description="Its subtasks too")
 
 
 _Clearable = Literal["due", "priority", "notes", "url", "location", "alarms", "place_alarm", "recurrence"]
 
 
-class UpdateReminderArgs(DeleteReminderArgs, ReminderFieldArgs):
+class UpdateReminderArgs(ChangeReminderArgs, ReminderFieldArgs):
     clear: list[_Clearable] | None = Field(None, description=_CLEAR)
     append_notes: Notes | None = Field(None, description="Added as a new line; notes replaces them all")
     shift: Name | None = Field(None, description="Move it by +1d, -30m, +2h or +1w")
@@ -169,11 +173,11 @@ class UpdateReminderArgs(DeleteReminderArgs, ReminderFieldArgs):
         None, description="Default: a new due is for this occurrence, the rest for all"
     )
     copy_and_delete: bool = Field(
-        False, description="If a move is refused, copy it, losing tags and subtasks. Ask the user first"
+        False, description="If a move is refused, copy it, losing tags and nesting. Ask the user first"
     )
 
 
-class CompleteReminderArgs(DeleteReminderArgs):
+class CompleteReminderArgs(ChangeReminderArgs):
     completed: bool = Field(True, description="false reopens it")
 
 

@@ -59,6 +59,7 @@ class Change(Struct, Generic[State], kw_only=True, omit_defaults=True):
     preexisting_ids: tuple[str, ...] = field(default=(), name="lookalikes")
     # The store does this by itself when an earlier change of the plan is saved.
     is_side_effect: bool = field(default=False, name="by_store")
+    is_main: bool = False  # its plan is about this change, although another may have to be saved first
     started: float | None = None  # when its first save was sent, by the real clock, as the store's stamps are
     done: bool = False
     # Recovery found another app's edits beside ours, so undoing it could destroy those.
@@ -250,7 +251,7 @@ class Change(Struct, Generic[State], kw_only=True, omit_defaults=True):
     # Replying
 
     def reply_row(self, ctx: Context, reply: ReplyContext) -> Row:
-        """Return the reply of a plan that this change comes first in."""
+        """Return the reply of a plan whose main change this is."""
         state = self.found if reply.saved else self.after
         if state is not None and reply.action != "delete":
             return self.state_row(ctx, state, reply, in_store=reply.saved)
@@ -271,7 +272,7 @@ class Change(Struct, Generic[State], kw_only=True, omit_defaults=True):
         return unsaved_row(ctx, item if self.id else replace(item, id=""))
 
     def amend_reply(self, ctx: Context, row: Row, reply: ReplyContext) -> Row:
-        """Return the reply with whatever this change adds to it, when it is not first in its plan."""
+        """Return the reply with whatever this change adds to it, when it is not its plan's main one."""
         return row
 
     def note_preview(self, ctx: Context) -> None:

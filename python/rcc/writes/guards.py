@@ -10,7 +10,7 @@ from rcc.store.last_seen import view_of
 from rcc.store.lookup import fetch_event
 from rcc.store.versions import version
 from rcc.wire.records import Event, Item, Kind
-from rcc.writes.arguments import DeleteEventArgs, DeleteReminderArgs, WriteArgs
+from rcc.writes.arguments import ChangeReminderArgs, DeleteEventArgs, WriteArgs
 
 
 def require_something_to_change(args: WriteArgs, kind: Kind | None, *others: str) -> None:
@@ -26,7 +26,7 @@ def current_version(ctx: Context, item: Item) -> str:
     return version(item, ctx.calendars.label(item.calendar_id), ctx.ids.of(item).revision)
 
 
-def require_fresh(ctx: Context, args: DeleteEventArgs | DeleteReminderArgs, item: Item) -> None:
+def require_fresh(ctx: Context, args: DeleteEventArgs | ChangeReminderArgs, item: Item) -> None:
     """Raise `conflict` if the item has changed since the caller read it.
 
     The caller says what it read with `if_match`. Without that, it is what this process last showed.

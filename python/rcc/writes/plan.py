@@ -1,5 +1,6 @@
 """A plan: everything that one item's write will do, worked out before anything is saved."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -14,7 +15,7 @@ from rcc.writes.journal import Journal, JournalEntry
 
 # `advance` completes one occurrence of a repeating reminder; `none` finds nothing to change.
 Action = Literal["create", "update", "delete", "complete", "advance", "undo", "none"]
-# A plan with more changes than this is a list and its reminders, which one call may not have time for.
+# A plan with more changes than this is a list or a large parent, which one call may not have time for.
 _LONG = 20
 
 
@@ -41,7 +42,7 @@ class Intent(Struct, omit_defaults=True):
 class Plan:
     """An intent, and the changes that carry it out, in order.
 
-    The reply shows the first change. Creations come before deletions, so a plan that is cut short loses
+    The reply shows the main change. Creations come before deletions, so a plan that is cut short loses
     nothing.
     """
 
@@ -49,6 +50,16 @@ class Plan:
     changes: list[AnyChange]
     result: Result | None = None  # the reply, if the action is `none`
     if_move_refused: "Plan | None" = None  # what to do instead if the store will not move the item
+    copy_losses: str = ""  # without that, what a copy would lose, for the refusal
+
+    @property
+    def main(self) -> AnyChange:
+        return _main_of(self.changes)
+
+    @property
+    def others(self) -> list[AnyChange]:
+        main = self.main
+        return [each for each in self.changes if each is not main]
 
     @property
     def is_long(self) -> bool:
@@ -57,8 +68,13 @@ class Plan:
     @classmethod
     def of(cls, ctx: Context, action: Action, *changes: AnyChange, reply_slot: str | None = None) -> "Plan":
         return cls(
-            Intent(action, changes[0].title()[:200], ctx.zone.name, reply_slot=reply_slot), list(changes)
+            Intent(action, _main_of(changes).title()[:200], ctx.zone.name, reply_slot=reply_slot),
+            list(changes),
         )
+
+
+def _main_of(changes: Sequence[AnyChange]) -> AnyChange:
+    return next((each for each in changes if each.is_main), changes[0])
 
 
 def load_plan(ctx: Context, entry: JournalEntry, change_types: object) -> Plan | None:

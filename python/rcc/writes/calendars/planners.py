@@ -24,7 +24,7 @@ from rcc.writes.events.guests import INVISIBLE_EVENT_DATA
 from rcc.writes.guards import require_something_to_change
 from rcc.writes.no_ops import UNCHANGED, plan_nothing
 from rcc.writes.plan import Plan
-from rcc.writes.reminders.changes import APP_ONLY_DATA
+from rcc.writes.reminders.losses import APP_ONLY_DATA
 from rcc.writes.values import require_title
 
 _UNSEEN_IN_ITEMS = {"event": INVISIBLE_EVENT_DATA, "reminder": APP_ONLY_DATA}
@@ -107,7 +107,7 @@ def plan_delete(ctx: Context, args: DeleteCalendarArgs | DeleteListArgs) -> Plan
             f"the {NOUN[kind]}'s {UNSEEN_IN_CALENDAR[kind]}"
             + f", or any {_UNSEEN_IN_ITEMS[kind]}" * bool(held)
         )
-        ctx.warn("undo_limits", f"Undo could not bring back {unseen}, which EventKit cannot see.")
+        ctx.warn("undo_limits", f"Undo could not bring back {unseen}, which EventKit cannot set.")
     change = CalendarChange(
         id=ctx.calendars.short_id(current), before=current, expect_items=len(contents), named_as=kind
     )

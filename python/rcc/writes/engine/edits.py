@@ -24,7 +24,7 @@ _LEAD = 15  # characters shown ahead of the first difference in a long text
 
 def describe_edits(ctx: Context, plan: Plan) -> Row:
     """Return `changed`, with each field's `from` and `to`; or else the `start` or `due` of the item."""
-    first, *later = plan.changes
+    first, later = plan.main, plan.others
     before, after = _fields(ctx, first, first.before), _fields(ctx, first, _outcome(first))
     if not before and plan.intent.action == "update":
         before = _source_of(ctx, first, later)
@@ -44,7 +44,8 @@ def _outcome(change: AnyChange) -> object:
 
 def _source_of(ctx: Context, made: AnyChange, later: list[AnyChange]) -> Row:
     """Return the fields of what an update continued as a new item, by splitting a series or by copying."""
-    source = next((change for change in later if change.before is not None), None)
+    sources = [change for change in later if change.before is not None]
+    source = max(sources, key=lambda change: change.is_main, default=None)
     if (
         isinstance(made, EventChange)
         and isinstance(source, EventChange)

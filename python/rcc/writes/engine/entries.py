@@ -22,15 +22,14 @@ def entry_for(
     operation: str, position: int, at: int, plan: Plan, status: EntryStatus, result: Result | None
 ) -> JournalEntry:
     """Return the journal row that describes a plan as it now stands."""
-    first = plan.changes[0]
     return JournalEntry(
         operation=operation,
         position=position,
         at=at,
         status=status,
         action=plan.intent.action,
-        kind=first.kind,
-        item=first.id,
+        kind=plan.main.kind,
+        item=plan.main.id,
         calendars=json.dumps(sorted({each for change in plan.changes for each in change.calendar_ids()})),
         undone_by=None,
         intent=encode(plan.intent),

@@ -22,7 +22,6 @@ from rcc.writes.engine.recovery import recover_open_entries
 from rcc.writes.engine.results import plan_reply
 from rcc.writes.journal import Journal, JournalEntry, JournalOperation, purge_expired_entries
 from rcc.writes.plan import Plan, Result, load_plan, load_result
-from rcc.writes.reminders.changes import APP_ONLY_DATA
 
 Planner = Callable[[], Plan]
 
@@ -32,7 +31,7 @@ _REPLAYED = Notice(
 )
 _COPY_INSTEAD = (
     "Nothing was changed. update_reminder with copy_and_delete: true copies it there and deletes the "
-    f"original; a copy has a new id, and loses any {APP_ONLY_DATA}."
+    "original."
 )
 
 
@@ -116,7 +115,8 @@ class Operation:
                 return self._begin(position, plan, warnings)
             except MoveRefused as refusal:
                 if plan.if_move_refused is None:
-                    raise RccError("unsupported", f"{refusal.message} {_COPY_INSTEAD}") from None
+                    message = f"{refusal.message} {_COPY_INSTEAD} {plan.copy_losses}"
+                    raise RccError("unsupported", message.strip()) from None
                 return self._begin(position, plan.if_move_refused, warnings)
 
     def _continue_keyed_operation(self) -> None:

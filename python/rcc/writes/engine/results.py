@@ -21,12 +21,12 @@ def saved_result(ctx: Context, plan: Plan) -> Result:
 
 
 def plan_reply(ctx: Context, plan: Plan, *, saved: bool) -> Row:
-    """Return the row that the plan's first change gives and the later ones amend, cut to fit a reply."""
+    """Return the row that the plan's main change gives and the others amend, cut to fit a reply."""
     _warn_of_vdirsyncer(ctx, plan)
-    first, *later = plan.changes
-    reply = ReplyContext(saved, plan.intent.action, plan.intent.reply_slot, len(later))
-    row = first.reply_row(ctx, reply)
-    for change in later:
+    main, others = plan.main, plan.others
+    reply = ReplyContext(saved, plan.intent.action, plan.intent.reply_slot, len(others))
+    row = main.reply_row(ctx, reply)
+    for change in others:
         row = change.amend_reply(ctx, row, reply)
     if "next" in row:
         fit_notes(row["next"], DATA_BYTES // 2)

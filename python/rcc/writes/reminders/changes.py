@@ -6,16 +6,16 @@ from rcc.errors import RccError, quoted
 from rcc.replies.rows import Row, full_row, unsaved_row
 from rcc.store.context import Context
 from rcc.store.lookup import fetch_reminder, record_split
+from rcc.store.subtasks import fetch_subtasks
 from rcc.targets import title_words
 from rcc.text import exact_key
 from rcc.times.advance import next_occurrence, repeats_from
 from rcc.wire.calls import CreateReminder, DeleteReminder, ReminderFields, ScanReminders, UpdateReminder
-from rcc.wire.records import Reminder
+from rcc.wire.records import Extras, Reminder
 from rcc.writes.change import AnyChange, Change, ReplyContext, Save
 from rcc.writes.compare import current_calendar_id, differences
+from rcc.writes.reminders.losses import listed, warn_if_unnested, warn_of_remaking
 from rcc.writes.wire_fields import names_to_create, names_to_update, reminder_fields
-
-APP_ONLY_DATA = "tags, subtasks, flag and attachments"  # what EventKit can neither read nor set
 
 
 def matching_reminders(ctx: Context, reminder: Reminder) -> list[Reminder]:
@@ -120,13 +120,15 @@ class ReminderChange(Change[Reminder], kw_only=True, tag="ReminderChange"):
 
     def inverse(self, ctx: Context, current: Reminder | None) -> list[AnyChange]:
         before = self.before
+        if before is None and current and not ctx.store_can("restores_originals"):
+            self._require_nothing_added(ctx, current)
         is_whole = before and before.original and (current is None or self.found_fingerprint is not None)
         if before and not is_whole:
             if current is None:
-                ctx.warn(
-                    "not_restored",
-                    f"EventKit cannot see a reminder's {APP_ONLY_DATA}, so none come back.",
-                )
+                warn_of_remaking(ctx, before)
+            elif self.found and before.parent and not (self.found.parent or current.parent):
+                warn_if_unnested(ctx, before)
+            before = replace(before, extras=current.extras if current else None)
             # Saved as completed with its rule, it would move on to its next occurrence instead.
             if before.completed and not (current and current.completed) and next_occurrence(before, ctx.zone):
                 ctx.warn(
@@ -134,4 +136,17 @@ class ReminderChange(Change[Reminder], kw_only=True, tag="ReminderChange"):
                     f"{quoted(before.title)} comes back as completed, without its repeat rule.",
                 )
                 before = replace(before, rule=None, repeats=False)
-        return [ReminderChange(id=self.id, before=current, after=before)]
+        return [ReminderChange(id=self.id, before=current, after=before, is_main=self.is_main)]
+
+    def _require_nothing_added(self, ctx: Context, current: Reminder) -> None:
+        """Refuse to undo a creation if that would destroy what the user has since added in Reminders."""
+        was, now = (each.extras if each and each.extras else Extras() for each in (self.found, current))
+        if subtasks := fetch_subtasks(ctx, current):
+            added = listed(subtasks)
+        elif set(now.tags) - set(was.tags) or set(now.links) - set(was.links):
+            added = "a tag or a link"
+        else:
+            return
+        raise RccError(
+            "conflict", f"{quoted(current.title)} has been given {added} since, so it was left alone."
+        )

@@ -1,6 +1,4 @@
-"""Sets a reminder's flag. EventKit has no flags, so this scripts the Reminders app instead of calling the
-helper.
-"""
+"""Sets a reminder's flag. EventKit cannot, so this scripts the Reminders app and not the helper."""
 
 from collections.abc import Container, Sequence
 from contextlib import suppress
@@ -9,7 +7,7 @@ from msgspec import Struct, field
 
 from rcc.errors import RccError
 from rcc.macos.flags import flag_of, flags_of
-from rcc.replies.flags import flag_field
+from rcc.replies.flags import flag_field, known_flag, with_flag
 from rcc.replies.rows import Row, full_row
 from rcc.store.context import Context
 from rcc.store.lookup import fetch_reminder
@@ -77,11 +75,11 @@ class FlagChange(Change[Flagged], kw_only=True, tag="FlagChange"):
 
     def amend_reply(self, ctx: Context, row: Row, reply: ReplyContext) -> Row:
         if not reply.saved and self.after:
-            return row | flag_field(self.after.flagged)
+            return with_flag(row, self.after.flagged)
         if self.found is None:
             return row
         # Flagging changed its version, so the row of the earlier save is out of date.
-        return full_row(ctx, self.found.reminder) | flag_field(None if self.problem else self.found.flagged)
+        return with_flag(full_row(ctx, self.found.reminder), None if self.problem else self.found.flagged)
 
     def warn_of_read_back(self, ctx: Context, *, undoing: bool) -> None:
         if self.problem:
@@ -99,10 +97,11 @@ class FlagChange(Change[Flagged], kw_only=True, tag="FlagChange"):
 def flag_change(
     ctx: Context, reminder: Reminder, wanted: Reminder, flagged: bool, *, follows_save: bool
 ) -> FlagChange:
-    """Return the change that sets the flag. Reading it first shows, before any save, whether scripting is
-    allowed.
+    """Return the change that sets the flag. Reading it by script first shows, before any save, whether
+    scripting is allowed. A dry run saves nothing, so it does that only if the helper cannot read the flag.
     """
-    before = Flagged(reminder, flag_of(reminder.id, ctx.deadline))
+    known = known_flag(reminder) if ctx.previewing else None
+    before = Flagged(reminder, flag_of(reminder.id, ctx.deadline) if known is None else known)
     return FlagChange(
         id=ctx.ids.short_id(reminder),
         before=before,
@@ -122,7 +121,9 @@ def flag_created(ctx: Context, rows: Sequence[Row], created: Container[str | Non
             row["flagged"] = True
     saved = [row for row in rows if "id" in row]
     _report_flags(ctx, [row for row in saved if row["id"] in created], write=True)
-    _report_flags(ctx, [row for row in saved if row["id"] not in created], write=False)
+    _report_flags(
+        ctx, [row for row in saved if not (row["id"] in created or row.get("flagged"))], write=False
+    )
 
 
 def _report_flags(ctx: Context, rows: Sequence[Row], *, write: bool) -> None:

@@ -1,17 +1,20 @@
 """Plans the creation, update, completion and deletion of a reminder."""
 
+from collections.abc import Container
 from itertools import chain
 
 from msgspec.structs import replace
 
-from rcc.errors import Notice, RccError
+from rcc.errors import RccError
 from rcc.replies.rows import is_overdue
 from rcc.store.context import Context
 from rcc.store.lookup import fetch_reminder
+from rcc.store.subtasks import fetch_subtasks
 from rcc.targets import find_reminder
 from rcc.times.advance import next_occurrence, repeats_from
 from rcc.wire.records import Reminder
 from rcc.writes.arguments import (
+    ChangeReminderArgs,
     CompleteReminderArgs,
     CreateReminderArgs,
     DeleteReminderArgs,
@@ -24,15 +27,17 @@ from rcc.writes.journal import Journal, JournalEntry
 from rcc.writes.no_ops import plan_duplicate, plan_unchanged
 from rcc.writes.notes import require_notes_read
 from rcc.writes.plan import Plan, load_plan, load_result
-from rcc.writes.reminders.changes import APP_ONLY_DATA, ReminderChange, is_alike, matching_reminders
+from rcc.writes.reminders.changes import ReminderChange, is_alike, matching_reminders
 from rcc.writes.reminders.edits import edited_reminder
 from rcc.writes.reminders.flags import flag_change
+from rcc.writes.reminders.losses import APP_ONLY_DATA, known_losses, listed
 from rcc.writes.reminders.schedule import (
     as_single_reminder,
     move_occurrence,
     move_schedule,
     moved_occurrence_of,
 )
+from rcc.writes.reminders.subtasks import deletions, plan_move, require_no_other_subtasks
 
 RETRY_SECONDS = 600  # completing a repeating reminder again within this time is taken for a retry
 
@@ -92,10 +97,9 @@ def plan_update(ctx: Context, args: UpdateReminderArgs) -> Plan:
         return plan
     if wanted.due != reminder.due:
         _warn_if_past(ctx, wanted)
-    plan = Plan.of(ctx, "update", *changes)
-    if args.copy_and_delete and wanted.calendar_id != reminder.calendar_id:
-        plan.if_move_refused = _plan_copy_and_delete(ctx, reminder, wanted, flagged=bool(args.flagged))
-    return plan
+    if wanted.calendar_id != reminder.calendar_id:
+        return plan_move(ctx, args, change, changes[1:])
+    return Plan.of(ctx, "update", *changes)
 
 
 def _rest_left_alone(
@@ -120,9 +124,11 @@ def _plan_single_occurrence(
         )
         raise RccError("invalid_argument", message)
     short_id = ctx.ids.short_id(old)
-    create = ReminderChange(after=single, moved_from=short_id)
+    create = ReminderChange(after=replace(single, extras=None), moved_from=short_id)
     create.preexisting_ids = tuple(each.id for each in matching_reminders(ctx, single))
     _warn_if_past(ctx, single)
+    if losses := known_losses(old):
+        ctx.warn("not_copied", f"These stay with the repeating reminder alone: {', '.join(losses)}.")
     ctx.warn(
         "occurrence_moved",
         "This occurrence is now a reminder of its own, and the repeating one goes on as next. "
@@ -131,16 +137,6 @@ def _plan_single_occurrence(
     return Plan.of(
         ctx, "update", create, ReminderChange(id=short_id, before=old, after=rest, shown_as_next=True)
     )
-
-
-def _plan_copy_and_delete(ctx: Context, reminder: Reminder, wanted: Reminder, *, flagged: bool) -> Plan:
-    copy = ReminderChange(after=replace(wanted, id=""))
-    plan = Plan.of(ctx, "update", copy, *plan_removal(ctx, reminder).changes)
-    message = f"The store would not move it, so this is a copy with a new id, without any {APP_ONLY_DATA}."
-    plan.intent.warnings = (Notice("copied", message),)
-    if flagged:
-        plan.intent.warnings += (Notice("flag_not_set", "The copy is not flagged. Flag it by its new id."),)
-    return plan
 
 
 def plan_complete(ctx: Context, args: CompleteReminderArgs) -> Plan:
@@ -166,25 +162,29 @@ def plan_complete(ctx: Context, args: CompleteReminderArgs) -> Plan:
     return Plan.of(ctx, "advance", change, copy)
 
 
-def plan_delete(ctx: Context, args: DeleteReminderArgs) -> Plan:
+def plan_delete(ctx: Context, args: DeleteReminderArgs, also_named: Container[str] = ()) -> Plan:
+    """Plan to delete a reminder and its subtasks. `also_named` are the native ids that its batch deletes."""
     reminder = _writable_target(ctx, args, original=True)
     require_fresh(ctx, args, reminder)
+    subtasks = fetch_subtasks(ctx, reminder, original=True)
+    if not args.delete_items:
+        require_no_other_subtasks(ctx, reminder, [each for each in subtasks if each.id not in also_named])
+    if subtasks:
+        ctx.warn("with_subtasks", f"This includes its {listed(subtasks)}.")
     if ctx.previewing and not reminder.original:
-        ctx.warn("undo_limits", f"Undo could not bring back any {APP_ONLY_DATA}, which EventKit cannot see.")
-    return Plan.of(ctx, "delete", ReminderChange(id=ctx.ids.short_id(reminder), before=reminder))
+        ctx.warn("undo_limits", f"Undo could not bring back any {APP_ONLY_DATA}, which EventKit cannot set.")
+    return Plan.of(ctx, "delete", *deletions(ctx, reminder, subtasks))
 
 
 def plan_removal(ctx: Context, reminder: Reminder) -> Plan:
     """Plan to delete a reminder that the caller has just fetched, without its `original`, and has checked."""
     ctx.calendars.require_writable(reminder.calendar_id)
-    short_id = ctx.ids.short_id(reminder)
-    original = (fetch_reminder(ctx, short_id, original=True) or reminder).original
-    return Plan.of(ctx, "delete", ReminderChange(id=short_id, before=replace(reminder, original=original)))
+    return Plan.of(ctx, "delete", *deletions(ctx, reminder, []))
 
 
 def _writable_target(
     ctx: Context,
-    args: DeleteReminderArgs,
+    args: ChangeReminderArgs,
     *,
     completed: bool = False,
     original: bool = False,
