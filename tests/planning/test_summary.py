@@ -92,3 +92,11 @@ def test_a_month_is_billed_by_client_and_week(world):
     assert minutes(group_by="week")[:2] == [("2027-02-01", 210), ("2027-02-08", 120)]
     assert minutes(group_by="day", attendee="bolt") == [("2027-02-07", 120), ("2027-02-08", 60)]
     assert minutes(group_by="month") == [("2027-02", 450)]
+
+
+def test_role_leaves_out_time_spent_alone(world):
+    world.store.put(
+        world.event(world.work, "Focus", "2027-03-02T09:00", "2027-03-02T12:00"),
+        world.event(world.work, "Review", "2027-03-02T14:00", **invited("accepted")),
+    )
+    assert world.connect().data("summarize_time", role=["host", "guest"])["total_minutes"] == 60

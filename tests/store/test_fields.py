@@ -11,11 +11,12 @@ from rcc.writes.arguments import EventFieldArgs, ReminderFieldArgs
 NOT_CONTENT = {"id", "external_id", "created", "modified", "notes_cut", "fingerprint", "original"}
 NOT_CONTENT |= {"file_name", "has_namesake"}
 FROM_ATTENDEES = {"organizer", "my_status", "attendee_count"}
+NEVER_SAVED_OR_COMPARED = {"extras"}
 
 
 @pytest.mark.parametrize(("kind", "record"), [("event", Event), ("reminder", Reminder)])
 def test_every_field_of_a_record_is_in_the_table(kind, record):
-    content = set(record.__struct_fields__) - NOT_CONTENT - FROM_ATTENDEES
+    content = set(record.__struct_fields__) - NOT_CONTENT - FROM_ATTENDEES - NEVER_SAVED_OR_COMPARED
     assert {field.name for field in FIELDS[kind]} == content
 
 
@@ -30,5 +31,6 @@ def test_every_argument_sets_a_field_in_the_table(kind, model):
     by_script = {"flagged"}
     assert {each for field in FIELDS[kind] for each in field.arguments} == arguments - by_script | {
         "append_notes",
+        "add_alarms",
         "shift",
     }

@@ -2,6 +2,7 @@
 
 import pytest
 
+from rcc.wire.records import Alarm
 from tests.support.client import codes
 from tests.support.samples import march, on, seen, starts, weekly_sync
 
@@ -139,3 +140,11 @@ def test_a_title_that_nearly_matches_gives_candidates_and_writes_nothing(world, 
 def test_free_time_at_the_weekend_looks_at_the_weekend(rcc):
     found = str(rcc.data("find_free_time", window="this_weekend"))
     assert "2027-03-06" in found and "2027-03-07" in found
+
+
+def test_an_alarm_is_added_without_reading_the_others(world, rcc):
+    weekly_sync(world, alarms=(Alarm(offset=-600),))
+    rcc.data("update_event", locator=on(rcc, 8), add_alarms=[60, 10], recurrence_scope="all")
+    assert [row["alarms"] for row in march(rcc, include_details=True)] == [[60, 10]] * 5
+    rcc.data("create_reminder", title="Call", due="fri 10:00")
+    assert rcc.data("update_reminder", id="Call", add_alarms=[15])["alarms"] == [15, 0]

@@ -61,7 +61,7 @@ def show_item(envelope: Row, colors: Colors) -> None:
 def show_undo(envelope: Row, colors: Colors) -> None:
     done = [each["item"] for each in envelope["data"]["items"] if "item" in each]
     data, is_dry = envelope["data"], "would_undo" in envelope["data"]
-    title = f"Would undo {data['would_undo']}" if is_dry else f"Undid {data['undone']}"
+    title = f"Would undo {data['would_undo']}" if is_dry else f"Undid {data.get('undone')}"
     what = f" ({data['tool'].replace('_', ' ')}, {data['age']})"
     lines = [[piece(title, "bold"), piece(what, "dim")]] if done else []
     headings = ("Would be removed", "Would be") if is_dry else ("Removed", "Now")

@@ -86,6 +86,7 @@ WORDING = {
     "except_dates": Wording(
         "Days to leave out of the series, with commas. 2027-04-05/2027-04-09 is a span.", "DAYS", "--except"
     ),
+    "add_alarms": Wording("One more alarm, so many minutes before.", "MINUTES", "--add-alarm"),
     "append_notes": Wording("A line to add to its notes."),
     "notes_from": Wording("Start long notes at this character.", "N"),
     "attendee": Wording("Only those with this guest: part of a name or address.", "WHO"),

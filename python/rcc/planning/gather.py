@@ -11,7 +11,7 @@ from rcc.store.context import UNNAMED_FAULT, Context
 from rcc.times.intervals import Interval
 from rcc.times.ranges import Range
 from rcc.wire.calls import Call, ScanEvents, ScanReminders
-from rcc.wire.records import Event, Part, Reminder
+from rcc.wire.records import Event, Part, Reminder, Role
 
 R = TypeVar("R")
 
@@ -68,6 +68,7 @@ class ItemReader:
         with_notes: bool = False,
         words: tuple[str, ...] = (),
         attendee: str | None = None,
+        roles: tuple[Role, ...] = (),
         limit: int | None = None,
     ) -> tuple[Sequence[Event], bool]:
         """Return the events in `bounds`, and whether there are more than `limit`.
@@ -84,6 +85,7 @@ class ItemReader:
                 parts=(*parts, "notes") if with_notes else parts,
                 words=words,
                 attendee=attendee,
+                roles=roles,
                 limit=limit,
             )
         )

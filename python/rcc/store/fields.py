@@ -55,7 +55,7 @@ def ascii_url(url: str | None) -> str | None:
 _SHARED_DETAILS = (
     ItemField("notes", ("notes", "append_notes"), verbatim=True),
     ItemField("url", ("url",), verbatim=True, normalize=ascii_url),
-    ItemField("alarms", ("alarms",), normalize=frozenset),
+    ItemField("alarms", ("alarms", "add_alarms"), normalize=frozenset),
     ItemField("rule", ("recurrence",)),
 )
 

@@ -73,7 +73,7 @@ def find_tool(name: str, config: Config) -> Tool:
             "unsupported", f"The {toolset} toolset is off. The user can run `rcc setup --enable {toolset}`."
         )
     if name == VIEW_TOOL and not config.view:
-        raise RccError("unsupported", "The view is off (view = false in config.toml). Use get_agenda.")
+        raise RccError("unsupported", "The view is off (view = false in config.toml), but the agenda works.")
     return _load(name)
 
 

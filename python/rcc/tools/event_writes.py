@@ -42,7 +42,7 @@ def create_event(ctx: Context, args: CreateEventArgs) -> Reply:
     return write_one(ctx, args, planners.plan_create)
 
 
-@tool("changes", reaches_others=True)
+@tool("changes", reaches_others=True, like="create_event")
 def update_event(ctx: Context, args: UpdateEventArgs) -> Reply:
     """Change, reschedule or move an event. Only the fields given change; a new start alone keeps the
     length. A series needs recurrence_scope."""

@@ -103,7 +103,7 @@ def undo(ctx: Context, args: UndoArgs) -> Reply:
         items, error = run_batch(ctx, steps)
         results = {"items": items}
     data = {
-        "would_undo" if args.dry_run else "undone": target.id,
+        "would_undo" if args.dry_run else "not_undone" if error else "undone": target.id,
         "tool": target.tool,
         "age": age_of(ctx, target),
     }

@@ -23,6 +23,7 @@ from rcc.times.ranges import Range, Window, window_named, window_range
 from rcc.times.zones import named_zone, utc_iso, weekday_name
 from rcc.tools.declaration import Reply, tool
 from rcc.tools.shared import Ranged, range_fields, search_words, zone_or_local
+from rcc.wire.records import Role
 
 
 def _checked_hours(text: str) -> str:
@@ -76,6 +77,7 @@ class SummarizeTimeArgs(PlanningArgs):
     split_by: Period | None = Field(None, description="Within each group")
     text: Name | None = Field(None, description="Only events with these words")
     attendee: Name | None = None
+    role: list[Role] | None = Field(None, description="host and guest are meetings")
     limit: Limit | None = None
 
 
@@ -144,6 +146,7 @@ def summarize_time(ctx: Context, args: SummarizeTimeArgs) -> Reply:
         part="attendees" if args.group_by in ("attendee", "domain") else "answer",
         words=search_words(args.text) if args.text else (),
         attendee=args.attendee and " ".join(search_words(args.attendee)),
+        roles=tuple(args.role or ()),
     )
     data = summarize(
         meetings_of(ctx, events, span.zone),

@@ -69,7 +69,7 @@ def create_reminder(ctx: Context, args: CreateReminderArgs) -> Reply:
     return reply
 
 
-@tool("changes")
+@tool("changes", like="create_reminder")
 def update_reminder(ctx: Context, args: UpdateReminderArgs) -> Reply:
     """Change, reschedule or move a reminder. Only the fields given change."""
     return write_one(ctx, args, planners.plan_update)
@@ -111,7 +111,7 @@ def update_reminders(ctx: Context, args: UpdateRemindersArgs) -> Reply:
 
 @tool("changes")
 def complete_reminders(ctx: Context, args: CompleteRemindersArgs) -> Reply:
-    """Mark up to 100 reminders done, by id or exact title, with one undo."""
+    """Mark up to 100 reminders done, by id or title, with one undo. Part of a title gives candidates."""
     items = [{"id": each, "completed": args.completed} for each in args.ids]
     return write_many(ctx, args, items, CompleteReminderArgs, planners.plan_complete)
 

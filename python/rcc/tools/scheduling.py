@@ -61,7 +61,8 @@ class ScheduleTasksArgs(WriteArgs, Ranged):
 @tool("adds", like="find_free_time")
 def schedule_tasks(ctx: Context, args: ScheduleTasksArgs) -> Reply:
     """Block free working time for tasks (default next_7_days), before each is due, most urgent first.
-    Each takes an id or a title. One undo; a task that already has a block keeps it."""
+    Each takes an id or a title, which may be a reminder's.
+    One undo; a task that already has a block keeps it."""
     asked = args.range(window_range("next_7_days", ctx.zone, ctx.now), ctx.now)
     if len(asked.days()) > MAX_DAYS:
         raise RccError("invalid_argument", f"Tasks are scheduled within {MAX_DAYS} days. Narrow the range.")

@@ -37,7 +37,7 @@ class Paged(Arguments):
 
 
 class Detailed(Arguments):
-    include_details: bool = Field(False, description="With notes")
+    include_details: bool = Field(False, description="With notes, guests, alarms and link")
 
 
 class BriefOrDetailed(Detailed):

@@ -80,7 +80,7 @@ def export(ctx: Context, targets: Sequence[Target]) -> tuple[bytes, dict[Kind, i
             raise RccError("timeout", "The export was stopped, and nothing was written.")
         if time.monotonic() > ctx.deadline - 5:
             message = "That is too much for one call, so nothing was exported."
-            raise RccError("timeout", f"{message} Narrow it, or have the user run `rcc export`.")
+            raise RccError("timeout", f"{message} Narrow it, or run `rcc export` in a terminal.")
         if record := fetch(ctx, kind, short_id, original=True):
             warn_if_unknown(ctx, [record])
             item = _as_item(ctx, record)

@@ -20,7 +20,7 @@ MAX_NOTES_BYTES = 1 << 20
 _IF_FREE = "Write only if nothing is in the way"
 # Pairs of arguments that set the same thing.
 _EXCLUSIVE = (("shift", "start"), ("shift", "end"), ("shift", "due"), ("duration_minutes", "end"))
-_WHEN = "A local time such as Thu 2027-03-18T10:00 (a weekday given is checked)"
+_WHEN = "Local: Thu 2027-03-18T10:00 (the weekday is checked), fri 3pm, in 20 minutes"
 _CLEAR = "Fields to empty; null does not"
 _VERSION = "A row's version"
 
@@ -110,9 +110,12 @@ class UpdateEventArgs(DeleteEventArgs, EventFieldArgs):
     clear: list[Literal["location", "notes", "url", "alarms", "recurrence"]] | None = Field(
         None, description=_CLEAR
     )
+    add_alarms: Annotated[list[float], Field(max_length=20)] | None = Field(
+        None, description="Minutes before"
+    )
     append_notes: Notes | None = Field(None, description="Added as a new line; notes replaces them all")
     shift: Name | None = Field(None, description="Move it by +1d, -30m, +2h or +1w")
-    keep_time: bool | None = Field(None, description="A day keeps the time of day; false drops it")
+    keep_time: bool | None = Field(None, description="Default true: a day keeps the time of day")
     if_free: bool = Field(False, description=_IF_FREE)
     discard_exceptions: bool = Field(
         False, description="Lets a series edit lose edited or deleted occurrences. Ask the user first"
@@ -166,9 +169,12 @@ _Clearable = Literal["due", "priority", "notes", "url", "location", "alarms", "p
 
 class UpdateReminderArgs(ChangeReminderArgs, ReminderFieldArgs):
     clear: list[_Clearable] | None = Field(None, description=_CLEAR)
+    add_alarms: Annotated[list[float], Field(max_length=20)] | None = Field(
+        None, description="Minutes before"
+    )
     append_notes: Notes | None = Field(None, description="Added as a new line; notes replaces them all")
     shift: Name | None = Field(None, description="Move it by +1d, -30m, +2h or +1w")
-    keep_time: bool | None = Field(None, description="A day keeps the time of day; false drops it")
+    keep_time: bool | None = Field(None, description="Default true: a day keeps the time of day")
     recurrence_scope: Literal["this_occurrence", "all"] | None = Field(
         None, description="Default: a new due is for this occurrence, the rest for all"
     )

@@ -52,7 +52,7 @@ def _changed_since_shown(ctx: Context, args: WriteArgs, item: Item) -> bool:
     if seen.row != now.row:
         return True
     details = (each for field in fields_of(item) if not field.in_rows for each in field.arguments)
-    replaces_details = args.sets(*(each for each in details if each != "append_notes"))
+    replaces_details = args.sets(*(each for each in details if each not in ("append_notes", "add_alarms")))
     if seen.details is not None:
         # A row that was shown since the details changed is enough for a write that leaves them alone.
         return seen.details != now.details and (

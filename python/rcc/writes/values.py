@@ -2,7 +2,9 @@
 
 import math
 from datetime import date
-from typing import Any
+from typing import Any, TypeVar
+
+from msgspec.structs import replace
 
 from rcc.errors import RccError, quoted
 from rcc.store.context import Context
@@ -12,9 +14,11 @@ from rcc.times.parse import Moment, exact_instant, is_time_alone, parse_moment, 
 from rcc.times.rules import for_eventkit, normalize_until, parse_rule, require_writable_rule, with_month_ends
 from rcc.times.slots import SeriesClock
 from rcc.times.zones import Zone, named_zone, weekday_name
-from rcc.wire.records import Alarm, Kind, Recurrence
-from rcc.writes.arguments import EventArgs, ReminderArgs
-from rcc.writes.notes import require_notes_fit
+from rcc.wire.records import Alarm, Item, Kind, Recurrence
+from rcc.writes.arguments import EventArgs, ReminderArgs, UpdateEventArgs, UpdateReminderArgs
+from rcc.writes.notes import require_notes_fit, with_line
+
+T = TypeVar("T", bound=Item)
 
 MAX_ALARM_MINUTES = 366 * 24 * 60
 
@@ -87,6 +91,13 @@ def direct_values(
     if args.notes:
         require_notes_fit(args.notes)
     return values
+
+
+def with_additions(ctx: Context, args: UpdateEventArgs | UpdateReminderArgs, item: T) -> T:
+    """Return the item with what `append_notes` and `add_alarms` add to it."""
+    added = (_read_alarm(ctx, each, None, None, None) for each in args.add_alarms or ())
+    alarms = (*item.alarms, *dict.fromkeys(each for each in added if each not in item.alarms))
+    return replace(item, notes=with_line(item.notes, args.append_notes), alarms=alarms)
 
 
 def read_rule(ctx: Context, text: str, clock: SeriesClock, *, start_argument: str) -> Recurrence:

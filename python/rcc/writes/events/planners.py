@@ -25,9 +25,9 @@ from rcc.writes.events.series_scope import ScopedSeries, as_whole_series
 from rcc.writes.events.timing import TimingRequest, in_named_zone, new_timing, retimed
 from rcc.writes.guards import require_fresh, require_something_to_change, warn_of_kept_fields
 from rcc.writes.no_ops import plan_duplicate, plan_unchanged
-from rcc.writes.notes import require_notes_read, with_line
+from rcc.writes.notes import require_notes_read
 from rcc.writes.plan import Plan
-from rcc.writes.values import FieldValues, direct_values, given_zone, read_rule
+from rcc.writes.values import FieldValues, direct_values, given_zone, read_rule, with_additions
 
 
 def plan_create(ctx: Context, args: CreateEventArgs) -> Plan:
@@ -106,7 +106,7 @@ def plan_update(ctx: Context, args: UpdateEventArgs) -> Plan:
     if in_series:
         return SeriesUpdate(ctx, args, event).plan(values)
     wanted = retimed(ctx, replace(event, **values), timing, values)
-    wanted = replace(wanted, notes=with_line(wanted.notes, args.append_notes))
+    wanted = with_additions(ctx, args, wanted)
     short_id = ctx.ids.short_id(event)
     change: EventChange | OccurrenceChange
     if event.slot:

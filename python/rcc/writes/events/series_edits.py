@@ -28,9 +28,9 @@ from rcc.writes.events.series_moves import SeriesMove
 from rcc.writes.events.series_scope import ScopedSeries
 from rcc.writes.events.timing import TimingRequest, in_named_zone, new_timing, retimed
 from rcc.writes.no_ops import plan_unchanged
-from rcc.writes.notes import require_notes_read, with_line
+from rcc.writes.notes import require_notes_read
 from rcc.writes.plan import Plan
-from rcc.writes.values import FieldValues, read_rule
+from rcc.writes.values import FieldValues, read_rule, with_additions
 
 
 class SeriesUpdate:
@@ -77,8 +77,7 @@ class SeriesUpdate:
         return new_timing(self._ctx, TimingRequest.of(self._args), old)
 
     def _edited(self, event: Event, values: FieldValues) -> Event:
-        event = replace(event, **values)
-        return replace(event, notes=with_line(event.notes, self._args.append_notes))
+        return with_additions(self._ctx, self._args, replace(event, **values))
 
     def _split(self, change: EventChange, master: Event) -> tuple[EventChange, EventChange]:
         """Return the changes that create the later part with its new `master`, and end the earlier part."""

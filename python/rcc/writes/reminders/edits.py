@@ -17,8 +17,16 @@ from rcc.times.zones import Zone
 from rcc.wire.records import Alarm, Due, Geo, Place, Reminder
 from rcc.writes.alarms import moved_alarms
 from rcc.writes.arguments import PlaceAlarm, ReminderArgs, UpdateReminderArgs
-from rcc.writes.notes import with_line, with_location_line, with_url_line
-from rcc.writes.values import FieldValues, direct_values, given_zone, on_day, read_moment, read_rule
+from rcc.writes.notes import with_location_line, with_url_line
+from rcc.writes.values import (
+    FieldValues,
+    direct_values,
+    given_zone,
+    on_day,
+    read_moment,
+    read_rule,
+    with_additions,
+)
 
 _PRIORITIES = {"none": 0, "high": 1, "medium": 5, "low": 9}
 _AT_DUE = Alarm(offset=0)
@@ -56,7 +64,11 @@ def edited_reminder(ctx: Context, args: ReminderArgs, old: Reminder, *, keep_tim
     elif due and rule and due != old.due:
         rule = normalize_until(rule, SeriesClock.of_reminder(due, ctx.zone))
     new = replace(old, rule=rule, repeats=rule is not None, **values)
-    notes = with_line(new.notes, args.append_notes) if isinstance(args, UpdateReminderArgs) else new.notes
+    if isinstance(args, UpdateReminderArgs):
+        if args.add_alarms and due is None:
+            raise RccError("invalid_argument", "Minutes before need a due. Give one.")
+        new = with_additions(ctx, args, new)
+    notes = new.notes
     if args.sets("location") and not ctx.store_can("exposes_all_data"):
         notes = with_location_line(notes, new.location)
     return replace(new, notes=notes if ctx.store_can("keeps_urls") else with_url_line(notes, old, new.url))
