@@ -96,7 +96,7 @@ add_command(
     lists,
     "delete",
     delete_reminder_list,
-    "Delete a list. Undo brings back its reminders, without tags or subtasks.",
+    "Delete a list. Undo brings back its reminders, on a Mac without tags or nesting.",
     ["lists delete Groceries --delete-items"],
     partial(show_write, "Deleted"),
     words="list",
