@@ -75,23 +75,38 @@ def find_reminder(
 
     `redirect` may return another reminder that one stands for. The two then count as one match.
     """
-    short_id = name.strip()
-    if ctx.ids.identity(short_id) is None:
-        scan = ScanReminders(
-            calendar_ids=ctx.calendars.select("reminder", None), completed=completed, words=title_words(name)
-        )
-        found = ctx.call_helper(scan).items
-        replaced = {other.id for each in found if (other := redirect(each))}
-        among = "completed reminders" if completed else "open reminders"
-        short_id = ctx.ids.short_id(
-            _single_match(ctx, name, [each for each in found if each.id not in replaced], among)
-        )
-    reminder = fetch_reminder(ctx, short_id, original=original)
+    if ctx.ids.identity(name.strip()):
+        reminder = fetch_reminder(ctx, name.strip(), original=original)
+    else:
+        reminder = fetch_reminder(ctx, _id_by_title(ctx, name, completed, redirect), original=original)
+        # A batch reads a list once, and another app may have changed the reminder since.
+        still_fits = reminder and reminder.completed == completed and matching(name, [reminder], _titles)
+        if ctx.batch and not still_fits:
+            ctx.renew_batch()
+            reminder = fetch_reminder(ctx, _id_by_title(ctx, name, completed, redirect), original=original)
     if reminder is None:
         raise RccError(
             "not_found", f"No reminder has the id {quoted(name)} now. List or search reminders to find it."
         )
     return redirect(reminder) or reminder
+
+
+def _id_by_title(
+    ctx: Context, title: str, completed: bool, redirect: Callable[[Reminder], Reminder | None]
+) -> str:
+    lists = ctx.calendars.select("reminder", None)
+    found = ctx.call_helper(
+        ScanReminders(calendar_ids=lists, completed=completed, words=title_words(title))
+    ).items
+    replaced = {other.id for each in found if (other := redirect(each))}
+    among = "completed reminders" if completed else "open reminders"
+    return ctx.ids.short_id(
+        _single_match(ctx, title, [each for each in found if each.id not in replaced], among)
+    )
+
+
+def _titles(item: Item) -> list[str]:
+    return [item.title]
 
 
 def _is_slot(text: str) -> bool:
@@ -116,7 +131,7 @@ def _events_on(ctx: Context, on: str) -> Sequence[Event]:
 
 def _single_match(ctx: Context, title: str, items: Sequence[T], among: str) -> T:
     """Return the one item that has this title. Otherwise raise, with those that have it or hold its words."""
-    found = matching(title, items, lambda item: [item.title])
+    found = matching(title, items, _titles)
     if len(found) == 1:
         return found[0]
     if found:

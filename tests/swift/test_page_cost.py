@@ -55,19 +55,15 @@ def test_ten_years_cost_what_the_page_holds_and_page_to_the_end_in_order(world, 
         assert len(keys) == len(helper(replace(decade, limit=None)).items) >= 27_000
 
 
-@pytest.mark.parametrize(
-    ("scale", "limit", "new_week_ratio"), [(1, 50, 1.2), (1, 200, 1.2), (10, 200, 1.2), (10, 50, 1.4)]
-)
-def test_a_week_hands_out_little_more_than_its_rows(world, counted, scale, limit, new_week_ratio):
-    """50 rows of a very busy week are a few hours, and each query's edge cuts through meetings."""
+@pytest.mark.parametrize("limit", [50, 200])
+@pytest.mark.parametrize("scale", [1, 10])
+def test_a_week_costs_little_more_than_one_perfect_query(world, counted, scale, limit):
+    """The costs are the benchmark's estimates for a Mac: 1 ms a query, and 0.16 ms an event."""
     fill(world, days=140, scale=scale)
     week = scan(world, "2027-03-01", "2027-03-08", limit=limit)
-
-    def objects_per_row(weeks_on):
-        with counted() as helper:
-            shifts = [weeks * 7 * DAY for weeks in weeks_on]
-            found = [helper(replace(week, start=week.start + s, end=week.end + s)) for s in shifts]
-        return world.store.stats()["occurrences"] / sum(len(page.items) for page in found)
-
-    assert objects_per_row([0] * 12) <= 1.2
-    assert objects_per_row(range(-6, 6)) <= new_week_ratio
+    with counted() as helper:
+        shifts = [weeks * 7 * DAY for weeks in range(-6, 6)]
+        found = [helper(replace(week, start=week.start + s, end=week.end + s)) for s in shifts]
+    stats = world.store.stats()
+    perfect = sum(1 + 0.16 * (len(page.items) + page.has_more) for page in found)
+    assert stats["queries"] + 0.16 * stats["occurrences"] <= 1.5 * perfect

@@ -122,4 +122,4 @@ def test_statistics_are_written_at_exit(store, work, start):
     helper.stop(grace=10)
     stats = store.stats()
     assert stats.pop("query_seconds") > 0
-    assert stats == {"occurrences": 3, "lazy_loads": 0}
+    assert stats == {"occurrences": 3, "reminders": 0, "queries": 1, "lazy_loads": 0}

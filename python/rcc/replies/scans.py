@@ -1,7 +1,7 @@
 """Reads one page of a scan of events or reminders from the store."""
 
 from collections.abc import Callable, Sequence
-from typing import Annotated, NamedTuple, cast
+from typing import Annotated, NamedTuple
 
 from msgspec import Meta
 from msgspec.structs import replace
@@ -15,15 +15,17 @@ from rcc.replies.rows import Row, RowBuilder, slot_of
 from rcc.replies.sizes import LIST_NOTES
 from rcc.store.context import Context
 from rcc.times.zones import Zone
-from rcc.wire.calls import Call, EventPage, ReminderPage, ScanEvents, ScanKey, ScanReminders
+from rcc.wire.calls import EventPage, ReminderPage, ScanEvents, ScanKey, ScanReminders
 from rcc.wire.records import ALL_PARTS, Event, Item, Reminder
+
+SCAN_SECONDS = 10.0  # after this long, a scan of events returns what it has
 
 
 class ScanPosition(NamedTuple):
     """The key in a scan's cursor: an item's place in the order, and the state of the store it was read in."""
 
     at: Annotated[int, Meta(gt=-(1 << 38), lt=1 << 38)] | None
-    short_id: str
+    short_id: str  # empty where time ran out, which is before every event that starts at `at`
     slot: str | None
     process: str
     epoch: int  # counts the store's changes, as that process saw them
@@ -50,10 +52,11 @@ def read_scan(
     if full:
         scan = replace(scan, parts=ALL_PARTS, notes_limit=LIST_NOTES)
     found: EventPage | ReminderPage
-    if latest and isinstance(scan, ScanEvents):
-        found = latest_first(ctx, scan)
+    if isinstance(scan, ScanEvents):
+        scan = replace(scan, seconds=min(SCAN_SECONDS, ctx.config.helper_timeout / 2))
+        found = latest_first(ctx, scan) if latest else ctx.call_helper(scan)
     else:
-        found = ctx.call_helper(cast(Call[EventPage | ReminderPage], scan))
+        found = ctx.call_helper(scan)
     if isinstance(scan, ScanReminders) and isinstance(found, ReminderPage):
         require_decided(ctx, scan, found)
     items, epoch = found.items, runtime.helper.epoch
@@ -69,7 +72,10 @@ def read_scan(
         ScanPosition(_sort_time(scan, each), builder.id(each), slot_of(each), runtime.token, epoch)
         for each in items
     )
-    page = pager.take(zip(keys, rows, strict=True), more=found.has_more)
+    keyed_rows: list[tuple[ScanPosition, Row | None]] = list(zip(keys, rows, strict=True))
+    if isinstance(found, EventPage) and found.stopped_at is not None:
+        keyed_rows.append((ScanPosition(found.stopped_at, "", None, runtime.token, epoch), None))
+    page = pager.take(keyed_rows, more=found.has_more)
     if isinstance(found, ReminderPage):
         page.pagination["total"] = found.total
         warn_if_unknown(ctx, items)
@@ -83,6 +89,8 @@ def read_scan(
 
 
 def _scan_key(ctx: Context, position: ScanPosition) -> ScanKey:
+    if not position.short_id:
+        return ScanKey(at=position.at, id="")
     identity = ctx.ids.identity(position.short_id)
     if identity is None:
         raise _stale()

@@ -101,6 +101,7 @@ class Context:
         # By list: its subtasks by their parent's native id, and how many reminders' parents are unknown.
         self.subtasks: dict[str, tuple[dict[str, list[Reminder]], int]] = {}
         self.batch: int | None = None  # as in `wire.frames.Request`
+        self._state_version: int | None = None  # as SQLite counted other connections' commits
         self.tool = ""  # the name of the tool being run, set by dispatch
 
     def progress(self, done: int, total: int) -> None:
@@ -116,6 +117,22 @@ class Context:
     def begin_batch(self) -> None:
         """Let the helper look over its store once for the requests that follow, rather than for each."""
         self.batch = self.batch or int.from_bytes(os.urandom(6))
+
+    def renew_batch(self) -> None:
+        """Make the helper look over its store again, if a batch is under way."""
+        if self.batch:
+            self.batch += 1
+
+    def notice_other_writers(self) -> None:
+        """Renew the batch if another rcc process may have written since this was last called.
+
+        EventKit does not say whose write a notification is for, but each of rcc's is journaled.
+        """
+        if self.batch:
+            version = self.database.query("PRAGMA data_version")[0][0]
+            if self._state_version not in (None, version):
+                self.renew_batch()
+            self._state_version = version
 
     def unreadable_warnings(self) -> list[Notice]:
         """Return the warnings so far that say that part of the store could not be read."""

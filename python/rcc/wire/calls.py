@@ -195,6 +195,7 @@ class EventPage(Record, frozen=True, kw_only=True):
     has_more: bool = False
     # The [start, end) times at which an `unreadable` warning leaves events in doubt. None: at any time.
     unknown: tuple[tuple[int, int], ...] | None = None
+    stopped_at: int | None = None  # `seconds` ran out, and what starts from this time on is still to be read
 
 
 class ScanEvents(Scan[EventPage], frozen=True, kw_only=True):
@@ -208,6 +209,7 @@ class ScanEvents(Scan[EventPage], frozen=True, kw_only=True):
     roles: tuple[Role, ...] = ()  # any of these
     only_series: bool = False
     one_per_series: bool = False  # only its first match in the range, even if that is not past `after`
+    seconds: float | None = None  # after this long, and once past `after`, a helper may stop
 
 
 class ReminderPage(Record, frozen=True, kw_only=True):

@@ -33,7 +33,7 @@ class Request(Struct, omit_defaults=True):
     id: int
     call: Raw
     # The same in every request of one batch or undo. A helper may then look over its store once for them all,
-    # but still reads an item afresh before it saves it. EventKit's helper has no use for it.
+    # but still reads an item afresh before it saves it.
     batch: int | None = None
 
 

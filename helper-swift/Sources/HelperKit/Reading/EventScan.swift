@@ -1,4 +1,14 @@
 import EventKit
+import Foundation
+
+/// What a scan with `onePerSeries` has learnt, so that its next page need not start over.
+struct SeriesProgress {
+  var query: Data
+  /// Every occurrence that starts before this has been examined.
+  var position: Int
+  /// The first match of each series, by its id.
+  var firstMatches: [String: ScanKey] = [:]
+}
 
 extension ScanEvents {
   func answer(_ store: Store) throws -> Page<Event> {
@@ -9,24 +19,39 @@ extension ScanEvents {
     let resumeAt = scan.after.map { $0.at ?? Int.max } ?? Int.min
     guard !calendars.isEmpty, resumeAt < range.upperBound else { return Page() }
 
-    // Which series have had their row can only be told from the start of the range.
-    let start = filter.onePerSeries ? range.lowerBound : max(range.lowerBound, resumeAt)
-    var planner = WindowPlanner(
-      from: start, earlier: store.histories.history(of: scan.calendarIds),
-      utcOffset: localZone.wallTime(at: start).seconds - start)
-    var builder = PageBuilder(self, rows: EventRows(store))
+    let began = Date()
+    var progress = SeriesProgress(query: try query(), position: range.lowerBound)
+    if scan.after != nil, let kept = store.seriesProgress, kept.query == progress.query { progress = kept }
+    // Which series have had their row can only be told by going on from what has been examined.
+    let start = max(range.lowerBound, filter.onePerSeries ? min(progress.position, resumeAt) : resumeAt)
+    var planner = WindowPlanner(from: start)
+    var builder = PageBuilder(self, rows: EventRows(store), firstMatches: progress.firstMatches)
+    var stoppedAt: Int?
     while planner.position < range.upperBound && !builder.page.hasMore {
+      // A scan always gets past its cursor, so that paging comes to an end.
+      if let seconds = filter.seconds, planner.position > max(start, resumeAt),
+        Date().timeIntervalSince(began) >= seconds
+      {
+        stoppedAt = planner.position
+        break
+      }
       withReleasePool {
         let window = planner.nextWindow(needing: builder.occurrencesNeeded, before: range.upperBound)
         let found = store.occurrences(overlapping: window, in: calendars)
         let beginning = found.filter { $0.start >= window.lowerBound }
-        planner.record(window, starts: beginning.map { $0.start })
+        planner.record(window, count: beginning.count)
         // Only the first window keeps events that began before it, so that a long event appears once.
         builder.add(window.lowerBound == start ? found : beginning)
       }
     }
-    store.histories.remember(planner.seen, of: scan.calendarIds)
-    return builder.page
+    if filter.onePerSeries {
+      progress.position = stoppedAt ?? builder.lastStart ?? start
+      progress.firstMatches = builder.firstMatches
+      store.seriesProgress = progress
+    }
+    var page = builder.page
+    page.stoppedAt = stoppedAt
+    return page
   }
 }
 
@@ -42,9 +67,12 @@ private struct PageBuilder {
   private let words: SearchTerms
   private let attendee: SearchTerms
   private var examined = 0
-  private var listedSeries = Set<String>()
+  private(set) var firstMatches: [String: ScanKey]
+  /// The start of the last occurrence examined.
+  private(set) var lastStart: Int?
 
-  init(_ call: ScanEvents, rows: EventRows) {
+  init(_ call: ScanEvents, rows: EventRows, firstMatches: [String: ScanKey]) {
+    self.firstMatches = firstMatches
     scan = call.scan
     filter = call.filter
     self.rows = rows
@@ -68,16 +96,19 @@ private struct PageBuilder {
       let isOnPage = isAfterCursor(occurrence)
       guard isOnPage || filter.onePerSeries else { continue }
       examined += 1
-      guard occurrence.isInSeries || !filter.onlySeries, !listedSeries.contains(occurrence.id) else {
-        continue
-      }
+      lastStart = occurrence.start
+      guard occurrence.isInSeries || !filter.onlySeries, !followsFirstMatch(occurrence) else { continue }
       let details = rows.details(of: occurrence)
       guard matches(occurrence, details) else { continue }
-      if filter.onePerSeries && occurrence.isInSeries { listedSeries.insert(occurrence.id) }
+      if filter.onePerSeries && occurrence.isInSeries { firstMatches[occurrence.id] = key(of: occurrence) }
       guard isOnPage else { continue }
       page.appendIfRoom(rows.row(occurrence, scan.selection, from: details), limit: scan.limit)
       if page.hasMore { return }
     }
+  }
+
+  private func followsFirstMatch(_ occurrence: Occurrence) -> Bool {
+    firstMatches[occurrence.id].map { comes(occurrence, after: $0) } ?? false
   }
 
   /// Compares by start, id and slot. Finding a slot can cost a lookup, so it is done only to break a tie.
@@ -88,8 +119,12 @@ private struct PageBuilder {
   }
 
   private func isAfterCursor(_ occurrence: Occurrence) -> Bool {
-    guard let after = scan.after, let at = after.at else { return true }
-    return occurrence.start == at ? after < key(of: occurrence) : occurrence.start > at
+    scan.after.map { comes(occurrence, after: $0) } ?? true
+  }
+
+  private func comes(_ occurrence: Occurrence, after earlier: ScanKey) -> Bool {
+    guard let at = earlier.at else { return true }
+    return occurrence.start == at ? earlier < key(of: occurrence) : occurrence.start > at
   }
 
   private func key(of occurrence: Occurrence) -> ScanKey {

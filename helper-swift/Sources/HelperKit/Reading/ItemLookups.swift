@@ -17,7 +17,13 @@ extension GetExtras {
     try store.requireAccess(to: .reminder)
     let reader = ExtrasReader(store)
     var found: [String: Extras] = [:]
-    for id in ids { found[id] = (try? store.reminder(id)).map(reader.extras) }
+    if let scanned = store.reminderMatches, scanned.isRecent {
+      let wanted = Set(ids)
+      for (key, reminder) in scanned.ordered where wanted.contains(key.id) {
+        found[key.id] = reader.extras(of: reminder)
+      }
+    }
+    for id in ids where found[id] == nil { found[id] = (try? store.reminder(id)).map(reader.extras) }
     return found
   }
 }

@@ -1,3 +1,5 @@
+import Foundation
+
 /// Compares by UTF-8 bytes, as the protocol orders ids and slots. `String`'s own order is different.
 func precedes(_ first: String?, _ second: String?) -> Bool {
   (first ?? "").utf8.lexicographicallyPrecedes((second ?? "").utf8)
@@ -19,6 +21,17 @@ extension Scan {
 
   func validate() throws {
     try require(limit ?? 0 >= 0 && notesLimit ?? 0 >= 0, "A limit cannot be negative.")
+  }
+}
+
+extension ScanCall {
+  /// Identifies what the scan selects, whichever page it asks for.
+  func query() throws -> Data {
+    var whole = scan
+    (whole.after, whole.limit) = (nil, nil)
+    let encoder = JSONEncoder()
+    encoder.outputFormatting = .sortedKeys
+    return try encoder.encode(Self(scan: whole, filter: filter))
   }
 }
 

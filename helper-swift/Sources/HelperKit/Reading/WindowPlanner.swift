@@ -1,76 +1,49 @@
 /// Chooses the time window of each EventKit query in a scan. A query has no row limit, so the window is sized
-/// to return the occurrences that the page still needs and few more.
+/// to return the occurrences that the page still needs, at the rate at which they have started so far.
 struct WindowPlanner {
-  /// An estimate adds one spare occurrence per this many, because spares cost less than another query.
-  private static let spareRatio = 16
-  /// The longest window while the density is unknown. On a typical calendar it holds under 1,000 events.
-  private static let maxUnsampledWindow = 112 * secondsPerDay
-  /// A sample with fewer occurrences than this is too small to trust.
-  private static let smallSample = 8
-  private static let recentSample = 32
-  private static let shortestWindow = 900
-  private static let maxGrowth = 8
-  private static let maxBackoff = 1 << 20
+  /// The first window allows this long for each occurrence, which suits a very busy calendar. A window that is
+  /// too short costs only another query, and that is about the cost of six events.
+  private static let firstSecondsEach = 1000
+  private static let shortestWindow = 2 * 3600
+  /// A window is at most this many times the range scanned, because a quiet night says little about the day.
+  private static let maxGrowth = 3
+  /// On a typical calendar this holds under 1,000 events, even if it follows years that were empty.
+  private static let usualLongest = 112 * secondsPerDay
 
-  private(set) var seen: ScanHistory
-  /// How many of those starts are in working hours. Recounting for each window would take quadratic time.
-  private var seenAtWork = 0
-  private let earlier: ScanHistory?
-  private let hours: WorkingHours
-  /// Multiplies the size of the next window. It doubles with each consecutive empty one.
-  private var backoff = 1
+  private let start: Int
+  private(set) var position: Int
+  private var found = 0
+  /// Occurrences a second: over the whole scan, or in its latest window if that was busier.
+  private var rate = 0.0
+  /// The length of the latest window if it was empty, and otherwise zero.
+  private var emptyLength = 0
 
-  init(from start: Int, earlier: ScanHistory?, utcOffset: Int) {
-    seen = ScanHistory(from: start)
-    self.earlier = earlier
-    hours = WorkingHours(utcOffset: utcOffset)
+  init(from start: Int) {
+    self.start = start
+    position = start
   }
-
-  var position: Int { seen.range.upperBound }
 
   /// Returns the window to query next. `count` is nil when every occurrence is needed.
   func nextWindow(needing count: Int?, before end: Int) -> Range<Int> {
     let length = count.map(length(needing:)) ?? longestWindow
-    return position..<min(end, position + length.clamped(to: 1...longestWindow))
+    return position..<min(end, position + length.clamped(to: Self.shortestWindow...longestWindow))
   }
 
-  mutating func record(_ window: Range<Int>, starts: [Int]) {
-    seen.extend(to: window.upperBound, starts: starts)
-    seenAtWork += starts.lazy.filter(hours.contains).count
-    backoff = starts.isEmpty ? min(2 * backoff, Self.maxBackoff) : 1
+  /// Moves past a window, in which `count` occurrences started.
+  mutating func record(_ window: Range<Int>, count: Int) {
+    position = window.upperBound
+    found += count
+    emptyLength = count == 0 ? window.count : 0
+    rate = max(Double(found) / Double(position - start), Double(count) / Double(window.count))
   }
 
   private func length(needing count: Int) -> Int {
-    let padded = count + (count + seen.starts.count) / Self.spareRatio
-    guard seen.range.isEmpty else { return lengthFromThisScan(needing: padded) }
-    guard let earlier, let anchor = earlier.equivalent(of: position) else {
-      return estimate(padded, after: position, from: earlier ?? seen)
-    }
-    let (ahead, wanted) = (earlier.starts.drop { $0 < anchor }, anchor == position ? count : padded)
-    if let last = ahead.dropFirst(wanted - 1).first { return last + 1 - anchor }
-    let known = earlier.range.upperBound - anchor
-    return known + estimate(padded - ahead.count, after: position + known, from: earlier)
-  }
-
-  private func lengthFromThisScan(needing count: Int) -> Int {
-    let usual = estimate(count, after: position, from: seen, atWork: seenAtWork)
-    let widened = min(
-      estimate(count * backoff, after: position, from: seen, atWork: seenAtWork), unsampledLimit(after: seen))
-    return max(min(max(usual, widened), seen.range.count * Self.maxGrowth), Self.shortestWindow)
-  }
-
-  private func estimate(_ count: Int, after start: Int, from history: ScanHistory, atWork: Int? = nil) -> Int
-  {
-    let length = EventDensity(of: history, hours, atWork: atWork).seconds(toFind: count, from: start)
-    if history.starts.count < Self.smallSample { return min(length, unsampledLimit(after: history)) }
-    // A quiet calendar may have just become busy, which only the latest starts show.
-    let latest = history.suffix(min(history.starts.count - 1, Self.recentSample))
-    return min(length, EventDensity(of: latest, hours).seconds(toFind: 2 * count, from: start))
-  }
-
-  /// Returns the longest window to use while the density is unknown. It grows with the range already scanned,
-  /// so that empty centuries take few queries.
-  private func unsampledLimit(after history: ScanHistory) -> Int {
-    max(Self.maxUnsampledWindow, history.range.count / 16)
+    let scanned = position - start
+    if scanned == 0 { return count * Self.firstSecondsEach }
+    // The second limit grows too, so that empty centuries take few queries.
+    let longest = min(scanned * Self.maxGrowth, max(Self.usualLongest, scanned / 16))
+    if found == 0 { return longest }
+    // An eighth is added, because a few spare occurrences cost less than another query.
+    return min(longest, max(Int(Double(count) * 1.125 / rate), 2 * emptyLength))
   }
 }

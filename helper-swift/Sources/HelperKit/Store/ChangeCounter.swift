@@ -8,6 +8,7 @@ import Foundation
 final class ChangeCounter {
   private struct State {
     var count = 0
+    var outsideCount = 0
     var lastChange = Date.distantPast
     /// Until then, a notification is taken to be for the helper's own write, which has been counted.
     var ownUntil = Date.distantPast
@@ -27,7 +28,7 @@ final class ChangeCounter {
     ) { @Sendable _ in
       state.update {
         $0.lastChange = Date()
-        if $0.lastChange > $0.ownUntil { $0.count += 1 }
+        if $0.lastChange > $0.ownUntil { ($0.count, $0.outsideCount) = ($0.count + 1, $0.outsideCount + 1) }
       }
     }
   }
@@ -37,6 +38,8 @@ final class ChangeCounter {
   }
 
   var count: Int { state.value.count }
+  /// How many of those are known not to be the helper's own.
+  var outsideCount: Int { state.value.outsideCount }
   var lastChange: Date { state.value.lastChange }
 
   /// Returns whether the store may have changed after that moment, with or without a notification so far.

@@ -5,7 +5,10 @@ import Foundation
 final class Store {
   let changes = ChangeCounter()
   private(set) var warnings: [Notice] = []
-  var histories = ScanHistoryCache()
+  let batchLists = BatchLists()
+  /// What the latest scans have found, for their next pages. A reset drops them.
+  var reminderMatches: ReminderMatches?
+  var seriesProgress: SeriesProgress?
   /// The kinds of series in which a lookup by identifier has found a detached occurrence. For these, a failed
   /// lookup means that there is none.
   var reliableLookups = Set<LookupKey>()
@@ -24,10 +27,11 @@ final class Store {
   }
 
   /// Prepares the store for a request. Returns a change count that the request's data is at least as new as.
-  func beginRequest(writes: Bool) -> Int {
+  func beginRequest(writes: Bool, batch: Int?) -> Int {
     warnings = []
     refreshAccess()
     let count = changes.count
+    batchLists.beginRequest(batch: batch, outsideChanges: changes.outsideCount)
     // A write always resets, because the notification of an outside change may not have arrived yet.
     if writes || changes.mayHaveChanged(since: lastReset) { reset() }
     return count
@@ -41,6 +45,7 @@ final class Store {
   /// Resets the event store, which invalidates every object fetched so far.
   func reset() {
     lastReset = Date()
+    (reminderMatches, seriesProgress) = (nil, nil)
     opened?.reset()
   }
 

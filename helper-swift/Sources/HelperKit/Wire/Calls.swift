@@ -181,6 +181,8 @@ struct Page<Row: Codable>: Codable {
   @OmitEmpty var hasMore = false
   /// Only the folder helper sets this.
   var unknown: [[Int]]?
+  /// Only a page of events has this.
+  var stoppedAt: Int?
   /// Only a page of reminders has these two.
   @OmitEmpty var total = 0
   @OmitEmpty var undecided = 0
@@ -188,6 +190,7 @@ struct Page<Row: Codable>: Codable {
   enum CodingKeys: String, CodingKey {
     case items, unknown, total, undecided
     case hasMore = "has_more"
+    case stoppedAt = "stopped_at"
   }
 }
 
@@ -217,9 +220,10 @@ struct EventFilter: Codable {
   @OmitEmpty var roles: [Role] = []
   @OmitEmpty var onlySeries = false
   @OmitEmpty var onePerSeries = false
+  var seconds: Double?
 
   enum CodingKeys: String, CodingKey {
-    case start, end, attendee, roles
+    case start, end, attendee, roles, seconds
     case myStatuses = "my_statuses"
     case onlySeries = "only_series"
     case onePerSeries = "one_per_series"

@@ -8,7 +8,7 @@ extension CreateReminder {
     try require(fields.base.calendarId.newValue != nil, "A new reminder needs a list.")
     let reminder = EKReminder(eventStore: store.eventKit)
     try reminder.apply(fields, in: store)
-    return try store.saveAndRead(reminder)
+    return try store.saveAndRead(reminder, replacing: nil)
   }
 }
 
@@ -24,7 +24,7 @@ extension UpdateReminder {
     }
     let isMove = reminder.calendar?.calendarIdentifier != listId
     do {
-      return try store.saveAndRead(reminder)
+      return try store.saveAndRead(reminder, replacing: id)
     } catch {
       var failure = Failure(wrapping: error)
       if isMove && failure.isRefusedMove { failure.code = .moveRefused }
@@ -37,6 +37,7 @@ extension DeleteReminder {
   func answer(_ store: Store) throws -> Done {
     let reminder = try store.reminderToChange(id, expect: expect)
     try store.save { try $0.remove(reminder, commit: true) }
+    store.batchLists.record(nil, replacing: id)
     return Done()
   }
 }
@@ -49,12 +50,14 @@ extension Store {
     return reminder
   }
 
-  fileprivate func saveAndRead(_ reminder: EKReminder) throws -> Reminder {
+  fileprivate func saveAndRead(_ reminder: EKReminder, replacing oldId: String?) throws -> Reminder {
     let id = try save { eventKit in
       try eventKit.save(reminder, commit: true)
       return reminder.calendarItemIdentifier
     }
-    return try readBack { try self.reminderRecord(id) }
+    let saved = try readBack { try self.reminderRecord(id) }
+    batchLists.record(saved, replacing: oldId)
+    return saved
   }
 }
 

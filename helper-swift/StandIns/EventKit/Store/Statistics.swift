@@ -4,12 +4,16 @@ import Foundation
 final class Statistics: @unchecked Sendable {
   struct Totals: Encodable {
     enum CodingKeys: String, CodingKey {
-      case occurrences
+      case occurrences, reminders, queries
       case lazyLoads = "lazy_loads"
       case querySeconds = "query_seconds"
     }
 
+    /// The events and reminders handed out.
     var occurrences = 0
+    /// How many of those were reminders.
+    var reminders = 0
+    var queries = 0
     var lazyLoads = 0
     var querySeconds = 0.0
   }
@@ -29,6 +33,8 @@ final class Statistics: @unchecked Sendable {
     let seconds = Double(DispatchTime.now().uptimeNanoseconds - began) / 1e9
     lock.withLock {
       running.occurrences += objects.count
+      running.reminders += objects.filter { $0 is EKReminder }.count
+      running.queries += 1
       running.querySeconds += seconds
     }
     return objects

@@ -103,6 +103,7 @@ class Operation:
             if ctx.cancelled():
                 raise RccError("timeout", "The call was cancelled before this was written.")
             purge_expired_entries(ctx.database, ctx.now)
+            ctx.notice_other_writers()
             ctx.read_calendars()
             recover_open_entries(ctx)
             self._continue_keyed_operation()

@@ -17,15 +17,22 @@ from rcc.writes.compare import current_calendar_id, differences
 from rcc.writes.reminders.losses import listed, warn_if_unnested, warn_of_remaking
 from rcc.writes.wire_fields import names_to_create, names_to_update, reminder_fields
 
+_FOREVER = 1 << 40  # seconds; past any date
+_CLOCK_MARGIN = 60  # seconds
 
-def matching_reminders(ctx: Context, reminder: Reminder) -> list[Reminder]:
+
+def matching_reminders(
+    ctx: Context, reminder: Reminder, *, completed_since: float | None = None
+) -> list[Reminder]:
     """Return the reminders in this one's list that have its title and due, and are open or completed as it
-    is.
+    is. With `completed_since`, those completed well before then are not fetched.
     """
     words = title_words(reminder.title)
     scan = ScanReminders(
         calendar_ids=(current_calendar_id(ctx, reminder),), completed=reminder.completed, words=words
     )
+    if completed_since and reminder.completed:
+        scan = replace(scan, completed_in=(int(completed_since) - _CLOCK_MARGIN, _FOREVER))
     return [each for each in ctx.call_helper(scan).items if is_alike(each, reminder)]
 
 
@@ -57,7 +64,10 @@ class ReminderChange(Change[Reminder], kw_only=True, tag="ReminderChange"):
     def find_new_id(self, ctx: Context) -> None:
         if self.after is None or ctx.calendars.get(current_calendar_id(ctx, self.after)) is None:
             return
-        alike = [each for each in matching_reminders(ctx, self.after) if each.id not in self.preexisting_ids]
+        found = matching_reminders(
+            ctx, self.after, completed_since=self.started if self.is_side_effect else None
+        )
+        alike = [each for each in found if each.id not in self.preexisting_ids]
         if not self.is_side_effect:
             self.bind_created_item(ctx, alike)
         elif fresh := [each for each in alike if self.is_after_start(each.completed_at or 0)]:

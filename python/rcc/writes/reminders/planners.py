@@ -52,9 +52,11 @@ def plan_create(ctx: Context, args: CreateReminderArgs) -> Plan:
         for each in ctx.previewed_creations
         if isinstance(each, Reminder) and each.calendar_id == reminder.calendar_id
     )
-    existing = chain(
-        filter(None, (fetch_reminder(ctx, ctx.ids.short_id(each)) for each in alike)),
-        (each for each in previewed if is_alike(each, reminder) and not each.completed),
+    current = filter(None, (fetch_reminder(ctx, ctx.ids.short_id(each)) for each in alike))
+    existing = (
+        each
+        for each in chain(current, previewed)
+        if is_alike(each, reminder) and each.completed == reminder.completed
     )
     if not args.allow_duplicate and (plan := plan_duplicate(ctx, args, change, existing)):
         return plan
