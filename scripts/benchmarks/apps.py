@@ -32,12 +32,14 @@ def time_app(
             session = sessions.enter_context(Session(environ))
             named = calls(session)
             works |= {f"{count} {name}": partial(_find, session, *call) for name, call in named.items()}
-        times = bench.pace.in_turns(works, 20, 12)
+        times = bench.pace.in_turns(works, 20, 5)
     return {count: {name: times[f"{count} {name}"] for name in named} for count in counts}
 
 
 def app_table(toolset: str, columns: Columns) -> Table:
-    rows = [[name, *(column[name].spread() for column in columns.values())] for name in columns[min(columns)]]
+    rows = [
+        [name, *(column[name].median_ms() for column in columns.values())] for name in columns[min(columns)]
+    ]
     return Table(f"{toolset.title()}, ms", ["Call", *(f"{count:,} {toolset}" for count in columns)], rows)
 
 

@@ -17,7 +17,6 @@ _BASELINE, _TICK = '`python -c "import sqlite3, msgspec"`', "`rcc automations ru
 _COMMANDS = {
     _BASELINE: [sys.executable, "-c", "import sqlite3, msgspec"],
     _TICK: [RCC, "automations", "run"],
-    "`rcc automations run --json`": [RCC, "automations", "run", "--json"],
 }
 _YEARLY = {"every_minutes": 366 * 24 * 60}
 
@@ -27,9 +26,8 @@ def measure(bench: Bench) -> Findings:
     with Session(environ) as session:
         session.call("create_automation", name="Idle", trigger="agenda", **_YEARLY)
     works = {name: partial(output_of, command, environ) for name, command in _COMMANDS.items()}
-    times = bench.pace.in_turns(works, 40, 6)
+    times = bench.pace.in_turns(works, 40, 3)
     yield Goal(f"An idle tick, against {_BASELINE}", times[_TICK].p50 / times[_BASELINE].p50, 2)
-    yield Table("An idle tick", ["Command", "ms"], [[name, each.spread()] for name, each in times.items()])
 
     if sites := bench.sites("swift", "folder"):
         columns = [_time_triggers(bench, site) for site in sites]
@@ -45,10 +43,10 @@ def _time_triggers(bench: Bench, site: Site) -> dict[str, str]:
             own = staging if trigger == "completed_reminders" else {}
             _call(runtime, "create_automation", name=trigger, trigger=trigger, **_YEARLY, **own)
         action = _run(runtime, "completed_reminders")
-        times = bench.pace.in_turns({trigger: partial(_run, runtime, trigger) for trigger in TRIGGERS}, 20, 3)
+        times = bench.pace.in_turns({trigger: partial(_run, runtime, trigger) for trigger in TRIGGERS}, 20, 2)
         pending, shown = approval.review(Context(runtime), action)
         each = seconds_of(partial(approval.carry_out, Context(runtime), pending, shown)) / len(shown)
-    return {f"`{name}`": taken.spread() for name, taken in times.items()} | {
+    return {f"`{name}`": taken.median_ms() for name, taken in times.items()} | {
         "Approval, each reminder": ms(each)
     }
 

@@ -1,66 +1,138 @@
-"""What a week's page asks of EventKit. These are counts, so a busy machine does not change them."""
+"""What common jobs ask of EventKit. These are counts, so a busy machine does not change them."""
 
 import random
 from bisect import bisect_right
-from collections.abc import Iterable
-from itertools import chain
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
 
 from benchmarks import seed
-from benchmarks.report import Findings, Goal, Table
+from benchmarks.report import Findings, Goal, Table, ms
 from benchmarks.session import Envelope, succeeded
 from benchmarks.sites import Bench, Site
 from rcc.store.context import Context
 from rcc.tools.dispatch import run_tool
 
-PAGE = 50
+PAGE, BATCH, NEW_SERIES = 50, 100, 12
+
+Call = Callable[..., Envelope]
 
 
-class Work(NamedTuple):
-    objects: int
-    lazy_loads: int
-    replies: list[Envelope]
+@dataclass
+class Work:
+    queries: int = 0
+    events: int = 0
+    reminders: int = 0
+    lazy_loads: int = 0
+
+    @property
+    def objects(self) -> int:
+        return self.events + self.reminders
+
+    @property
+    def mac_seconds(self) -> float:
+        """Estimate the time on a Mac, from the costs that other EventKit projects have published."""
+        return (self.queries + 0.16 * self.events + 0.35 * self.reminders + 0.6 * self.lazy_loads) / 1000
 
 
-def work_of(site: Site, tool: str, calls: Iterable[dict[str, Any]]) -> Work:
-    """In a helper of their own, since the stand-in gives its counts as it exits."""
+@contextmanager
+def counting(site: Site) -> Iterator[tuple[Call, Work]]:
+    """Yield a way to call tools, and their work. The stand-in counts as it exits, so that is set last."""
+    work = Work()
     with site.runtime() as runtime:
-        Context(runtime).greeting()  # a tool may not start it
-        replies = [succeeded(tool, run_tool(runtime, tool, arguments).envelope) for arguments in calls]
+        Context(runtime).greeting()  # a tool may not start the helper
+
+        def call(tool: str, /, **arguments: Any) -> Envelope:
+            return succeeded(tool, run_tool(runtime, tool, arguments).envelope)
+
+        yield call, work
     counts = site.store.stats()
-    return Work(counts["occurrences"], counts["lazy_loads"], replies)
+    work.queries, work.lazy_loads = counts["queries"], counts["lazy_loads"]
+    work.events, work.reminders = counts["occurrences"] - counts["reminders"], counts["reminders"]
 
 
 def measure(bench: Bench) -> Findings:
-    count, chance = 1 if bench.pace.quick else 26, random.Random(1)
-    weeks = [seed.week(number) for number in range(count)]
-    scattered = [seed.seven_days(chance.randrange(-1500, 1500)) for _ in range(count)]
-    # Each inner list is read by one helper.
+    sites = bench.sites("swift")
+    cells: dict[str, list[str]] = {}
+    for site in sites:
+        for job, work, most in (*_series(site), *_batches(site), *_reads(site)):
+            cells.setdefault(job, []).extend([f"{work.queries:,} / {work.objects:,}", ms(work.mac_seconds)])
+            if site is sites[0]:  # the allowances do not grow with the store
+                yield Goal(f"{job}: EventKit objects ({site.size})", work.objects, most, "{:,.0f}")
+        yield from _weeks(site, 1 if bench.pace.quick else 26)
+    if sites:
+        names = ("Queries / objects", "Mac estimate, ms")
+        header = ["Job", *(f"{name} ({site.size})" for site in sites for name in names)]
+        yield Table("EventKit's work", header, [[job, *row] for job, row in cells.items()])
+
+
+# A job's name, its work, and the most objects that it may take. Each leaves the store as it found it.
+Jobs = Iterator[tuple[str, Work, float]]
+
+
+def _once(site: Site, tool: str, /, **arguments: Any) -> tuple[Envelope, Work]:
+    with counting(site) as (call, work):
+        return call(tool, **arguments), work
+
+
+def _series(site: Site) -> Jobs:
+    first = _once(site, "search_events", text=seed.ENDLESS_TITLE, limit=1)[0]["data"][0]
+    edited, work = _once(site, "update_event", id=first["id"], recurrence_scope="all", notes="Agenda")
+    yield "Edit an endless weekly series", work, 1_500
+    _once(site, "undo", operation_id=edited["operation_id"])
+
+    start = f"{seed.MONDAY + timedelta(8)}T07:00"
+    items = [{"title": f"New {n}", "start": start, "recurrence": "FREQ=WEEKLY"} for n in range(NEW_SERIES)]
+    made, _ = _once(site, "create_events", items=items)
+    _, work = _once(site, "undo", operation_id=made["operation_id"])
+    yield f"Undo {NEW_SERIES} new series", work, 1_500 * NEW_SERIES
+
+
+def _batches(site: Site) -> Jobs:
+    titles = [f"Errand {number}" for number in range(BATCH)]
+    made, work = _once(site, "create_reminders", items=[{"title": title} for title in titles])
+    yield f"Create {BATCH} reminders", work, 1_000
+    completed, work = _once(site, "complete_reminders", ids=titles)
+    yield f"Complete {BATCH} by title", work, 1_000
+    for reply in (completed, made):
+        _once(site, "undo", operation_id=reply["operation_id"])
+
+
+def _reads(site: Site) -> Jobs:
+    with counting(site) as (call, work):
+        pages = call("list_reminders", completion="any", limit=200)["pagination"]
+        while cursor := pages["next_cursor"]:
+            pages = call("list_reminders", completion="any", limit=200, cursor=cursor)["pagination"]
+    yield "Page through every reminder", work, 1.25 * pages["total"]
+
+    day = seed.MONDAY + timedelta(8)
+    span = {"from": str(day), "to": str(day)}
+    events = _once(site, "list_events", limit=200, **span)[0]["data"]
+    due = _once(site, "list_reminders", due_to=str(day + timedelta(3)))[0]["pagination"]["total"]
+    yield "A day's agenda", _once(site, "get_agenda", **span)[1], len(events) + due
+
+
+def _weeks(site: Site, count: int) -> Iterator[Goal]:
+    """Compare a week's first page with one query of the perfect length, which would load as much lazily."""
+    chance = random.Random(1)
     cases = {
-        "weeks in a row": [weeks],
-        "each week in a new helper": [[week] for week in weeks],
-        "7 days from random dates": [scattered],
+        "from Monday": [seed.week(number) for number in range(count)],
+        "from any day": [seed.seven_days(chance.randrange(-1500, 700)) for _ in range(count)],
     }
-    rows = []
-    for site in bench.sites("swift"):
-        loads = shown = 0
-        for case, groups in cases.items():
-            works = [work_of(site, "list_events", group) for group in groups]
-            returned = sum(len(reply["data"]) for work in works for reply in work.replies)
-            objects, least = sum(work.objects for work in works), _least(site, chain(*groups))
-            loads += sum(work.lazy_loads for work in works)
-            shown += returned
-            yield Goal(f"EventKit objects, against rows ({site.name}; {case})", objects / returned, 1.2)
-            rows.append([site.name, case, *(f"{each / count:.1f}" for each in (returned, least, objects))])
-        # A row needs its guests, for my_status, and nothing else that loads lazily.
-        yield Goal(f"Lazy loads, against rows ({site.name})", loads / shown, 1)
-    if rows:
-        header = ["Store", "Read", "Rows", "Fewest objects possible", "Objects"]
-        yield Table(f"EventKit's work for a week's first page, mean of {count}", header, rows)
+    for case, ranges in cases.items():
+        with counting(site) as (call, work):
+            for each in ranges:
+                call("list_events", **each)
+        with counting(site) as (call, _):
+            least = sum(_fewest(call("list_events", limit=200, **each)) for each in ranges)
+        perfect = Work(queries=count, events=least, lazy_loads=work.lazy_loads)
+        measured = f"A week's page against one perfect query, by the Mac estimate ({site.size}, {case})"
+        yield Goal(measured, work.mac_seconds / perfect.mac_seconds, 1.5)
 
 
-def _least(site: Site, ranges: Iterable[dict[str, str]]) -> int:
-    """What one query of the perfect length would bring: a row past the page, and all that tie with it."""
-    replies = work_of(site, "list_events", [each | {"limit": 200} for each in ranges]).replies
-    starts = ([row["start"] for row in reply["data"]] for reply in replies)
-    return sum(bisect_right(each, each[PAGE]) if len(each) > PAGE else len(each) for each in starts)
+def _fewest(reply: Envelope) -> int:
+    """Count a page's rows, the row after them, and all that start with that one."""
+    starts = [row["start"] for row in reply["data"]]
+    return bisect_right(starts, starts[PAGE]) if len(starts) > PAGE else len(starts)

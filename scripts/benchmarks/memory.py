@@ -20,7 +20,7 @@ _SIZES = {"swift": "usual", "folder": "small", "real": ""}
 
 
 def measure(bench: Bench) -> Findings:
-    early, late, pause = (20, 40, 0.2) if bench.pace.quick else (1_000, 10_000, 10)
+    early, late, pause = (20, 40, 0.2) if bench.pace.quick else (1_000, 10_000, 5)
     sites = [bench.site(kind, bench.sizes[0] if bench.pace.quick else _SIZES[kind]) for kind in bench.kinds]
     with ExitStack() as stack, ThreadPoolExecutor() as threads:
         sessions = [stack.enter_context(Session(site.environ)) for site in sites]
@@ -51,7 +51,7 @@ def _mixed_calls(site: Site, session: Session) -> Iterator[object]:
     """Over weeks from all ten years, so that whatever is kept for each item shown has time to pile up."""
     chance, call = random.Random(1), session.call
     for number in count():
-        week = seed.week(chance.randrange(-seed.WEEKS // 2, seed.WEEKS // 2))
+        week = seed.week(chance.randrange(-seed.WEEKS_BACK, seed.WEEKS - seed.WEEKS_BACK))
         yield (listed := call("list_events", **week))
         for row in listed["data"][:1]:
             yield call("get_event", id=row["id"])

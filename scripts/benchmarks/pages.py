@@ -24,20 +24,16 @@ def measure(bench: Bench) -> Findings:
                 name: partial(session.call, "list_events", **{"from": str(first), "to": str(last)})
                 for name, last in ranges.items()
             }
-            times = bench.pace.in_turns(works, 200, 3)
+            times = bench.pace.in_turns(works, 200, 1.5)
         ratio = times["decade"].p50 / times["month"].p50
         yield Goal(f"First page of ten years, against a month's ({site.name})", ratio, 1.5)
-        rows.append([site.name, times["month"].spread(), times["decade"].spread(), ms(site.first_read)])
+        rows.append([site.name, times["month"].median_ms(), times["decade"].median_ms(), ms(site.first_read)])
     yield Table("First pages", ["Store", "A month, ms", "Ten years, ms", "First call ever, ms"], rows)
 
-    weeks = []
     for site in bench.sites("swift"):
         count, whole, queries, bare = _week(bench, site)
         measured = f"A week's {count} events, less the stand-in's queries, against the bare server"
         yield Goal(f"{measured} ({site.name})", (whole - queries) / bare, 8)
-        weeks.append([site.name, ms(whole), ms(queries), ms(bare)])
-    if weeks:
-        yield Table("A week's page, mean ms", ["Store", "Call", "Stand-in's queries", "Bare server"], weeks)
 
 
 def _week(bench: Bench, site: Site) -> tuple[int, float, float, float]:
@@ -49,7 +45,7 @@ def _week(bench: Bench, site: Site) -> tuple[int, float, float, float]:
     with Session(site.environ) as session, Session(site.environ, BARE) as bare:
         session.call("list_events", **WEEK)
         bare.call("repeat", text=session.text)
-        for _ in bench.pace.rounds(1000, 5):
+        for _ in bench.pace.rounds(1000, 2):
             session.call("list_events", **WEEK)
             bare.call("repeat")
             ours.append(session.seconds)

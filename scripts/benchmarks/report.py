@@ -3,8 +3,9 @@
 import os
 import platform
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 import psutil
@@ -16,9 +17,11 @@ class Table(NamedTuple):
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
+    excerpt: Sequence[Sequence[str]] | None = None  # what the manual has, in place of many rows
 
-    def markdown(self) -> str:
-        lines = (f"| {' | '.join(row)} |" for row in (self.header, *self.rows))
+    def markdown(self, *, short: bool) -> str:
+        rows = self.excerpt if short and self.excerpt else self.rows
+        lines = (f"| {' | '.join(row)} |" for row in (self.header, *rows))
         return "\n".join([f"### {self.title}\n", next(lines), "|---" * len(self.header) + "|", *lines])
 
 
@@ -44,16 +47,39 @@ def mb(size: int) -> str:
     return f"{size / 1e6:,.1f}"
 
 
-def markdown(findings: Iterable[Table | Goal], stores: str) -> str:
-    tables, goals = [], []
-    for each in findings:
-        if isinstance(each, Goal):
-            goals.append(each.row())
-        else:
-            tables.append(each)
+def timed_table(
+    title: str, header: Sequence[str], rows: Sequence[tuple[list[str], list[float]]], kept: Container[str]
+) -> Table:
+    """Return a table whose rows are some leading cells and then times.
+
+    Its excerpt has the rows whose first cell is in `kept`, the slowest in each column, and the medians.
+    """
+    lines = [[*cells, *map(ms, seconds)] for cells, seconds in rows]
+    columns = list(zip(*(seconds for _, seconds in rows), strict=True))
+    slowest = {column.index(max(column)) for column in columns}
+    excerpt = [line for number, line in enumerate(lines) if number in slowest or line[0] in kept]
+    blanks = [""] * (len(rows[0][0]) - 1)
+    medians = [f"The median of all {len(rows)}", *blanks, *(ms(median(column)) for column in columns)]
+    return Table(title, header, lines, [*excerpt, medians])
+
+
+def markdown(findings: Sequence[Table | Goal], stores: str, *, short: bool = False) -> str:
+    """Return the goals and the tables. The `short` form has excerpts, and each goal's worst case alone."""
+    tables = [each for each in findings if isinstance(each, Table)]
+    goals = [each for each in findings if isinstance(each, Goal)]
     if goals:
-        tables.insert(0, Table("Goals", ["Measure", "Result", "At most", "Holds"], goals))
-    return "\n\n".join([f"Measured on {_machine()}, {stores}.", *(table.markdown() for table in tables)])
+        rows = [each.row() for each in (_worst_cases(goals) if short else goals)]
+        tables.insert(0, Table("Goals", ["Measure", "Result", "At most", "Holds"], rows))
+    heading = f"Measured on {_machine()}, {stores}."
+    return "\n\n".join([heading, *(table.markdown(short=short) for table in tables)])
+
+
+def _worst_cases(goals: Iterable[Goal]) -> list[Goal]:
+    """Keep the worst of the goals whose measures differ only in a closing parenthesis."""
+    cases: dict[str, list[Goal]] = {}
+    for goal in goals:
+        cases.setdefault(re.sub(r" \([^(]*\)$", "", goal.measure), []).append(goal)
+    return [max(each, key=lambda goal: goal.value - goal.most) for each in cases.values()]
 
 
 def write_into(page: Path, figures: str) -> None:

@@ -1,4 +1,4 @@
-"""A working person's ten years, around this week. At scale 1: 27,000 occurrences and 1,100 reminders."""
+"""A working person's eight years back and two ahead. At scale 1: 27,000 occurrences and 2,000 reminders."""
 
 import random
 from collections.abc import Iterator
@@ -13,11 +13,12 @@ from rcc.times.rules import parse_rule
 from rcc.wire.records import Alarm, Due, Event, Person, Reminder, Timing
 
 ZONE = "Europe/Berlin"
-WEEKS = 520
+WEEKS, WEEKS_BACK = 520, 416
 MONDAY = date.today() - timedelta(date.today().weekday())
-FIRST_DAY = MONDAY - timedelta(weeks=WEEKS // 2)
+FIRST_DAY = MONDAY - timedelta(weeks=WEEKS_BACK)
+ENDLESS_TITLE = "One-to-one"  # of one endless weekly series in the busiest calendar
 
-_WEEKLY_MEETINGS, _SINGLE_EVENTS, _REMINDERS = 38, 4_640, 1_100
+_ENDLESS_MEETINGS, _YEAR_LONG_MEETINGS, _SINGLE_EVENTS, _REMINDERS = 20, 18, 4_700, 2_000
 _TOPICS = (
     "Budget",
     "Design",
@@ -45,13 +46,31 @@ def fill(store: Any, scale: float) -> None:
         for n, title in enumerate(titles)
     ]
     life = _Life(made[:4], made[4:])
-    store.put(*life.series(scale), *life.single_events(scale), *life.reminders(scale))
+    store.put(
+        *life.endless_series(scale), *life.series(scale), *life.single_events(scale), *life.reminders(scale)
+    )
+    for id, slot in life.cancelled:
+        store.cancel(id, slot)
 
 
 class _Life:
     def __init__(self, calendars: list[str], lists: list[str]) -> None:
         self._calendars, self._lists = calendars, lists
         self._chance, self._serial = random.Random(1), count()
+        self.cancelled: list[tuple[str, str]] = []  # a series' id and a slot
+
+    def endless_series(self, scale: float) -> Iterator[Event]:
+        """Each is weekly, and has six moved occurrences and three cancelled ones."""
+        for number in range(round(_ENDLESS_MEETINGS * scale)):
+            timing = self._hours(FIRST_DAY + timedelta(number % 5))
+            series = replace(self._event(timing), rule=parse_rule("FREQ=WEEKLY"))
+            if number == 0:
+                own = {"title": ENDLESS_TITLE, "attendees": (), "organizer": None, "notes": None}
+                series = replace(series, calendar_id=self._calendars[0], **own)
+            yield series
+            weeks = self._chance.sample(range(1, WEEKS_BACK + 8), 9)
+            yield from (self._moved(series, week) for week in weeks[:6])
+            self.cancelled += [(series.id, _slot(series, week)[0]) for week in weeks[6:]]
 
     def series(self, scale: float) -> Iterator[Event]:
         """Each lasts a year, and is followed by another. One in five has a moved occurrence."""
@@ -60,12 +79,12 @@ class _Life:
             for _ in range(round(scale)):
                 rule = parse_rule("FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR;COUNT=260")
                 yield replace(self._event(self._hours(monday)), rule=rule)
-            for number in range(round(_WEEKLY_MEETINGS * scale)):
+            for number in range(round(_YEAR_LONG_MEETINGS * scale)):
                 timing = self._hours(monday + timedelta(number % 5))
                 series = replace(self._event(timing), rule=parse_rule("FREQ=WEEKLY;COUNT=52"))
                 yield series
                 if self._chance.random() < 0.2:
-                    yield self._moved(series)
+                    yield self._moved(series, self._chance.randrange(1, 52))
 
     def single_events(self, scale: float) -> Iterator[Event]:
         """One in ten is all-day, and a fifth of those last several days."""
@@ -75,9 +94,9 @@ class _Life:
             yield self._event(_days(day, 5 if kind < 0.02 else 1) if kind < 0.1 else self._hours(day))
 
     def reminders(self, scale: float) -> Iterator[Reminder]:
-        """Four in five are done. The others are undated, or due within two months."""
+        """Three in four are done. The others are undated, or due within two months."""
         for number in range(round(_REMINDERS * scale)):
-            done = number % 5 > 0
+            done = number % 4 > 0
             day = MONDAY + timedelta(self._chance.randint(*((-700, -1) if done else (-10, 60))))
             dues = (None, Due(at=_at(day), day=str(day)), Due(at=_at(day, 9 * 60), zone=ZONE))
             yield Reminder(
@@ -92,7 +111,7 @@ class _Life:
         choice = self._chance.choice
         return {
             "id": f"item-{next(self._serial)}",
-            "calendar_id": choice(homes),
+            "calendar_id": homes[0] if self._chance.random() < 0.6 else choice(homes[1:]),
             "title": f"{choice(_TOPICS)} {choice(_FORMS)}",
             "notes": choice(_NOTES),
         }
@@ -116,11 +135,15 @@ class _Life:
         start = _at(day, self._chance.randrange(8 * 60, 18 * 60, 30))
         return Timing(start=start, end=start + self._chance.choice((1800, 1800, 3600)), zone=ZONE)
 
-    def _moved(self, series: Event) -> Event:
-        slot = datetime.fromtimestamp(series.timing.start, ZoneInfo(ZONE))
-        slot += timedelta(weeks=self._chance.randrange(1, 52))
-        text = f"{slot.astimezone(ZoneInfo('UTC')):%Y%m%dT%H%M%SZ}"
-        return replace(series, rule=None, detached=True, slot=text, timing=self._hours(slot.date()))
+    def _moved(self, series: Event, week: int) -> Event:
+        slot, day = _slot(series, week)
+        return replace(series, rule=None, detached=True, slot=slot, timing=self._hours(day))
+
+
+def _slot(series: Event, week: int) -> tuple[str, date]:
+    """Return the slot and the day of a weekly series' occurrence."""
+    start = datetime.fromtimestamp(series.timing.start, ZoneInfo(ZONE)) + timedelta(weeks=week)
+    return f"{start.astimezone(ZoneInfo('UTC')):%Y%m%dT%H%M%SZ}", start.date()
 
 
 def _at(day: date, minutes: int = 0) -> int:

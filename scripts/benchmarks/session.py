@@ -1,6 +1,5 @@
 """A server on real pipes. The SDK's client is not used, since its own time would blur every ratio."""
 
-import re
 import subprocess
 import sys
 import time
@@ -69,22 +68,5 @@ def succeeded(tool: str, envelope: Envelope) -> Envelope:
     return envelope
 
 
-def bare_seconds(bare: Session, text: str) -> float:
-    """What the bare server takes to return this text."""
-    bare.call("repeat", text=text)
-    bare.call("repeat")
-    return bare.seconds
-
-
 def resident(process: psutil.Process) -> int:
     return process.memory_info().rss
-
-
-def peak(process: psutil.Process) -> int:
-    """macOS does not give a running process's peak, so there it is the present size."""
-    status = Path(f"/proc/{process.pid}/status")
-    return (
-        int(re.search(r"VmHWM:\s*(\d+)", status.read_text())[1]) * 1024
-        if status.exists()
-        else resident(process)
-    )

@@ -68,6 +68,7 @@ class Bench:
         (home / "store").mkdir()
         (home / "config.toml").write_text(f'me = ["me@example.com"]\nhelper_timeout = 50\n{config}')
         places = {"HOME": home, "RCC_HOME": home, "RCC_CALENDARS": home / "store"}
+        places["PYTHONPATH"] = ROOT / "python"  # this checkout, whichever one is installed
         return {"PATH": os.defpath, "TZ": seed.ZONE} | {name: str(path) for name, path in places.items()}
 
     def empty_store(self, kind: str) -> tuple[dict[str, str], Any]:

@@ -15,7 +15,7 @@ def measure(bench: Bench) -> Findings:
     environ, commands = bench.home(), {"`rcc serve`": SERVE, "Bare server": BARE}
     times: dict[str, Times] = defaultdict(Times)
     memory, tools = {}, {}
-    for counted in bench.pace.rounds(20, 20):
+    for counted in bench.pace.rounds(20, 15):
         for name, command in commands.items():
             began = perf_counter()
             with Session(environ, command) as session:
@@ -28,5 +28,5 @@ def measure(bench: Bench) -> Findings:
     yield Goal("Memory then, against the bare server", memory[ours] / memory[bare], 1.25)
     size = len(msgspec.json.encode({"tools": tools[ours]}))
     yield Goal(f"`tools/list` for the {len(tools[ours])} default tools", size, 30_000, "{:,} bytes")
-    rows = [[name, times[name].spread(), mb(memory[name])] for name in commands]
+    rows = [[name, times[name].median_ms(), mb(memory[name])] for name in commands]
     yield Table("Start", ["Server", "To `tools/list`, ms", "Memory, MB"], rows)

@@ -5,7 +5,6 @@ import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from math import ceil
 from pathlib import Path
 from statistics import median
 
@@ -14,20 +13,14 @@ from benchmarks.report import ms
 PROGRAMS = Path(sys.executable).parent
 RCC = str(PROGRAMS / "rcc")
 
-# A child's peak includes its parent's size when it was started, so the parent has to be small.
-_PEAK = """import resource, subprocess, sys
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024))"""
-
 
 class Times(list[float]):
     @property
     def p50(self) -> float:
         return median(self)
 
-    def spread(self) -> str:
-        """p50 / p95, in milliseconds."""
-        return f"{ms(self.p50)} / {ms(sorted(self)[ceil(len(self) * 0.95) - 1])}"
+    def median_ms(self) -> str:
+        return ms(self.p50)
 
 
 def seconds_of(work: Callable[[], object]) -> float:
@@ -43,12 +36,12 @@ class Pace:
         self.quick = quick
 
     def rounds(self, most: int, seconds: float) -> Iterator[int]:
-        """Round 0 warms up, and is not to be counted. At least three follow, and more while time lasts."""
+        """Round 0 warms up, and is not to be counted. At least one follows, and more while time lasts."""
         if not self.quick:
             yield 0
         deadline = time.monotonic() + seconds
         for number in range(1, 2 if self.quick else most + 1):
-            if number > 3 and time.monotonic() > deadline:
+            if number > 1 and time.monotonic() > deadline:
                 return
             yield number
 
@@ -70,8 +63,3 @@ def output_of(command: Sequence[str], environ: Mapping[str, str]) -> bytes:
     if ended.returncode:
         raise SystemExit(f"{' '.join(command)} failed: {(ended.stderr or ended.stdout).decode()}")
     return ended.stdout
-
-
-def peak_of(command: Sequence[str], environ: Mapping[str, str]) -> int:
-    """The most bytes resident in the command or in any one child of it."""
-    return int(output_of([sys.executable, "-S", "-c", _PEAK, *command], environ))

@@ -4,68 +4,79 @@ from collections import defaultdict
 from typing import Any
 
 from benchmarks import workload
-from benchmarks.eventkit import work_of
-from benchmarks.report import Findings, Table, mb, ms
-from benchmarks.session import BARE, Envelope, Session, bare_seconds, peak
+from benchmarks.eventkit import counting
+from benchmarks.report import Findings, ms, timed_table
+from benchmarks.session import Envelope, Session
 from benchmarks.sites import Bench, Site
 from benchmarks.timing import Times
 
+_IN_THE_MANUAL = (
+    "`get_agenda`, a day",
+    "`list_events`, a week",
+    "`search_events`, no match in two years",
+    "`find_free_time`, a week",
+    "`list_reminders`",
+    "`create_event`",
+    "`update_event`, a series",
+    f"`create_reminders`, {workload.BATCH}",
+)
+
 
 class _Run:
-    """A site's rounds, with the bare server returning the same bytes after each call."""
+    """A site's timed rounds."""
 
     def __init__(self, bench: Bench, site: Site) -> None:
-        self.site = site
         self.times: dict[str, Times] = defaultdict(Times)
-        self.bare: dict[str, Times] = defaultdict(Times)
         self.sizes: dict[str, int] = {}
-        self.counts: dict[str, str] = {}
-        with Session(site.environ) as self._session, Session(site.environ, BARE) as self._bare:
-            for self.rounds in bench.pace.rounds(20, 12):
-                self._round(self._timed, self.rounds)
+        with Session(site.environ) as self._session:
+            for self.rounds in bench.pace.rounds(20, 8):
+                _round(site, self._timed, self.rounds)
             if site.writable:
                 workload.self_test(self._timed, self._session.call)
-            self.peaks = peak(self._session.server), peak(self._session.helper)
-        if site.kind == "swift":
-            self._round(self._counted, self.rounds + 1)
-
-    def _round(self, call: workload.Call, number: int) -> None:
-        workload.read(call)
-        if self.site.writable:
-            workload.write(call, number)
 
     def _timed(self, label: str, /, **arguments: Any) -> Envelope:
         session = self._session
         envelope = session.call(workload.tool_of(label), **arguments)
         if self.rounds:
             self.times[label].append(session.seconds)
-            self.bare[label].append(bare_seconds(self._bare, session.text))
             self.sizes[label] = len(session.text.encode())
         return envelope
 
-    def _counted(self, label: str, /, **arguments: Any) -> Envelope:
-        work = work_of(self.site, workload.tool_of(label), [arguments])
-        self.counts[label] = f"{work.objects:,} / {work.lazy_loads:,}"
-        return work.replies[0]
-
 
 def measure(bench: Bench) -> Findings:
-    runs = [_Run(bench, site) for site in bench.sites()]
-    for size in dict.fromkeys(run.site.size for run in runs):
-        first, *_ = alike = [run for run in runs if run.site.size == size]
-        counted = [run for run in alike if run.counts]
-        header = ["Tool", "Bytes", "Bare, ms", *(f"{run.site.kind}, ms" for run in alike)]
-        rows = [
-            [
-                *(_code(label), f"{first.sizes[label]:,}", ms(first.bare[label].p50)),
-                *(run.times[label].spread() for run in alike),
-                *(run.counts.get(label, "") for run in counted),
-            ]
-            for label in first.times
-        ]
-        yield Table(f"Tools, {size or 'real'} store", header + ["Objects / lazy loads"] * len(counted), rows)
-    rows = [[run.site.name, str(run.rounds), *map(mb, run.peaks)] for run in runs]
-    yield Table("Peak memory over those calls", ["Store", "Rounds", "Server, MB", "Helper, MB"], rows)
+    sites = bench.sites()
+    runs = [_Run(bench, site) for site in sites]
+    counted = bench.sites("swift")[:1]
+    estimates = [_mac_estimates(site) for site in counted]
+    rows = [
+        (
+            [_code(label), f"{size:,}", *(each.get(label, "") for each in estimates)],
+            [run.times[label].p50 for run in runs],
+        )
+        for label, size in runs[0].sizes.items()
+    ]
+    header = ["Tool", "Bytes", *(f"Mac estimate ({site.size})" for site in counted)]
+    yield timed_table("Tools, ms", header + [site.name for site in sites], rows, _IN_THE_MANUAL)
+
+
+def _round(site: Site, call: workload.Call, number: int) -> None:
+    workload.read(call)
+    if site.writable:
+        workload.write(call, number)
+
+
+def _mac_estimates(site: Site) -> dict[str, str]:
+    """Run a further round, with each call in a new helper, and return its estimated time in EventKit."""
+    estimates = {}
+
+    def counted(label: str, /, **arguments: Any) -> Envelope:
+        with counting(site) as (call, work):
+            envelope = call(workload.tool_of(label), **arguments)
+        estimates[label] = ms(work.mac_seconds) if work.mac_seconds else "0"
+        return envelope
+
+    _round(site, counted, 99)
+    return estimates
 
 
 def _code(label: str) -> str:

@@ -19,6 +19,8 @@ def read(call: Call) -> None:
     call("get_agenda, a week", **week)
     call("find_free_time, a week", duration_minutes=30, **week)
     call("summarize_time, a year", group_by="title", **year)
+    call("find_duplicates, in two years")
+    call("list_changes")
     call("resolve_date", add_weeks=2, weekday="fri")
     for tool in ("list_sources", "list_calendars", "list_reminder_lists"):
         call(tool)
@@ -45,6 +47,9 @@ def write(call: Call, number: int) -> None:
     _reminders(call, title)
     made = call("create_calendar", title=title)
     call("undo, of a new calendar", operation_id=made["operation_id"])
+    call("create_calendar", title=title)
+    call("update_calendar", calendar=title, color="#336699")
+    call("delete_calendar", calendar=title)
     call("create_reminder_list", title=title)
     call("update_reminder_list", list=title, color="#336699")
     call("delete_reminder_list", list=title)
@@ -76,10 +81,26 @@ def _events(call: Call, title: str) -> None:
     items = [{"title": title, "start": f"{day}T{8 + n:02}:00"} for n in range(BATCH)]
     made = call(f"create_events, {BATCH}", items=items)["data"]
     ids = [each["item"]["id"] for each in made]
-    text = call(f"export_ics, {BATCH}", ids=ids)["data"]["text"]
-    call(f"delete_events, {BATCH}", items=[{"id": each} for each in ids])
-    made = call(f"import_ics, {BATCH}", text=text)
-    call("undo, of an import", operation_id=made["operation_id"])
+    call(f"update_events, {BATCH}", ids=ids, set={"location": "Hall"})
+    call(f"export_ics, {BATCH} events", ids=ids)
+    call(f"delete_events, {BATCH}", ids=ids)
+    # No seeded meeting is that early, so there is room at every size.
+    tasks = [{"title": f"{title}.{n}", "minutes": 30} for n in range(3)]
+    blocks = call("schedule_tasks, 3", tasks=tasks, working_hours="06:00-08:00", **seed.week(1))
+    imported = call(f"import_ics, {BATCH} events", text=ics_text(title))
+    for reply, what in ((imported, "an import"), (blocks, "3 time blocks")):
+        call(f"undo, of {what}", operation_id=reply["operation_id"])
+
+
+def ics_text(title: str) -> str:
+    """Return an iCalendar file with `BATCH` events."""
+    day = f"{seed.MONDAY + timedelta(9):%Y%m%d}"
+    events = (
+        f"BEGIN:VEVENT\nUID:{title}.{n}\nSUMMARY:{title}\n"
+        f"DTSTART:{day}T{8 + n:02}0000Z\nDURATION:PT1H\nEND:VEVENT\n"
+        for n in range(BATCH)
+    )
+    return f"BEGIN:VCALENDAR\nVERSION:2.0\n{''.join(events)}END:VCALENDAR\n"
 
 
 def _reminders(call: Call, title: str) -> None:
@@ -93,6 +114,8 @@ def _reminders(call: Call, title: str) -> None:
     completed = call(f"complete_reminders, {BATCH}", ids=ids)
     for reply, what in ((completed, "completions"), (updated, "updates"), (made, "new reminders")):
         call(f"undo, of {BATCH} {what}", operation_id=reply["operation_id"])
+    made = call(f"create_reminders, {BATCH}", items=[{"title": f"{title}.{n}"} for n in range(BATCH)])
+    call(f"delete_reminders, {BATCH}", ids=[each["item"]["id"] for each in made["data"]])
 
 
 def tool_of(label: str) -> str:
