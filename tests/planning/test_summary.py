@@ -100,3 +100,10 @@ def test_role_leaves_out_time_spent_alone(world):
         world.event(world.work, "Review", "2027-03-02T14:00", **invited("accepted")),
     )
     assert world.connect().data("summarize_time", role=["host", "guest"])["total_minutes"] == 60
+
+
+def test_a_limit_keeps_the_busiest_days(world):
+    for day, end in ((1, "10:00"), (2, "12:00"), (3, "09:30"), (4, "13:00")):
+        world.store.put(world.event(world.work, "Work", f"2027-03-0{day}T09:00", f"2027-03-0{day}T{end}"))
+    groups = world.connect().data("summarize_time", group_by="day", limit=2)["groups"]
+    assert [each["name"] for each in groups] == ["2027-03-02", "2027-03-04"]

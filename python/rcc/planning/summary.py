@@ -70,6 +70,9 @@ def summarize(
         order = sorted(
             rows, key=WEEKDAYS.index if by == "weekday" else lambda key: (-rows[key]["minutes"], key)
         )
+    if limit and by in _PERIODS:  # keep the busiest, in date order
+        busiest = set(sorted(order, key=lambda key: -rows[key]["minutes"])[:limit])
+        order.sort(key=lambda key: key not in busiest)
     shown = [rows[key] | _split(groups[key], split_by, span.zone) for key in order[:limit]]
     is_table = split_by or by in _PERIODS
     kept = take_fitting(shown, DATA_BYTES if limit else _TABLE_BYTES if is_table else _BRIEF_BYTES)
