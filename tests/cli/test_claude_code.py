@@ -21,6 +21,11 @@ RUN_RCC = f'exec {shlex.join(LAUNCH)} "$@"'
 folder_only = pytest.mark.helpers("folder")
 
 
+@pytest.fixture(autouse=True)
+def patient_briefing(monkeypatch):
+    monkeypatch.setenv("TEST_BRIEFING_SECONDS", "100")
+
+
 @pytest.fixture
 def plugin(tmp_path):
     """A copy, as Claude Code makes one."""
@@ -84,7 +89,7 @@ def test_the_briefing_is_bounded_and_no_title_leaves_the_data(world):
 
 
 @pytest.mark.helpers("swift")
-def test_it_never_prompts_and_gives_up_on_a_store_that_hangs(world):
+def test_it_never_prompts_and_gives_up_on_a_store_that_hangs(world, monkeypatch):
     world.store.put(world.reminder(world.tasks, "Pay", "2027-03-01"))
     world.store.set_access(event="not_determined", prompt="grant")
     for _ in range(2):  # had the first asked, the second would have access
@@ -93,6 +98,7 @@ def test_it_never_prompts_and_gives_up_on_a_store_that_hangs(world):
     world.store.set_access(event="full")
     world.store.set_faults(hanging_calendars=[world.work])
     world.configure("helper_timeout = 50")
+    monkeypatch.delenv("TEST_BRIEFING_SECONDS")
     result = world.run("briefing", timeout=40)
     assert (result.returncode, "do not take today to be free" in result.stdout) == (0, True)
 

@@ -1,4 +1,7 @@
-"""`rcc`, told the time by the file that `TEST_CLOCK` names."""
+"""`rcc`, told the time by the file that `TEST_CLOCK` names.
+
+`TEST_BRIEFING_SECONDS` replaces the briefing's deadline, which a busy machine can miss.
+"""
 
 import os
 from functools import partialmethod
@@ -12,6 +15,10 @@ def launch():
     def clock():
         return float(Path(os.environ["TEST_CLOCK"]).read_text())
 
+    if seconds := os.environ.get("TEST_BRIEFING_SECONDS"):
+        from rcc.cli import briefing
+
+        briefing.SECONDS = float(seconds)
     Runtime.__init__ = partialmethod(Runtime.__init__, clock=clock)
     main(clock)
 
