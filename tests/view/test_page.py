@@ -165,7 +165,10 @@ def test_a_reminder_is_ticked_off_and_that_undone(host, client, monday):
     told = {each["title"]: each["action"] for each in told_to_model(host)["reminders"]}
     assert told == {"Rent": "completed, then reopened", "Plants": "completed"}
     client.data("create_reminder", title="Later write", due="2027-04-01")
+    host.fail_next("tools/call", "Not now.")
     host.press("Undo")
+    expect(host.view.get_by_role("status")).to_contain_text("Not now.")
+    host.press("Undo")  # the only way back, since this week no longer has the reminder
     expect(plants).not_to_be_checked()
     assert due() == before | {"Later write": "2027-04-01"}
 
@@ -178,6 +181,29 @@ def test_an_old_page_does_not_complete_the_next_occurrence(world, host, client, 
     expect(host.view.get_by_role("status")).to_contain_text("had changed elsewhere")
     expect(host.view.get_by_role("checkbox", name="Plants")).to_have_count(0)
     assert client.data("get_reminder", id="Plants")["due"] == "2027-03-08"
+
+
+def test_the_model_is_told_only_what_the_user_did(host, client, monday):
+    host.show(client)
+    host.open_week()
+    host.run("setMode", "inline")
+    client.data("update_reminder", id="Rent", title="Deposit")
+    host.press("Refresh")
+    deposit, plants = (host.view.get_by_role("checkbox", name=name) for name in ("Deposit", "Plants"))
+    deposit.click()
+    expect(host.view.get_by_role("status")).to_contain_text("Deposit")
+    client.data("complete_reminder", id="Deposit", completed=False)
+    host.press("Refresh")
+    expect(deposit).not_to_be_checked()
+    expect(host.view.get_by_role("button", name="Undo")).to_have_count(0)
+    plants.click()
+    expect(plants).to_be_checked()
+    told = told_to_model(host)
+    assert told["last_viewed_week_of"] == "2027-03-01"
+    assert [(each["title"], each["action"]) for each in told["reminders"]] == [
+        ("Deposit", "completed"),
+        ("Plants", "completed"),
+    ]
 
 
 def test_a_failed_call_shows_its_message_and_is_not_repeated(world, host, client, monday):
@@ -267,9 +293,10 @@ def test_empty_overnight_and_clock_change_days(world, host, client):
     ]
 
     host.open_week()
-    evening, morning = (
-        each.bounding_box() for each in host.view.locator("button.box", has_text="Train").all()
-    )
+    trains = host.view.locator("button.box", has_text="Train")
+    assert texts(trains) == ["Train 22:00 – Sun 31 Oct 06:00", "! Train Until 06:00"]
+    expect(trains.first).to_have_css("border-bottom-style", "dotted")
+    evening, morning = (each.bounding_box() for each in trains.all())
     clock = host.view.locator(".axis .hours").bounding_box()
     six, ten = (host.view.locator(".axis .hour", has_text=hour).bounding_box() for hour in ("06:00", "22:00"))
     assert [
@@ -287,6 +314,39 @@ def test_empty_overnight_and_clock_change_days(world, host, client):
         abs=2,
     )
     assert overlapping(host.view.locator("button.box")) == []
+
+
+def test_an_event_that_ends_at_midnight_is_drawn_at_its_full_length(world, host, client):
+    world.store.put(
+        world.event(world.work, "Hour", "2027-03-01T10:00"),
+        world.event(world.work, "Party", "2027-03-01T19:00", "2027-03-02T00:00"),
+    )
+    host.show(client)
+    hour, party = (each.bounding_box()["width"] for each in host.view.locator(".track .box").all())
+    assert party / hour == pytest.approx(5, abs=0.2)
+
+
+def test_a_subtask_is_indented_under_its_parent_or_names_it(world, host, client):
+    trip, move = world.reminder(world.tasks, "Trip", "2027-03-01T12:00"), world.reminder(world.tasks, "Move")
+    pack = world.reminder(world.tasks, "Pack", "2027-03-01T10:00", under=trip)
+    socks = world.reminder(world.tasks, "Socks", "2027-03-01T09:00", under=pack)
+    boxes = world.reminder(world.tasks, "Boxes", "2027-03-01T13:00", under=move)
+    world.store.put(trip, move, pack, socks, boxes)
+
+    def indents():
+        left = [each.bounding_box()["x"] for each in host.view.get_by_role("checkbox").all()]
+        return [each - left[0] for each in left]
+
+    host.show(client)
+    assert texts(host.view.locator(".reminder")) == [
+        "Trip 12:00 · Tasks",
+        "Pack 10:00 · Tasks",
+        "Socks 09:00 · Tasks",
+        "Boxes 13:00 · Subtask of Move · Tasks",
+    ]
+    assert indents() == [0, 24, 48, 0]
+    host.open_week()
+    assert indents() == [0, 10, 20, 0]
 
 
 def test_a_day_of_100_events_and_a_week_too_big_for_one_reply(world, host, client):

@@ -106,7 +106,11 @@ def test_what_only_the_page_has_read_does_not_count_as_seen_by_the_model(world):
     ],
 )
 def test_a_week_marks_the_day_on_which_the_clocks_change(world, zone, day, change):
-    days = world.connect().data("show_agenda", week_of=day, time_zone=zone)["days"]
+    client = world.connect()
+    days = client.data("show_agenda", week_of=day, time_zone=zone)["days"]
+    for start, view in ((day, {}), (f"{day}T12:00", {"part_of_a_day": True})):  # Santiago's starts at 01:00
+        reply = client.reply("show_agenda", **{"from": start, "to": day, "time_zone": zone})
+        assert reply["view"] == {"filters": {"time_zone": zone}, **view}
     assert [each["weekday"] for each in days[::6]] == ["Monday", "Sunday"]
     assert {
         each["date"]: tuple(each["clock_change"].values()) for each in days if "clock_change" in each
@@ -114,12 +118,12 @@ def test_a_week_marks_the_day_on_which_the_clocks_change(world, zone, day, chang
 
 
 @one_helper
-def test_saving_a_page_replaces_only_an_earlier_one(world, tmp_path):
+def test_saving_a_page_replaces_only_an_earlier_one(world, private_home, tmp_path):
     world.store.put(world.event(world.work, "Review", "2027-03-02T10:00"))
-    page, other = tmp_path / "day.html", tmp_path / "index.html"
+    page, other = private_home / "day.html", tmp_path / "index.html"
     assert world.run("agenda", "--html", page).stdout == f"Saved {page}\n"
     assert ("Review" in page.read_text(), page.stat().st_mode & 0o777) == (False, 0o600)
-    assert world.run("agenda", "tomorrow", "--html", page).returncode == 0
+    assert world.run("agenda", "tomorrow", "--html=~/day.html").returncode == 0
     assert world.run("agenda", "--calendar", "Nowhere", "--html", page).returncode == 3
     assert "Review" in page.read_text()
 

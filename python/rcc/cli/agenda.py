@@ -1,5 +1,6 @@
 """Defines `rcc today` and `rcc agenda`."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -46,7 +47,7 @@ def _read_or_save(runtime: Runtime, arguments: dict[str, Any]) -> ToolResult:
         find_tool(get_agenda.name, ctx.config)
         return view_reply(ctx, ShowAgendaArgs.parse(arguments), whole=True)
 
-    path = Path(arguments.pop("html"))
+    path = Path(os.path.expanduser(arguments.pop("html")))  # noqa: PTH111 - Path's raises on `~nobody`
     outcome = run(runtime, read)
     if not outcome.error:
         save_page(path, outcome.text())

@@ -120,8 +120,7 @@ function remindersSection(page, key, tag, label, rows, whole) {
 
 /** Draws a day. `alone` makes it the page's subject, with the overdue reminders. `whole` cuts no list short. */
 function daySection(page, day, reply, { alone, whole, hours = hoursToShow([day], reply) }) {
-  const reminders = (day.reminders ?? []).map((reminder) => reminderRow(page, reminder, day));
-  const rows = [...(alone ? overdueRows(page, reply) : []), ...reminders];
+  const rows = [...(alone ? overdueRows(page, reply) : []), ...reminderRows(page, day.reminders, day)];
   return element(
     "section.day",
     {},

@@ -90,12 +90,11 @@ function summaryText(days, reply, overdue = 0) {
 }
 
 /** Returns what the reader must know of a reply's limits. */
-function noteTexts({ data, range, rest, warnings }) {
-  const partial = [range.from, range.to].some((time) => time.slice(11, 16) !== "00:00");
+function noteTexts({ data, range, rest, view, warnings }) {
   const notes = [
     ...(data.incomplete ?? []).map((source) => `Not all ${source} could be read, so a day may hold more.`),
     ...warnings.filter(({ code }) => code !== "truncated").map(({ message }) => message),
-    partial && `Only from ${timeText(range.from.slice(0, 16))} to ${timeText(range.to.slice(0, 16))}.`,
+    view.part_of_a_day && `Only from ${timeText(range.from.slice(0, 16))} to ${timeText(range.to.slice(0, 16))}.`,
     rest && `The days from ${shortDate(rest.from)} did not fit.`,
     data.free_counts_only && `Free time counts only ${data.free_counts_only.join(", ")}.`,
   ];

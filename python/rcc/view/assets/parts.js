@@ -1,5 +1,7 @@
 // Builds the elements that the day and the week share. `page` is the state and actions in app.js.
 
+const DEEPEST_INDENT = 3;
+
 /**
  * Makes an element from `tag.class.class`. Strings become text nodes, so no title is ever read as markup.
  * Attributes and children that are false, null or undefined are left out.
@@ -26,7 +28,13 @@ function button(classes, key, onclick, attributes, ...children) {
 /** Wraps text that someone else wrote, so that its direction cannot reorder what is around it. */
 const isolated = (text) => element("bdi", {}, text);
 const tint = ({ color }) => ({ "--tint": /^#[0-9a-f]{6}$/i.test(color) && color });
-const eventTraits = (event) => ({ ...tint(event), "data-clash": event.conflict, "data-unsure": !!event.my_status });
+const eventTraits = (event) => ({
+  ...tint(event),
+  "data-clash": event.conflict,
+  "data-unsure": !!event.my_status,
+  "data-began-earlier": !event.all_day && !!parseTime(event.start).date,
+  "data-ends-later": !event.all_day && !!parseTime(event.end).date,
+});
 
 function detailsLine(...details) {
   const shown = details.filter(Boolean).map((each) => (each instanceof Node ? each : isolated(each)));
@@ -55,17 +63,26 @@ function joinLink(page, event) {
   return page.canOpenLinks && button(".action.join", key, () => page.openLink(url.href), about, "Join");
 }
 
-/** Draws a reminder; one with no `day` is overdue. `brief` is for the week, where room is short. */
-function reminderRow(page, reminder, day, brief = false) {
+/** Draws a day's reminders or, with no `day`, overdue ones. `brief` is for the week, where room is short. */
+function reminderRows(page, reminders = [], day, brief = false) {
+  const depths = new Map(); // the agenda puts a subtask after its parent
+  return reminders.map((reminder) => {
+    const depth = (depths.get(reminder.parent) ?? -1) + 1;
+    depths.set(reminder.id, depth);
+    return reminderRow(page, reminder, day, brief, depth);
+  });
+}
+
+function reminderRow(page, reminder, day, brief, depth) {
   const tick = page.tickOf(reminder, day);
   const late = !tick.done && (!day || reminder.overdue);
   const due = reminder.due && (reminder.due.includes(":") ? timeText(reminder.due) : shortDate(reminder.due));
   const marks = { high: "!!!", medium: "!!", low: "!" }[reminder.priority];
-  const nested = Boolean(reminder.parent && day?.reminders.some(({ id }) => id === reminder.parent));
   const about = { role: "checkbox", "aria-checked": `${tick.done}`, "aria-label": titleOf(reminder) };
+  const parent = !depth && !brief && reminder.parent_title && element("span", {}, "Subtask of ", isolated(reminder.parent_title));
   return element(
     "li.reminder",
-    { ...tint(reminder), "data-done": tick.done, "data-nested": nested },
+    { ...tint(reminder), "data-done": tick.done, "aria-level": depth + 1, "--depth": Math.min(depth, DEEPEST_INDENT) },
     page.canCall && reminder.version
       ? button(".check", tick.key, () => page.toggle(tick), { ...about, "aria-disabled": tick.busy && "true" })
       : element("span.check"),
@@ -78,7 +95,7 @@ function reminderRow(page, reminder, day, brief = false) {
         marks && element("span.priority", { role: "img", "aria-label": `${reminder.priority} priority` }, marks),
         isolated(titleOf(reminder)),
       ),
-      detailsLine(late && (day || !brief) && element("span.alert", {}, "Overdue"), due, !brief && reminder.list),
+      detailsLine(late && (day || !brief) && element("span.alert", {}, "Overdue"), due, parent, !brief && reminder.list),
     ),
   );
 }
@@ -87,7 +104,7 @@ function overdueRows(page, { data: { overdue } }, brief) {
   if (!overdue?.count) return [];
   const more = overdue.count - overdue.items.length;
   return [
-    ...overdue.items.map((reminder) => reminderRow(page, reminder, null, brief)),
+    ...reminderRows(page, overdue.items, null, brief),
     ...(more ? [element("li.more", {}, `${more} more overdue`)] : []),
   ];
 }
@@ -111,15 +128,12 @@ const allDayEvents = (day) => (day.events ?? []).filter((event) => event.all_day
 
 /** Returns whole hours that take in the daytime, now, and every time at which something starts or ends. */
 function hoursToShow(days, reply) {
-  const minutes = days.flatMap((day) => [
-    ...[...timedEvents(day), ...(day.free ?? [])].flatMap((row) => Object.values(spanOf(row))),
-    nowOn(day, reply),
-  ]).filter((minute) => minute != null);
+  const rows = days.flatMap((day) => [...timedEvents(day), ...(day.free ?? [])]);
   // What carries on from the day before needs only its end in view, and likewise for the day after.
-  const starts = days.flatMap(timedEvents).filter((event) => !parseTime(event.start).date);
-  const inner = [...minutes.filter((minute) => minute % DAY_MINUTES), ...starts.map((each) => spanOf(each).start)];
-  const first = inner.reduce((least, minute) => Math.min(least, Math.floor((minute - 1) / 60)), 8);
-  const last = inner.reduce((most, minute) => Math.max(most, Math.ceil((minute + 30) / 60)), 18);
+  const times = rows.flatMap(({ start, end }) => [start, end].map(parseTime)).filter(({ date }) => !date);
+  const minutes = [...times.map(({ minute }) => minute), ...days.flatMap((day) => nowOn(day, reply) ?? [])];
+  const first = minutes.reduce((least, minute) => Math.min(least, Math.floor((minute - 1) / 60)), 8);
+  const last = minutes.reduce((most, minute) => Math.max(most, Math.ceil((minute + 30) / 60)), 18);
   return { first: Math.max(first, 0), last: Math.min(last, 24) };
 }
 

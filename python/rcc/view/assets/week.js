@@ -37,8 +37,8 @@ function gridBoxes(page, group, day, hours, openDay) {
     const { event, lane } = box;
     const beside = group.filter((other) => other.lane > lane && other.start < box.end && box.start < other.end);
     const width = beside.reduce((least, other) => Math.min(least, other.lane, drawn), lanes) - lane;
-    const start = parseTime(event.start);
-    const time = start.date ? `Until ${timeText(event.end)}` : timeText(event.start);
+    const [start, end] = [event.start, event.end].map(parseTime);
+    const time = start.date ? `Until ${timeText(event.end)}` : end.date ? whenText(event) : timeText(event.start);
     const text = [element("span.title", {}, event.conflict && element("span.alert", {}, "! "), isolated(titleOf(event))), detailsLine(time, event.location)];
     return eventButton(page, ".box", event, day, place(box, lane, width), element("span.text", {}, text));
   });
@@ -59,7 +59,7 @@ function gridBoxes(page, group, day, hours, openDay) {
 function topCell(page, day) {
   const rows = [
     ...allDayEvents(day).map((event) => element("li", {}, eventButton(page, ".chip", event, day, {}, isolated(titleOf(event))))),
-    ...(day.reminders ?? []).map((reminder) => reminderRow(page, reminder, day, true)),
+    ...reminderRows(page, day.reminders, day, true),
   ];
   const key = `top ${day.date}`;
   const [long, open] = [rows.length > TOP_ROWS, page.expanded.has(key)];
