@@ -1,11 +1,13 @@
 """Outside edits to the store of the stand-in EventKit. docs/stand-in.md describes the store."""
 
+import os
 import time
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
+from urllib.parse import parse_qsl
 
 import msgspec
 
@@ -22,6 +24,8 @@ BEHAVIOURS: dict[str, tuple[str, ...]] = {
     "yearly_month_days": ("honoured", "ignored"),
     "undocumented_members": ("present", "absent", "empty"),
 }
+# Every new store starts with these. Read now, since each test starts without RCC_ variables.
+_CHOSEN = dict(parse_qsl(os.environ.get("RCC_TEST_BEHAVIOURS", ""), separator=",", strict_parsing=True))
 
 _SOURCE_TYPES = {"On My Mac": 0, "Local": 0, "Exchange": 1, "Subscribed": 4, "Birthdays": 5}
 _CALDAV = 2
@@ -61,6 +65,7 @@ class StandInStore:
                 }
             )
         self.set_faults()
+        self.set_behaviours(**_CHOSEN)
 
     # Calendars and lists
 
