@@ -134,6 +134,14 @@ def test_a_move_to_another_account_needs_consent_to_lose_tags(rcc, world):
 
 
 @on_swift
+def test_a_move_to_another_account_needs_consent_where_its_losses_are_unknown(rcc, world):
+    world.store.add_calendar("Office", holds=("reminder",), account="Exchange")
+    world.store.set_behaviours(undocumented_members="absent")
+    assert "unknown" in rcc.error("unsupported", "update_reminder", id="Milk", list="Office")["message"]
+    assert rcc.data("update_reminder", id="Milk", list="Office", copy_and_delete=True)["list"] == "Office"
+
+
+@on_swift
 @pytest.mark.parametrize("added", ["1 subtask", "a tag"])
 def test_undoing_a_creation_spares_what_was_added_in_the_app(rcc, world, added):
     made = fetch_reminder(Context(world.runtime()), rcc.data("create_reminder", title="Trip")["id"])

@@ -56,8 +56,9 @@ def plan_move(ctx: Context, args: UpdateReminderArgs, move: ReminderChange, late
     subtasks = fetch_subtasks(ctx, reminder)
     moved = [replace(each, calendar_id=wanted.calendar_id) for each in subtasks]
     losses = _copy_losses(ctx, reminder, subtasks)
-    has_extras = subtasks or known_losses(reminder)
-    if has_extras and not args.copy_and_delete and _moves_by_copying(ctx, reminder, wanted):
+    is_unknown = reminder.extras is None or reminder.extras.unknown or may_hide_subtasks(ctx, reminder)
+    may_lose = subtasks or known_losses(reminder) or is_unknown
+    if may_lose and not args.copy_and_delete and _moves_by_copying(ctx, reminder, wanted):
         raise RccError(
             "unsupported",
             f"That list is in another account, so {quoted(reminder.title, 60)} gets there as a copy. "
