@@ -59,29 +59,41 @@ def as_if_edited(row):
     return without(row, "recurrence") | {"is_detached": True, "is_recurring": False}
 
 
-def walk_back(rcc, states, edits):
+def as_if_single(row):
+    of_series = ("locator", "recurrence", "is_recurring", "is_detached", "occurrence_date", "part_of_series")
+    return without(row, "id", *of_series)
+
+
+def walk_back(rcc, states, edits, copies=0):
+    """Undo to each state in turn. Return how many occurrences were said to come back as single events."""
     while states:
         if (reply := rcc.envelope("undo")).get("error", {}).get("code") == "not_found":  # it saved nothing
             reply = rcc.envelope("undo", operation_id=reply["error"]["message"].split()[-1].rstrip("."))
         assert "error" not in reply, (edits, len(states), reply)
-        assert all("marked as edited" in each["message"] for each in reply["warnings"]), (edits, reply)
+        messages = [each["message"] for each in reply["warnings"]]
+        copies += sum("comes back as a single event" in each for each in messages)
+        expected = ("marked as edited", "a single event") if copies else ("marked as edited",)
+        assert all(any(text in each for text in expected) for each in messages), (edits, reply)
         # An occurrence whose edit was undone stays marked as edited.
         now, then = seen(rcc), states.pop()
-        assert len(now) == len(then), (edits, len(states))
-        for row, was in zip(now, then, strict=True):
-            assert row in (was, as_if_edited(was)), (edits, len(states), row.items() ^ was.items())
+        assert [*map(as_if_single, now)] == [*map(as_if_single, then)], (edits, len(states))
+        parted = [row for row, was in zip(now, then, strict=True) if row not in (was, as_if_edited(was))]
+        assert len(parted) <= copies and not any("locator" in row for row in parted), (edits, parted)
+    return copies
 
 
-@pytest.mark.parametrize("first", product(SCOPES, ACTIONS), ids=" ".join)
+@pytest.mark.parametrize("first", list(product(SCOPES, ACTIONS)), ids=" ".join)
 def test_every_pair_of_edits_walks_back(world, rcc, first):
     series_with_exceptions(world)
-    start = seen(rcc)
+    start, copies = seen(rcc), 0
     assert edit(rcc, march(rcc)[3], *first)
     between = seen(rcc)
-    for second in product(SCOPES, ACTIONS) if between else ():
+    # Deleting one occurrence comes last, since it comes back as a single event.
+    pairs = sorted(product(SCOPES, ACTIONS), key=lambda each: each == ("this_occurrence", "delete"))
+    for second in pairs if between else ():
         assert edit(rcc, march(rcc)[1 if first[0] == second[0] else -1], *second)
-        walk_back(rcc, [between], second)
-    walk_back(rcc, [start], first)
+        copies = walk_back(rcc, [between], second)
+    walk_back(rcc, [start], first, copies)
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
@@ -110,6 +122,60 @@ def test_a_series_comes_back_after_its_occurrences_were_deleted_one_by_one(world
         states.append(seen(rcc))
         edit(rcc, rows[0], "this_occurrence", "delete")
     walk_back(rcc, states, "deletions")
+
+
+def delete_the_8th(rcc):
+    """Return the calendar before and after."""
+    before = seen(rcc)
+    rcc.reply("delete_event", locator=on(rcc, 8), recurrence_scope="this_occurrence")
+    return before, seen(rcc)
+
+
+@pytest.mark.parametrize("start", ["2027-03-01T00:00", "2026-03-29T03:00", "2027-03-01T23:00"])
+def test_an_occurrence_rejoins_a_series_with_no_other_exception(world, rcc, start):
+    """The second starts just as the clocks go forward."""
+    world.store.put(world.event(world.work, "Sync", start, rule="FREQ=DAILY;INTERVAL=1"))
+    before, _ = delete_the_8th(rcc)
+    assert (codes(rcc.reply("undo")), seen(rcc)) == ([], before)
+
+
+@pytest.mark.parametrize("at_stake", ["cancelled", "edited", "later part", "all day", "last occurrence"])
+def test_a_series_is_not_moved_for_one_occurrence_if_that_could_harm_it(world, rcc, at_stake):
+    start = "2027-03-01" if at_stake == "all day" else "2027-03-01T10:00"
+    end = "UNTIL=20270329T080000Z" if at_stake == "last occurrence" else "COUNT=5"
+    world.store.put(world.event(world.work, "Sync", start, rule=f"FREQ=WEEKLY;{end}"))
+    edits = {
+        "cancelled": ("this_occurrence", "delete"),
+        "edited": ("this_occurrence", "retitle"),
+        "later part": ("this_and_future", "retitle"),
+    }
+    if at_stake in edits:
+        edit(rcc, march(rcc)[3], *edits[at_stake])
+    before, _ = delete_the_8th(rcc)
+    others = march(rcc)
+    world.store.set_faults(save_error=5, good_saves=1)
+    assert walk_back(rcc, [before], at_stake) == 1
+    assert [row for row in march(rcc) if "locator" in row] == others  # their versions too
+
+
+@pytest.mark.parametrize("fault", [{"save_error": 5}, {"crash": "before_save"}], ids=str)
+def test_an_undo_that_stops_between_its_two_moves_shows_the_series_whole(world, rcc, fault):
+    weekly_sync(world)
+    whole, (before, _) = starts(rcc), delete_the_8th(rcc)
+    world.store.set_faults(good_saves=1, **fault)
+    rcc.error("outcome_unknown", "undo")
+    world.store.set_faults()
+    assert starts(rcc) == whole
+    assert (codes(rcc.reply("undo")), seen(rcc)) == ([], before)
+
+
+def test_an_occurrence_comes_back_alone_if_a_new_start_does_not_clear_it(world, rcc, monkeypatch):
+    monkeypatch.setattr("rcc.writes.events.changes.clear_cancellations", lambda ctx, save, master: master)
+    weekly_sync(world)
+    before, others = delete_the_8th(rcc)
+    assert "now a single event: 2027-03-08" in rcc.reply("undo")["warnings"][0]["message"]
+    assert [*map(as_if_single, seen(rcc))] == [*map(as_if_single, before)]
+    assert [row for row in seen(rcc) if "locator" in row] == others
 
 
 @pytest.mark.parametrize("scope", SCOPES)

@@ -125,6 +125,8 @@ def test_where_a_series_reads_as_starting_at_its_first_remaining_occurrence(worl
 def test_one_occurrence_comes_back(world, rcc):
     weekly_sync(world)
     before = seen(rcc)
+    rcc.reply("delete_event", locator=on(rcc, 15), recurrence_scope="this_occurrence")
+    deletion = rcc.reply("undo")
     rcc.reply(
         "update_event",
         locator=on(rcc, 8),
@@ -132,17 +134,15 @@ def test_one_occurrence_comes_back(world, rcc):
         start="2027-03-09T12:00",
         title="x",
     )
-    first = rcc.reply("undo")
-    rcc.reply("delete_event", locator=on(rcc, 15), recurrence_scope="this_occurrence")
-    second = rcc.reply("undo")
+    edit = rcc.reply("undo")
     assert [(row["title"], row["start"], row["end"]) for row in seen(rcc)] == [
         (row["title"], row["start"], row["end"]) for row in before
     ]
     if world.on_eventkit:
-        assert "marked as edited" in first["warnings"][0]["message"]
-        assert (seen(rcc)[2:], codes(second)) == (before[2:], [])
+        assert "marked as edited" in edit["warnings"][0]["message"]
+        assert (seen(rcc)[2:], codes(deletion)) == (before[2:], [])
     else:
-        assert (seen(rcc), codes(first), codes(second)) == (before, [], [])
+        assert (seen(rcc), codes(edit), codes(deletion)) == (before, [], [])
 
 
 def test_undos_walk_back_and_an_undo_can_be_undone(world, rcc):
@@ -416,6 +416,41 @@ def test_a_cancelled_start_that_the_store_does_not_show_stays_cancelled(world, r
         == []
     )
     assert starts(rcc) == ["03-08 11:00", "03-15 11:00"]
+
+
+@pytest.mark.helpers("swift")
+@pytest.mark.parametrize("hour", ["10", "11"])
+def test_a_new_count_leaves_out_a_cancelled_start_that_the_store_does_not_show(world, rcc, hour):
+    weekly_sync(world)
+    world.store.cancel("sync", "20270301T090000Z")
+    world.store.set_behaviours(cancelled_first="first_remaining")
+    before, edit = starts(rcc), {"start": f"2027-03-08T{hour}:00", "recurrence": "FREQ=WEEKLY;COUNT=2"}
+    assert codes(rcc.reply("update_event", locator=on(rcc, 8), recurrence_scope="all", **edit)) == []
+    assert starts(rcc) == [f"03-08 {hour}:00", f"03-15 {hour}:00"]
+    assert (codes(rcc.reply("undo")), starts(rcc)) == ([], before)
+
+
+@pytest.mark.helpers("swift")
+@pytest.mark.parametrize("name", ["retitle all", "retime all", "retitle later"])
+def test_an_edit_is_undone_after_a_deleted_start_that_the_store_does_not_show(world, rcc, name):
+    series_with_exceptions(world)
+    world.store.set_behaviours(cancelled_first="first_remaining")
+    (tool, day, scope, fields), before = SERIES_EDITS[name], seen(rcc)
+    rcc.reply(tool, locator=on(rcc, day), recurrence_scope=scope, **fields)
+    first = march(rcc)[0 if scope == "all" else 1]["locator"]
+    rcc.reply("delete_event", locator=first, recurrence_scope="this_occurrence")
+    assert codes(rcc.reply("undo")) == ["not_restored"]
+    rcc.reply("undo")
+    assert [(row["title"], row["start"]) for row in seen(rcc)] == [
+        (row["title"], row["start"]) for row in before
+    ]
+
+
+@pytest.mark.helpers("swift")
+def test_an_occurrence_that_a_split_leaves_behind_is_found_though_eventkit_lists_none(world, rcc):
+    series_with_exceptions(world)
+    world.store.set_behaviours(split_exceptions="left_behind", undocumented_members="empty")
+    edit_and_undo(world, rcc, "retitle later")
 
 
 @pytest.mark.helpers("swift")

@@ -23,6 +23,7 @@ from rcc.writes.compare import current_calendar_id, differences
 from rcc.writes.events.copies import record_copy, unchanged_copy
 from rcc.writes.events.guests import first_with_guests, guest_names, warn_of_lost_guests
 from rcc.writes.events.later_parts import later_parts
+from rcc.writes.events.revival import can_revive, clear_cancellations
 from rcc.writes.events.series import (
     Series,
     as_single_event,
@@ -32,9 +33,10 @@ from rcc.writes.events.series import (
     occurrence_of,
     plain_occurrence,
     same_exceptions,
+    slots_from,
+    with_start_of,
 )
 from rcc.writes.events.series_exceptions import (
-    clear_cancellations,
     find_unrestorable_slots,
     reconcile_exceptions,
 )
@@ -123,6 +125,7 @@ class EventChange(Change[Series], kw_only=True, tag="EventChange"):
         if not (current and self.found):
             return super().changed_since(ctx, current)
         found = _with_guests_of(current, self.found)
+        current = with_start_of(ctx, current, found.event)
         copied = self._copies(ctx, current).keys()
         as_copied = found.part(found.event, lambda slot: slot not in copied)
         return self.compare(ctx, current, replace(as_copied, cancelled=(*found.cancelled, *copied)))
@@ -241,7 +244,7 @@ class EventChange(Change[Series], kw_only=True, tag="EventChange"):
         found = self.found
         if not (found and self.id):
             return {}
-        slots = set(current.cancelled) - set(found.cancelled)
+        slots = set(with_start_of(ctx, current, found.event).cancelled) - set(found.cancelled)
         copies = {slot: unchanged_copy(ctx, self.id, occurrence_of(ctx, found, slot)) for slot in slots}
         return {slot: copy for slot, copy in copies.items() if copy}
 
@@ -301,6 +304,8 @@ class EventChange(Change[Series], kw_only=True, tag="EventChange"):
             if not fetch_event(ctx, self.id or "", ends_at):  # otherwise the rule must still end it
                 names = [name for name in names if name in differences(ctx, event, wanted)]
         event = self._update(ctx, save, event, wanted, names)
+        if {"rule", "timing"}.intersection(self.changed_fields(ctx)):
+            event = self._end_by_date_if_short(ctx, save, event)
         return self._restore_rule(ctx, save, event, wanted) if self.is_kept else event
 
     def _update(self, ctx: Context, save: Save, event: Event, wanted: Event, names: list[str]) -> Event:
@@ -316,6 +321,24 @@ class EventChange(Change[Series], kw_only=True, tag="EventChange"):
         ends = {each.rule.until for each in (event, wanted) if each.rule and each.rule.until}
         is_changed = len(ends) > 1 or "rule" in differences(ctx, event, wanted)
         return self._update(ctx, save, event, wanted, ["rule"] if is_changed else [])
+
+    def _end_by_date_if_short(self, ctx: Context, save: Save, event: Event) -> Event:
+        """Replace a count by the date that it should reach, if the series stops short of that.
+
+        A store may count from cancelled first occurrences that it does not show.
+        """
+        assert self.id and self.after
+        wanted, cancelled = self.after.event, set(self.after.cancelled)
+        if not (wanted.rule and wanted.rule.count and event.rule and event.rule.count):
+            return event
+        if week_start_matters(wanted.rule):  # a new rule would start its weeks on Monday
+            return event
+        slots = [slot for slot, _ in slots_from(ctx, wanted)]
+        last = next((slot for slot in reversed(slots) if slot not in cancelled), None)
+        if last is None or fetch_event(ctx, self.id, last):
+            return event
+        by_date = replace(wanted, rule=replace(wanted.rule, count=None, until=slots[-1]))
+        return self._update(ctx, save, event, by_date, ["rule"])
 
     def _record_origin(self, ctx: Context) -> None:
         """Record where the new event came from, so that an old locator or an earlier write leads to it."""
@@ -384,28 +407,14 @@ def keep_later_parts(ctx: Context, master: Event, changed: Collection[str]) -> l
     return kept
 
 
-def can_revive(ctx: Context, series: Series) -> bool:
-    """Return whether moving the series and moving it back is a safe way to clear its cancellations.
-
-    Guests would be invited again. Moving an all-day series takes a new rule, whose weeks start on Monday.
-    """
-    master = series.event
-    loses_weeks = master.timing.first_day and master.rule and week_start_matters(master.rule)
-    return not (loses_weeks or first_with_guests([master, *series.detached, *later_parts(ctx, master)]))
-
-
 def plan_way_back(ctx: Context, change: EventChange) -> list[AnyChange]:
     """Return an undo's change to an existing event, set to revive what it must, and what follows it."""
     current, wanted = change.before, change.after
     if not (current and wanted and change.exception_range) or ctx.store_can("restores_occurrences"):
         return [change]
-    changed = change.changed_fields(ctx)
-    if (slots := set(current.cancelled) - set(wanted.cancelled)) and can_revive(ctx, current):
+    if (slots := set(current.cancelled) - set(wanted.cancelled)) and can_revive(ctx, current, wanted):
         change.revived_slots = tuple(sorted(given_slots(ctx, wanted.event, slots)))
-    return [
-        change,
-        *keep_later_parts(ctx, current.event, [*changed, "timing"] if change.revived_slots else changed),
-    ]
+    return [change, *keep_later_parts(ctx, current.event, change.changed_fields(ctx))]
 
 
 def _with_guests_of(current: Series, earlier: Series) -> Series:

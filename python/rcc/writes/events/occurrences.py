@@ -14,9 +14,10 @@ from rcc.wire.calls import DeleteEvent
 from rcc.wire.records import Event
 from rcc.writes.change import AnyChange, Change, ReplyContext, Save
 from rcc.writes.compare import differences
-from rcc.writes.events.changes import EventChange, can_revive, create_standalone_copy, plan_way_back
+from rcc.writes.events.changes import EventChange, create_standalone_copy, plan_way_back
 from rcc.writes.events.copies import unchanged_copy
 from rcc.writes.events.guests import warn_of_lost_guests
+from rcc.writes.events.revival import can_revive
 from rcc.writes.events.series import Series, exception_range_of, given_slots, horizon
 from rcc.writes.events.series_exceptions import reconcile_occurrence
 from rcc.writes.events.series_reading import read_series
@@ -117,9 +118,9 @@ class OccurrenceChange(Change[Event], kw_only=True, tag="OccurrenceChange"):
         at = SeriesClock.of_event(master.timing, ctx.zone).instant(self.slot)
         scanned = exception_range_of(ctx, horizon(ctx, master.timing.start, at), master)
         series = read_series(ctx, master, scanned)
-        if self.slot not in series.cancelled or not can_revive(ctx, series):
-            return []
         wanted = series.part(master, lambda slot: slot != self.slot)
+        if self.slot not in series.cancelled or not can_revive(ctx, series, wanted):
+            return []
         if occurrence.detached:
             wanted = replace(wanted, detached=(*wanted.detached, occurrence))
         return plan_way_back(

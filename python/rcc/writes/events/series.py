@@ -143,6 +143,21 @@ def occurrence_of(ctx: Context, series: Series, slot: str) -> Event:
     return by_slot(series.detached + series.extra).get(slot, plain)
 
 
+def with_start_of(ctx: Context, series: Series, earlier: Event) -> Series:
+    """Return a series as starting where its `earlier` master did, if it now starts at a later slot of that.
+
+    The slots in between are cancelled. A store may show such a series as starting after them.
+    """
+    event, slot = series.event, series.event.slot
+    if not (slot and slot != earlier.slot and given_slots(ctx, earlier, [slot])):
+        return series
+    if event.timing != plain_occurrence(ctx, earlier, slot).timing:
+        return series
+    master = replace(event, slot=earlier.slot, timing=earlier.timing)
+    cancelled = {*slots_of(ctx, earlier, event.timing.start), *series.cancelled}
+    return replace(series, event=master, cancelled=tuple(given_slots(ctx, master, cancelled)))
+
+
 def as_single_event(event: Event) -> Event:
     """Return an occurrence as a new event that belongs to no series."""
     return replace(event, id="", slot=None, detached=False, rule=None, original=None)

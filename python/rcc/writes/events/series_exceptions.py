@@ -4,18 +4,14 @@ On EventKit that save can clear cancellations and move detached occurrences. So 
 afterwards, and any that is not as wanted is saved or cancelled on its own.
 """
 
-from datetime import timedelta
-
 from rcc.store.context import Context
 from rcc.store.fields import WRITABLE
 from rcc.store.lookup import fetch_event
-from rcc.times.slots import SeriesClock
-from rcc.times.zones import DAY
-from rcc.wire.calls import DeleteEvent, EventFields, RestoreOccurrence, UpdateEvent
+from rcc.wire.calls import DeleteEvent, RestoreOccurrence, UpdateEvent
 from rcc.wire.records import Event
 from rcc.writes.change import Save
 from rcc.writes.compare import differences
-from rcc.writes.events.series import Series, by_slot, given_slots, plain_occurrence, slots_of, timing_at
+from rcc.writes.events.series import Series, by_slot, given_slots, plain_occurrence, slots_of
 from rcc.writes.wire_fields import event_fields
 
 
@@ -52,25 +48,6 @@ def find_unrestorable_slots(ctx: Context, found: Series, wanted: Series) -> tupl
     missing = by_slot(wanted.detached + wanted.extra).keys() - by_slot(found.detached + found.extra).keys()
     slots = given_slots(ctx, wanted.event, {*found.cancelled, *missing}).keys()
     return tuple(sorted((set(found.cancelled) & slots) - set(wanted.cancelled) | (missing - slots)))
-
-
-def clear_cancellations(ctx: Context, save: Save, master: Event) -> Event:
-    """Move a series' start a little and then back, and return its master.
-
-    EventKit has no call that brings a cancelled occurrence back, but any new start brings them all back.
-    """
-    clock = SeriesClock.of_event(master.timing, ctx.zone)
-    # A timed series stays on its day, so that its rule still fits.
-    step = (
-        DAY
-        if clock.form == "day"
-        else timedelta(minutes=1 if (clock.first.hour, clock.first.minute) == (0, 0) else -1)
-    )
-    for shift in (step, -step):
-        wall = SeriesClock.of_event(master.timing, ctx.zone).first + shift
-        fields = EventFields(timing=timing_at(master.timing, wall, ctx.zone))
-        master = save(UpdateEvent(id=master.id, span="future", fields=fields, expect=master.fingerprint))
-    return master
 
 
 def reconcile_occurrence(

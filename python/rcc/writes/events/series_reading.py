@@ -42,7 +42,7 @@ def read_series(
     if may_have_extras or ctx.store_can("lists_exceptions"):  # only a scan finds those
         found = _scan(ctx, event, scanned, known)
     else:
-        found = _listed(ctx, event) or (
+        found = _listed(ctx, event, known) or (
             _scan(ctx, event, scanned, known) if rescan else _look_up(ctx, event, known)
         )
     detached = tuple(sorted(found.detached, key=lambda each: each.slot or ""))
@@ -58,10 +58,16 @@ def _has_uncertain_end(ctx: Context, event: Event) -> bool:
     return bool(event.rule and event.rule.count and next(rule_dates(event.rule, first), None) != first)
 
 
-def _listed(ctx: Context, event: Event) -> SeriesExceptions | None:
+def _listed(ctx: Context, event: Event, known: Collection[str]) -> SeriesExceptions | None:
+    """Return what EventKit lists, or None if the coming slots or the `known` ones show that it is wrong."""
     coming = _some_slots(ctx, event, ctx.now, _CHECKED_SLOTS)
     checked = coming or _some_slots(ctx, event, event.timing.start, _CHECKED_SLOTS)
-    return ctx.call_helper(ListExceptions(id=event.id, check_slots=checked)).exceptions
+    listed = ctx.call_helper(ListExceptions(id=event.id, check_slots=checked)).exceptions
+    if listed and known and not (listed.cancelled or listed.detached):
+        found = _look_up(ctx, event, known)
+        if found.detached or given_slots(ctx, event, found.cancelled):
+            return None
+    return listed
 
 
 def _scan(ctx: Context, event: Event, scanned: Interval, known: Collection[str]) -> SeriesExceptions:
