@@ -89,6 +89,39 @@ def test_an_undone_update_is_not_taken_for_the_users_edit(client):
         assert shown(client) == [("A", "02T10:00")]
 
 
+def test_an_update_that_the_user_took_back_by_hand_is_not_made_again(client):
+    id = imported(client, event("a", "A", "0302T1000"))["items"][0]["id"]
+    later = event("a", "A2", "0302T1000", "SEQUENCE:1")
+    imported(client, later)
+    client.reply("update_event", id=id, title="A")
+    assert "edited" in reasons(imported(client, later), "left_alone")["A2"]
+    assert shown(client) == [("A", "02T10:00")]
+
+
+def test_a_message_about_part_of_a_series_takes_nothing_from_it(client):
+    imported(client, event("a", "A", "0302T1000", WEEKLY))
+    second = event("a", "Second", "0317T1500", THIRD, "SEQUENCE:2", "DTSTAMP:20270203T000000Z")
+    first = event("a", "First", "0318T1500", THIRD, "SEQUENCE:1", "DTSTAMP:20270202T000000Z")
+    onward = event("a", "A", "0309T1200", "RECURRENCE-ID;RANGE=THISANDFUTURE:20270309T090000Z", "SEQUENCE:3")
+    extra = event("a", "Extra", "0325T1000", "SEQUENCE:4")
+    outcomes = [*(imported(client, each) for each in (second, first, onward))]
+    outcomes += (imported(client, extra, method="ADD") for _ in range(2))
+    assert [name for each in outcomes for name in counts(each)] == [
+        "updated",
+        "left_alone",
+        "skipped",
+        "added",
+        "unchanged",
+    ]
+    assert shown(client) == [
+        ("A", "02T10:00"),
+        ("A", "09T10:00"),
+        ("Second", "17T15:00"),
+        ("A", "23T10:00"),
+        ("Extra", "25T10:00"),
+    ]
+
+
 def test_a_feed_that_never_counts_its_revisions_updates_by_its_stamps(client):
     for title, day in (("Old", "01"), ("New", "03"), ("Stale", "02")):
         imported(client, event("a", title, "0302T1000", f"DTSTAMP:202702{day}T000000Z"))

@@ -14,6 +14,7 @@ from rcc.times.zones import Zone
 
 # A file with one of these methods answers or asks about an event, and does not hold the event itself.
 _REPLIES = ("REPLY", "REFRESH", "COUNTER", "DECLINECOUNTER")
+_PARTWAY = "it changes a series partway (RANGE=THISANDFUTURE), and the file lacks that series"
 _PEOPLE = ("ATTENDEE", "ORGANIZER")
 
 
@@ -80,9 +81,18 @@ def read_incoming(data: bytes, name: str, local: Zone) -> list[Incoming]:
         method = methods[item.components[0]]
         if method in _REPLIES:
             unsupported = f"it is a message about an invitation (METHOD:{method}), and not the item itself"
+        if (
+            method == "ADD" and item.masters
+        ):  # it adds dates to the series with its UID, and must not replace it
+            item = replace(item, uid=part_uid(item.uid, f"added {item.masters[0].value('DTSTART')}"))
         whole = Incoming(item, numbers[item.components[0].position], unsupported=unsupported)
         for each in [whole] if item.masters or unsupported else _occurrences(whole):
-            found.append(replace(each, cancels="CANCEL" in (method, each.main.keyword("STATUS")[:6])))
+            if "CANCEL" in (method, each.main.keyword("STATUS")[:6]):
+                found.append(replace(each, cancels=True))
+            elif each.occurrence and (slot := each.main.get("RECURRENCE-ID")) and slot.parameter("RANGE"):
+                found.append(replace(each, unsupported=_PARTWAY))
+            else:
+                found.append(each)
     for other in document.contents():
         if other.name in ("VJOURNAL", "VFREEBUSY", "VAVAILABILITY"):
             item = IcsItem(document, "event", "", [other])

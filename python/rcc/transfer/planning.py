@@ -25,6 +25,7 @@ from rcc.writes.compare import differences
 from rcc.writes.events.changes import EventChange
 from rcc.writes.events.occurrences import OccurrenceChange
 from rcc.writes.events.series import Series, same_exceptions
+from rcc.writes.journal import Journal
 from rcc.writes.reminders.changes import ReminderChange
 
 _NOT_APPLIED = "The file cancels it, but it stays here until it is deleted."
@@ -127,7 +128,9 @@ class ImportPlanner:
         if not change.changed_fields(ctx):
             return Decision(Verdict("unchanged", target))
         sequence, stamp = incoming.revision
-        if last and (sequence, stamp) < (last.sequence, last.stamp):
+        # The ledger lacks an edited occurrence's own SEQUENCE, so there the stamps must agree too.
+        is_stale = last is not None and stored.detached and 0 < stamp < last.stamp
+        if is_stale or (last and (sequence, stamp) < (last.sequence, last.stamp)):
             why_not = _OLDER
         if why_not or last is None:
             return _left_alone(target, why_not)
@@ -141,6 +144,8 @@ class ImportPlanner:
         revisions = [each for each in self._ledger.revisions(kind, uid) if each.item == short_id]
         digest = state_digest(ctx, current)
         last = next((each for each in revisions if each.state == digest), None)
+        if last and last != revisions[0] and Journal(ctx.database).latest_update_stands(short_id, ctx.tool):
+            last = None  # no undo put this earlier revision back, so the user did
         events = (current.event, *current.detached) if isinstance(current, Series) else ()
         if any(each.role != "own" for each in events):
             return last, _MEETING

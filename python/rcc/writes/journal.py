@@ -109,6 +109,14 @@ class Journal:
         )
         return [item for (item,) in self._database.query(sql, (tool, limit))]
 
+    def latest_update_stands(self, item: str, tool: str) -> bool:
+        """Return whether a tool has updated the item with this short id, and its latest is not undone."""
+        sql = (
+            "SELECT undone_by IS NULL FROM entries JOIN operations ON operation = id WHERE item = ? "
+            "AND tool = ? AND action = 'update' AND status = 'done' ORDER BY entries.rowid DESC LIMIT 1"
+        )
+        return any(stands for (stands,) in self._database.query(sql, (item, tool)))
+
     def was_undeleted(self, item: str) -> bool:
         """Return whether undo has brought back the item with this short id."""
         return bool(
