@@ -23,6 +23,8 @@ from rcc.writes.events.series_reading import read_series
 # A copy that lacks one of these merely says less. In any other field, having none is itself a choice.
 _OPTIONAL = ("location", "notes", "url", "alarms", "geo", "attendees", "priority", "place", "start")
 _IGNORED = ("calendar_id", "title")  # titles in a group differ only in how they were typed
+# Properties in which apps keep their own records, and which hold nothing of the user's.
+_BOOKKEEPING = ("ACKNOWLEDGED", "X-APPLE-SORT-ORDER", "X-MOZ-GENERATION", "X-MOZ-LASTACK", "X-WR-ALARMUID")
 
 
 class _Copy(NamedTuple):
@@ -98,7 +100,7 @@ def _when(item: Item) -> tuple[int, int, bool]:
 
 
 def _read(ctx: Context, short_id: str, shown: Item, *, is_series: bool) -> _Copy | None:
-    item = fetch(ctx, kind_of(shown), short_id, None if is_series else slot_of(shown))
+    item = fetch(ctx, kind_of(shown), short_id, None if is_series else slot_of(shown), original=True)
     if item is None:
         return None
     if is_series and isinstance(item, Event):
@@ -133,14 +135,32 @@ def _differences(ctx: Context, one: _Copy, other: _Copy) -> list[str]:
 
 
 def _extras(ctx: Context, item: Item) -> dict[str, set[object]]:
-    """Return what a reminder has beyond its fields, each as a set. An unknown value equals no other."""
-    if not (isinstance(item, Reminder) and (extras := item.extras)):
-        return {}
+    """Return what an item has beyond its fields, each as a set. An unknown value equals no other."""
+    found = {"other_properties": _other_properties(item)}
+    if isinstance(item, Reminder) and (extras := item.extras):
+        found |= {
+            "tags": {*extras.tags},
+            "links": {*extras.links},
+            "flagged": {True} if extras.flagged else set(),
+            "subtasks": {each.id for each in scanned_subtasks(ctx, item)},
+        }
+        for name in () if ctx.store_can("exposes_all_data") else extras.unknown:
+            found["subtasks" if name == "parent" else name] = {item.id}
+    return found
+
+
+def _other_properties(item: Item) -> set[object]:
+    """Return the lines of an item's file that nothing else here compares, such as an event's attachments."""
+    if not item.original:
+        return set()
+    from rcc.ics.originals import foreign_lines
+
+    compared = ("ATTENDEE",) if isinstance(item, Event) else ("CATEGORIES",)
+    links = item.extras.links if isinstance(item, Reminder) and item.extras else ()
     return {
-        "tags": {item.id} if "tags" in extras.unknown else {*extras.tags},
-        "links": {*extras.links},
-        "flagged": {True} if extras.flagged else set(),
-        "subtasks": {each.id for each in scanned_subtasks(ctx, item)},
+        (line.name, line.value)
+        for line in foreign_lines(item.original)
+        if line.name not in (*compared, *_BOOKKEEPING) and line.value not in ("", *links)
     }
 
 

@@ -1,8 +1,11 @@
 """`find_duplicates` names a copy to keep only if deleting the others loses nothing."""
 
 import pytest
+from msgspec.structs import replace
 
-from rcc.wire.records import Alarm
+from rcc.store.lookup import fetch
+from rcc.wire.records import Alarm, Extras
+from tests.support.ics_text import calendar, event
 from tests.support.people import invited
 
 AT = "2027-03-02T10:00"
@@ -49,6 +52,18 @@ def test_no_copy_is_kept_if_each_has_something_of_its_own(world, rcc, one, other
     assert (group["differs"], "keep" in group, "removable" in reply) == (differs, False, False)
 
 
+@pytest.mark.helpers("folder")
+def test_a_copy_is_not_spare_if_its_file_holds_more_than_its_fields(world, rcc):
+    world.store.put(world.event(world.work, "Other", AT))
+    ticket = ["ATTACH:https://example.com/ticket.pdf", "CREATED:20270220T000000Z"]
+    text = calendar(event("a", "Review", "0302T1000", *ticket), event("b", "Review", "0302T1000"))
+    attached = rcc.data("import_ics", text=text, calendar="Work")["items"][0]["id"]
+    (group,) = rcc.data("find_duplicates")
+    assert (group["keep"], group["differs"]) == (attached, ["other_properties"])
+    world.store.put(world.event(world.work, "Review", AT, notes="Agenda"))
+    assert "removable" not in rcc.reply("find_duplicates")
+
+
 def test_a_series_with_an_edited_occurrence_is_kept_but_not_one_with_a_cancelled_one(world, rcc):
     world.store.put(*(world.event(world.work, "Sync", AT, rule="FREQ=DAILY;COUNT=5") for _ in range(2)))
     edited = rcc.data("find_duplicates")[0]["items"][1]["id"]
@@ -74,6 +89,18 @@ def test_other_calendars_count_only_on_request_and_hidden_ones_never(world):
     (group,) = reply["data"]
     ids = {row["calendar"]: row["id"] for row in group["items"]}
     assert (len(ids), group["keep"], reply["removable"]) == (2, ids["Work"], [ids["Home"]])
+
+
+@pytest.mark.helpers("swift")
+@pytest.mark.parametrize("unknown", ["parent", "tags", "flagged", "links"])
+def test_no_reminder_is_spare_if_one_getter_is_missing(world, monkeypatch, unknown):
+    def without_getter(*arguments, **options):
+        return replace(fetch(*arguments, **options), extras=Extras(unknown=(unknown,)))
+
+    monkeypatch.setattr("rcc.duplicates.fetch", without_getter)
+    world.store.put(world.reminder(world.tasks, "Milk"), world.reminder(world.tasks, "Milk", priority=1))
+    (group,) = world.connect().data("find_duplicates", kind="reminder")
+    assert "keep" not in group
 
 
 def test_open_reminders_with_one_title_and_due(world, rcc):

@@ -37,15 +37,16 @@ def components_at(item: IcsItem, slot: str | None) -> list[Component]:
     return item.components if slot is None else overrides_by_slot(item, series_start(item)).get(slot, [])
 
 
+def foreign_lines(text: str) -> set[Property]:
+    """Return the properties of an item's text that rcc never writes."""
+    items = (child for calendar in parse(text.encode()) for child in calendar.children)
+    lines = _lines(item for item in items if item.name != "VTIMEZONE")
+    return {line for line in lines if line.name not in _WRITTEN}
+
+
 def has_foreign_lines(text: str, originals: Iterable[str]) -> bool:
     """Return whether `text` has a property that rcc neither writes nor could have copied from `originals`."""
-
-    def foreign(each: str) -> set[Property]:
-        items = (child for calendar in parse(each.encode()) for child in calendar.children)
-        lines = _lines(item for item in items if item.name != "VTIMEZONE")
-        return {line for line in lines if line.name not in _WRITTEN}
-
-    return bool(foreign(text).difference(*map(foreign, originals)))
+    return bool(foreign_lines(text).difference(*map(foreign_lines, originals)))
 
 
 def put_back(item: IcsItem, original: IcsItem, slot: str | None) -> None:
