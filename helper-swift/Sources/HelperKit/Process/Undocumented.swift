@@ -115,8 +115,10 @@ struct BackingReminder {
       return unsafeBitCast(implementation, to: Getter.self)(self, selector) != 0
     }
 
+    /// Without such a class, no object can be ruled out. The caller's check for its getter then decides, so that
+    /// a renamed class is not taken for there being no such objects.
     fileprivate func isKind(named name: String) -> Bool {
-      NSClassFromString(name).map { isKind(of: $0) } ?? false
+      NSClassFromString(name).map { isKind(of: $0) } ?? true
     }
   }
 
