@@ -148,3 +148,11 @@ def test_a_ticket_that_names_only_its_issuer_can_be_changed(world, rcc):
     issuer = Person(name="Box office", email="tickets@example.com")
     world.store.put(world.event(world.work, "Concert", "2027-03-02T20:00", organizer=issuer))
     assert rcc.data("update_event", id="Concert", on="2027-03-02", alarms=[60])["alarms"] == [60]
+
+
+def test_previewing_the_deletion_of_an_occurrence_says_how_it_may_come_back(world, rcc):
+    weekly_sync(world)
+    preview = rcc.reply(
+        "delete_event", id="Sync", on="2027-03-08", recurrence_scope="this_occurrence", dry_run=True
+    )
+    assert ("as a single event" in str(preview["warnings"])) == world.on_eventkit

@@ -150,6 +150,8 @@ def plan_delete(ctx: Context, args: DeleteEventArgs) -> Plan:
         ctx.warn(
             "undo_limits", f"Undo could not bring back any {INVISIBLE_EVENT_DATA}, which EventKit cannot see."
         )
+    if ctx.previewing and change.occurrence_slot() and not ctx.store_can("restores_occurrences"):
+        ctx.warn("undo_limits", "Undo may have to bring it back as a single event, outside its series.")
     return Plan.of(ctx, "delete", change, reply_slot=event.slot)
 
 
