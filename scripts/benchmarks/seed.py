@@ -46,11 +46,10 @@ def fill(store: Any, scale: float) -> None:
         for n, title in enumerate(titles)
     ]
     life = _Life(made[:4], made[4:])
-    store.put(
-        *life.endless_series(scale), *life.series(scale), *life.single_events(scale), *life.reminders(scale)
-    )
-    for id, slot in life.cancelled:
+    store.put(*life.endless_series(scale))
+    for id, slot in life.cancelled:  # while there are few files, since each call lists a folder's
         store.cancel(id, slot)
+    store.put(*life.series(scale), *life.single_events(scale), *life.reminders(scale))
 
 
 class _Life:
