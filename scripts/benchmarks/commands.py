@@ -58,7 +58,8 @@ def measure(bench: Bench) -> Findings:
 def _medians(bench: Bench, site: Site, lines: list[str], seconds: float) -> dict[str, float]:
     commands = {line: [str(PROGRAMS / line.split()[0]), *shlex.split(line)[1:]] for line in lines}
     works = {line: partial(output_of, command, site.environ) for line, command in commands.items()}
-    return {line: times.p50 for line, times in bench.pace.in_turns(works, 20, seconds).items()}
+    times = bench.pace.in_turns(works, 20, seconds, warm_up=site.size != "large")
+    return {line: each.p50 for line, each in times.items()}
 
 
 def _against_khal(bench: Bench, site: Site) -> Goal:

@@ -15,12 +15,12 @@ from benchmarks.report import Findings, Goal, Table, mb
 from benchmarks.session import Session, resident
 from benchmarks.sites import Bench, Site
 
-# Each read of a folder looks at every file, so 10,000 of the usual one would take minutes.
+# Each read of a folder looks at every file, so thousands of the usual one would take minutes.
 _SIZES = {"swift": "usual", "folder": "small", "real": ""}
 
 
 def measure(bench: Bench) -> Findings:
-    early, late, pause = (20, 40, 0.2) if bench.pace.quick else (1_000, 10_000, 5)
+    early, late, pause = (20, 40, 0.2) if bench.pace.quick else (1_000, 5_000, 5)
     sites = [bench.site(kind, bench.sizes[0] if bench.pace.quick else _SIZES[kind]) for kind in bench.kinds]
     with ExitStack() as stack, ThreadPoolExecutor() as threads:
         sessions = [stack.enter_context(Session(site.environ)) for site in sites]

@@ -28,7 +28,7 @@ def measure(bench: Bench) -> Findings:
         ratio = times["decade"].p50 / times["month"].p50
         yield Goal(f"First page of ten years, against a month's ({site.name})", ratio, 1.5)
         rows.append([site.name, times["month"].median_ms(), times["decade"].median_ms(), ms(site.first_read)])
-    yield Table("First pages", ["Store", "A month, ms", "Ten years, ms", "First call ever, ms"], rows)
+    yield Table("First pages", ["Store", "A month, ms", "Ten years, ms", "First command ever, ms"], rows)
 
     for site in bench.sites("swift"):
         count, whole, queries, bare = _week(bench, site)

@@ -48,18 +48,25 @@ def mb(size: int) -> str:
 
 
 def timed_table(
-    title: str, header: Sequence[str], rows: Sequence[tuple[list[str], list[float]]], kept: Container[str]
+    title: str,
+    header: Sequence[str],
+    rows: Sequence[tuple[list[str], list[float | None]]],
+    kept: Container[str],
 ) -> Table:
-    """Return a table whose rows are some leading cells and then times.
+    """Return a table whose rows are some leading cells and then times, or None where none was taken.
 
     Its excerpt has the rows whose first cell is in `kept`, the slowest in each column, and the medians.
     """
-    lines = [[*cells, *map(ms, seconds)] for cells, seconds in rows]
+    lines = [[*cells, *("" if each is None else ms(each) for each in seconds)] for cells, seconds in rows]
     columns = list(zip(*(seconds for _, seconds in rows), strict=True))
-    slowest = {column.index(max(column)) for column in columns}
+    slowest = {column.index(max(filter(None, column))) for column in columns}
     excerpt = [line for number, line in enumerate(lines) if number in slowest or line[0] in kept]
     blanks = [""] * (len(rows[0][0]) - 1)
-    medians = [f"The median of all {len(rows)}", *blanks, *(ms(median(column)) for column in columns)]
+    medians = [
+        f"The median of all {len(rows)}",
+        *blanks,
+        *(ms(median(filter(None, column))) for column in columns),
+    ]
     return Table(title, header, lines, [*excerpt, medians])
 
 

@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks import seed
-from benchmarks.session import Session
-from benchmarks.timing import Pace
+from benchmarks.timing import RCC, Pace, output_of, seconds_of
 from rcc.settings import Settings
 from rcc.store.context import Runtime
 from tests.support.folder import FolderStore
@@ -57,9 +56,8 @@ class Bench:
     def site(self, kind: str, size: str) -> Site:
         if (kind, size) not in self._sites:
             site = self._sites[kind, size] = self._real() if kind == "real" else self._seeded(kind, size)
-            with Session(site.environ) as session:
-                session.call("get_agenda")
-                site.first_read = session.seconds
+            # A command waits for a folder's first index, however long that takes.
+            site.first_read = seconds_of(lambda: output_of([RCC, "agenda"], site.environ))
         return self._sites[kind, size]
 
     def home(self, config: str = "") -> dict[str, str]:

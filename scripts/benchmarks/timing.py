@@ -35,9 +35,9 @@ class Pace:
     def __init__(self, quick: bool) -> None:
         self.quick = quick
 
-    def rounds(self, most: int, seconds: float) -> Iterator[int]:
+    def rounds(self, most: int, seconds: float, *, warm_up: bool = True) -> Iterator[int]:
         """Round 0 warms up, and is not to be counted. At least one follows, and more while time lasts."""
-        if not self.quick:
+        if warm_up and not self.quick:
             yield 0
         deadline = time.monotonic() + seconds
         for number in range(1, 2 if self.quick else most + 1):
@@ -46,11 +46,11 @@ class Pace:
             yield number
 
     def in_turns(
-        self, works: Mapping[str, Callable[[], object]], most: int, seconds: float
+        self, works: Mapping[str, Callable[[], object]], most: int, seconds: float, *, warm_up: bool = True
     ) -> dict[str, Times]:
         """One of each in every round, so that a busy machine slows them alike."""
         times: dict[str, Times] = defaultdict(Times)
-        for counted in self.rounds(most, seconds):
+        for counted in self.rounds(most, seconds, warm_up=warm_up):
             for name, work in works.items():
                 taken = seconds_of(work)
                 if counted:

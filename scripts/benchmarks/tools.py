@@ -29,9 +29,10 @@ class _Run:
         self.times: dict[str, Times] = defaultdict(Times)
         self.sizes: dict[str, int] = {}
         with Session(site.environ) as self._session:
-            for self.rounds in bench.pace.rounds(20, 8):
+            self._session.call("get_agenda")  # the helper's start is not timed
+            for self.rounds in bench.pace.rounds(20, 6, warm_up=site.size != "large"):
                 _round(site, self._timed, self.rounds)
-            if site.writable:
+            if site.writable and site.size != "large":
                 workload.self_test(self._timed, self._session.call)
 
     def _timed(self, label: str, /, **arguments: Any) -> Envelope:
@@ -51,7 +52,7 @@ def measure(bench: Bench) -> Findings:
     rows = [
         (
             [_code(label), f"{size:,}", *(each.get(label, "") for each in estimates)],
-            [run.times[label].p50 for run in runs],
+            [run.times[label].p50 if label in run.times else None for run in runs],
         )
         for label, size in runs[0].sizes.items()
     ]
