@@ -56,7 +56,7 @@ class Bench:
     def site(self, kind: str, size: str) -> Site:
         if (kind, size) not in self._sites:
             site = self._sites[kind, size] = self._real() if kind == "real" else self._seeded(kind, size)
-            # A command waits for a folder's first index, however long that takes.
+            # The first read of a folder builds its index.
             site.first_read = seconds_of(lambda: output_of([RCC, "agenda"], site.environ))
         return self._sites[kind, size]
 
