@@ -132,8 +132,11 @@ def file(path, text):
         (
             "calendars",
             "fail",
-            "correct or remove it",
-            file(lambda mac: mac.home / "config.toml", 'hidden_calendars = ["Gone"]'),
+            "correct or remove the entry",
+            (
+                lambda mac: (mac.home / "config.toml").write_text('hidden_calendars = ["Gone"]'),
+                lambda mac: (mac.home / "config.toml").write_text("hidden_calendars = []"),
+            ),
         ),
         (
             "notifications",
@@ -332,6 +335,20 @@ class TestAsAClient:
         assert result.returncode == 1
         subprocess.run(shlex.split(re.findall("`(chmod .*)`", result.stdout)[0]), check=True)
         assert status().returncode == 0
+
+    @pytest.mark.helpers("swift")
+    @pytest.mark.parametrize("event", ["denied", "full"])
+    def test_the_first_status_after_a_grant_sees_it(self, world, event):
+        assert world.work and world.tasks
+        world.store.set_access(event=event, reminder="denied")
+        rcc = world.connect()
+
+        def failed():
+            return [each for each in rcc.data("get_system_status")["checks"] if each["status"] == "fail"]
+
+        assert failed()
+        world.store.set_access(event="full", reminder="full")
+        assert failed() == []
 
     @pytest.mark.helpers("swift")
     def test_a_write_that_was_cut_short_is_reported_until_the_store_can_settle_it(self, world):

@@ -86,10 +86,12 @@ def _identity_finding(authority: str) -> Finding:
 
 
 def check_access(ctx: Context) -> Iterator[Finding]:
+    ctx.runtime.helper.retire_if_refused()
     grants = ctx.call_helper(RequestAccess())
     for kind in needed_kinds(ctx.config):
         access: Access = getattr(grants, kind)
         if access != "full":
+            ctx.runtime.helper.was_refused = True
             yield access_finding(ctx.runtime.settings, kind, access)
         else:
             _ = ctx.calendars  # outside `attempt`, so that a bad hidden_calendars is reported once
