@@ -129,7 +129,7 @@ def _plan_single_occurrence(
     create = ReminderChange(after=replace(single, extras=None), moved_from=short_id)
     create.preexisting_ids = tuple(each.id for each in matching_reminders(ctx, single))
     _warn_if_past(ctx, single)
-    if losses := known_losses(old):
+    if not ctx.store_can("restores_originals") and (losses := known_losses(old)):
         ctx.warn("not_copied", f"These stay with the repeating reminder alone: {', '.join(losses)}.")
     ctx.warn(
         "occurrence_moved",
