@@ -26,6 +26,7 @@ _STATE = (
     "approval.lock",
     "automations.lock",
     "changes.lock",
+    "import.lock",
     "install.lock",
     "self-test.lock",
     "logs/launchd.log",
