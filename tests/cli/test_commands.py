@@ -62,7 +62,7 @@ def test_what_saved_nothing_does_not_say_that_it_did(world):
 )
 def test_the_examples_in_help_run(world, monkeypatch, group, names):
     assert world.work
-    assert world.tasks
+    world.store.put(world.reminder(world.tasks, "Offsite"))
     monkeypatch.setenv("COLUMNS", "200")
     ran = 0
     for name in names.split():

@@ -29,6 +29,7 @@ def offline(world, private_home):
         "TMPDIR": str(world.directory),
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         "ENABLE_TOOL_SEARCH": "false",  # so that the mock model is offered the tools at once
+        "CLAUDE_CODE_MCP_STARTUP_WAIT_MS": "60000",  # or a busy machine's one turn starts without them
     }
 
     def run(*command):

@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from rcc.wire import calls
-from rcc.wire.records import Alarm, Due, Event, Geo, Person, Place, Recurrence, Reminder
+from rcc.wire.records import Alarm, Due, Event, Extras, Geo, Person, Place, Recurrence, Reminder
 from tests.folder.client import BERLIN, Helper, at, timed
 from tests.support.folder import FolderStore
 
@@ -51,6 +51,7 @@ def test_records_read_back(store, helper):
         rule=Recurrence(frequency="DAILY"),
         repeats=True,
         place=Place(title="Home", proximity="leave"),
+        extras=Extras(unknown=("flagged",)),
     )
     store.put(event, reminder)
     assert [bare(each) for each in (*helper.events(both), *helper.reminders(both))] == [event, reminder]
