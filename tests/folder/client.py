@@ -41,8 +41,10 @@ class Helper:
     def exchange(self, frame):
         self.process.stdin.write(frame)
         self.process.stdin.flush()
-        self.last = msgspec.json.decode(read_frame(self.process.stdout.read), type=Response)
-        return self.last
+        while True:
+            self.last = msgspec.json.decode(read_frame(self.process.stdout.read), type=Response)
+            if not self.last.files_read:
+                return self.last
 
     def __call__(self, call):
         response = self.exchange(pack(Request(1, msgspec.Raw(msgspec.json.encode(call)))))

@@ -13,10 +13,34 @@ from rcc.folder.store import Vdir
 from rcc.times.zones import local_zone
 from rcc.wire.frames import Failure, FrameError, Response, pack, read_frame
 
+_FILES_PER_REPORT = 500
+
 
 def _send(response: Response) -> None:
     sys.stdout.buffer.write(pack(response))
     sys.stdout.buffer.flush()
+
+
+class _Progress:
+    """Tells the caller, and a person at a terminal, how many files a slow request has read."""
+
+    def __init__(self) -> None:
+        self._files = 0
+
+    def count_file(self) -> None:
+        self._files += 1
+        if self._files % _FILES_PER_REPORT == 0:
+            _send(Response(0, 0, files_read=self._files))
+            self._show(f"Indexing the folder: {self._files:,} files read")
+
+    def finish(self) -> None:
+        if self._files >= _FILES_PER_REPORT:
+            self._show("")
+        self._files = 0
+
+    def _show(self, line: str) -> None:
+        if sys.stderr.isatty():
+            print(f"\r{line:50}\r", end="", file=sys.stderr, flush=True)
 
 
 def main() -> int:
@@ -27,16 +51,21 @@ def main() -> int:
     arguments = parser.parse_args()
     # Ctrl-C reaches the whole process group. The caller decides when a write may stop.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    progress = _Progress()
     try:
         if arguments.seed:
             seed(arguments.folder.absolute())
-        store = Vdir(arguments.folder.absolute(), arguments.cache.absolute(), local_zone())
+        store = Vdir(
+            arguments.folder.absolute(), arguments.cache.absolute(), local_zone(), progress.count_file
+        )
     except (OSError, RccError) as error:
         print(f"The folder helper cannot start: {error}", file=sys.stderr)
         return 1
     try:
         while (frame := read_frame(sys.stdin.buffer.read)) is not None:
-            _send(respond(store, frame))
+            response = respond(store, frame)
+            progress.finish()
+            _send(response)
     except FrameError as error:
         _send(Response(0, store.changes, error=Failure("invalid_argument", f"Not a frame: {error}.")))
         return 1

@@ -35,12 +35,17 @@ def _rank(key: str) -> tuple[int, str]:
 
 class Collection:
     def __init__(
-        self, location: CalendarLocation, index: Index, local: Zone, on_change: Callable[[], None]
+        self,
+        location: CalendarLocation,
+        index: Index,
+        local: Zone,
+        on_change: Callable[[], None],
+        on_read: Callable[[], None],
     ) -> None:
         self.id = location.calendar.id
         self.directory = location.path.parent if location.is_single_file else location.path
         self._single_file = location.path.name if location.is_single_file else None
-        self._index, self._local, self._on_change = index, local, on_change
+        self._index, self._local, self._on_change, self._on_read = index, local, on_change, on_read
         self._shards = index.load(self.id)
         self._files = {key: indexed for shard in self._shards for key, indexed in shard.items()}
         self._by_uid: dict[str, list[IndexEntry]] = {}
@@ -168,6 +173,7 @@ class Collection:
 
     def _update_file(self, key: str, shard: dict[str, IndexedFile]) -> bool:
         """Bring one file's entries up to date, and return whether its shard needs saving."""
+        self._on_read()
         old = self._files.get(key)
         stamp, new = old.stamp if old else None, self._read(key, old)
         if new is old:

@@ -1,6 +1,6 @@
 """Holds what one helper process knows of the folder."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -27,8 +27,8 @@ def _listed(reasons: dict[str, None]) -> str:
 class Vdir:
     """The folder's calendars and items, with the change count and warnings that each response carries."""
 
-    def __init__(self, root: Path, cache: Path, local: Zone) -> None:
-        self.root, self.local = root, local
+    def __init__(self, root: Path, cache: Path, local: Zone, on_read: Callable[[], None]) -> None:
+        self.root, self.local, self._on_read = root, local, on_read
         self.changes = 0
         self.own_addresses: frozenset[str] = frozenset()
         self._index = Index(cache, root, local)
@@ -74,7 +74,9 @@ class Vdir:
     def collection(self, calendar_id: str) -> Collection:
         location = self.layout.location(calendar_id)
         if calendar_id not in self._collections:
-            self._collections[calendar_id] = Collection(location, self._index, self.local, self.count_change)
+            self._collections[calendar_id] = Collection(
+                location, self._index, self.local, self.count_change, self._on_read
+            )
             self._collections[calendar_id].batch = self._batch
         return self._collections[calendar_id]
 

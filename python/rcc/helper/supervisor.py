@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -16,6 +17,12 @@ from rcc.wire.calls import PROTOCOL, Call, Greeting, Hello
 from rcc.wire.frames import Failure, FrameError, Response
 
 R = TypeVar("R")
+
+_NO_ANSWER = (
+    "The calendar store did not answer in time, so the helper was restarted. "
+    "Try again, with a shorter range or fewer calendars. If it persists, run `rcc doctor`."
+)
+_STILL_INDEXING = "rcc is still indexing this large folder. Try again: it goes on from where it stopped."
 
 
 class Unanswered(RccError):
@@ -74,22 +81,32 @@ class Helper:
         own_addresses: tuple[str, ...],
         deadline: float,
         seconds: float,
-        batch: int | None = None,
+        batch: int | None,
+        deadline_after_progress: Callable[[], float],
     ) -> tuple[R, tuple[Notice, ...]]:
         """Send a request, and return its result and warnings. If the helper dies, a read is retried, but
         never a write.
 
         `deadline` is the whole tool call's, and `seconds` the most that this request may take once it is
-        sent.
+        sent. They start again whenever the helper reports progress, up to `deadline_after_progress`.
         """
         deadline = self._acquire(deadline, seconds)
+
+        def renew() -> float:
+            nonlocal deadline
+            deadline = min(deadline_after_progress(), time.monotonic() + seconds)
+            return deadline
+
+        def exchange() -> tuple[R, tuple[Notice, ...]]:
+            return self._exchange(self._ready(zone, own_addresses, deadline)[0], call, deadline, batch, renew)
+
         try:
             try:
-                return self._exchange(self._ready(zone, own_addresses, deadline)[0], call, deadline, batch)
+                return exchange()
             except Unanswered as error:
                 if call.writes or error.code != "helper_unavailable":
                     raise
-                return self._exchange(self._ready(zone, own_addresses, deadline)[0], call, deadline, batch)
+                return exchange()
         finally:
             self._lock.release()
 
@@ -171,15 +188,24 @@ class Helper:
         return process, self._greeting
 
     def _exchange(
-        self, process: HelperProcess, call: Call[R] | None, deadline: float, batch: int | None = None
+        self,
+        process: HelperProcess,
+        call: Call[R] | None,
+        deadline: float,
+        batch: int | None = None,
+        renew: Callable[[], float] | None = None,
     ) -> tuple[Any, tuple[Notice, ...]]:
         """Send a request and decode its response. With no call, read the answer to the hello that `_spawn`
         sent.
         """
+        is_indexing = False
         try:
             if call is not None:
                 process.send(call, deadline, batch)
-            response = process.receive(deadline)
+            while (response := process.receive(deadline)).files_read and renew:
+                is_indexing, deadline = True, renew()
+                if deadline <= time.monotonic():
+                    raise TimeoutError
             self._note_changes(response)
             if response.error:
                 self.was_refused |= response.error.code.startswith("permission_")
@@ -187,11 +213,7 @@ class Helper:
             return msgspec.json.decode(response.result, type=call.result if call else dict), response.warnings
         except TimeoutError:
             self._stop()
-            raise Unanswered(
-                "timeout",
-                "The calendar store did not answer in time, so the helper was restarted. "
-                "Try again, with a shorter range or fewer calendars. If it persists, run `rcc doctor`.",
-            ) from None
+            raise Unanswered("timeout", _STILL_INDEXING if is_indexing else _NO_ANSWER) from None
         except (OSError, FrameError, msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             self._stop()
             raise Unanswered("helper_unavailable", _broken(error)) from None

@@ -83,6 +83,7 @@ class Context:
         self.zone = local_zone()
         self.now = int(runtime.clock())
         self.deadline = deadline or time.monotonic() + CALL_SECONDS
+        self._has_fixed_deadline = deadline is not None  # a client is waiting, and would give up
         self._show_progress = progress
         self._unhurried = unhurried  # no client will give up on it, so each step renews the deadline
         self.cancelled = cancelled
@@ -173,12 +174,19 @@ class Context:
                 deadline,
                 seconds or self.config.helper_timeout,
                 self.batch,
+                self._deadline_after_indexing,
             )
         except Missing as error:
             self._add_helper_warnings(call, error.warnings)
             raise
         self._add_helper_warnings(call, warnings)
         return result
+
+    def _deadline_after_indexing(self) -> float:
+        """Return the deadline, started anew unless a client set it. Indexing is not the call's own work."""
+        if not self._has_fixed_deadline:
+            self.deadline = time.monotonic() + CALL_SECONDS
+        return self.deadline
 
     def _add_helper_warnings(self, call: Call[R], warnings: Iterable[Notice]) -> None:
         # Only a scan keeps to the calendars that it is given. Any other warning may name a hidden one.
