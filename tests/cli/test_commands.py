@@ -85,6 +85,8 @@ def test_pages_are_followed_to_the_end(world):
     listed = json.loads(world.run("events", "list", *year, "--json").stdout)
     assert len({each["locator"] for each in listed["data"]}) == 3 * 364
     assert (listed["pagination"]["has_more"], listed["warnings"]) == (False, [])
+    five_years = data(world, "events", "list", "--from", "2027-03-01", "--to", "2032-02-22")  # 260 weeks
+    assert len({each["locator"] for each in five_years}) == len(five_years) == 3 * 1820
     assert world.run("agenda", *year).stdout.count("●") == 3 * 364
     assert len(data(world, "free", *year)["slots"]) == 4 * 5 * 52
     assert len(world.run("reminders", "list").stdout.splitlines()) == 230

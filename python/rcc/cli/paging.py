@@ -1,6 +1,7 @@
 """Reads a list to its end, however many pages the tool gives it in."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from rcc.errors import Notice, RccError
@@ -11,6 +12,7 @@ from rcc.tools.dispatch import ToolResult, failure, run_tool
 
 _FRESH_STARTS = 3  # attempts to read every page while the store keeps changing
 _LARGEST_PAGE = 200
+_PAGE_SCALE = 25  # each page has a cost that grows with the store, such as a folder's check of its files
 
 
 def every_page(runtime: Runtime, tool: str, arguments: dict[str, Any]) -> ToolResult:
@@ -26,9 +28,10 @@ def every_page(runtime: Runtime, tool: str, arguments: dict[str, Any]) -> ToolRe
         return run_tool(runtime, tool, arguments)
     if "limit" in takes:
         arguments = arguments | {"limit": _LARGEST_PAGE}
+    read = partial(run_tool, runtime, tool, page_scale=_PAGE_SCALE)
     for _ in range(_FRESH_STARTS):
         rows, warnings, cursor = [], [], None
-        while not (outcome := run_tool(runtime, tool, arguments | {"cursor": cursor})).error:
+        while not (outcome := read(arguments | {"cursor": cursor})).error:
             page = outcome.envelope
             rows += page["data"]
             warnings += [

@@ -42,7 +42,7 @@ class Pager(Generic[K]):
         self, ctx: Context, key_type: type[K], query: object, cursor: str | None, limit: int | None = None
     ) -> None:
         self._ctx, self._query = ctx, crc32(msgspec.json.encode(query))
-        self.limit, self.now = limit, ctx.now
+        self.limit, self.now = limit and limit * ctx.page_scale, ctx.now
         self.after: K | None = None
         if not cursor:
             return
@@ -67,7 +67,7 @@ class Pager(Generic[K]):
         `beside` is other data that shares the reply; it is cut to a quarter of it.
         `more` says that the source has rows beyond `keyed_rows`.
         """
-        room = DATA_BYTES - self._fit(beside or {}, DATA_BYTES // 4)
+        room = DATA_BYTES * self._ctx.page_scale - self._fit(beside or {}, DATA_BYTES // 4)
         rows: list[Row] = []
         last = None
         for key, row in keyed_rows:

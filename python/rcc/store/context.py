@@ -75,6 +75,7 @@ class Context:
         progress: Callable[[int, int], None] = lambda done, total: None,
         cancelled: Callable[[], bool] = lambda: False,
         unhurried: bool = False,
+        page_scale: int = 1,
     ) -> None:
         self.runtime = runtime
         self.database = runtime.database
@@ -87,6 +88,7 @@ class Context:
         self._show_progress = progress
         self._unhurried = unhurried  # no client will give up on it, so each step renews the deadline
         self.cancelled = cancelled
+        self.page_scale = page_scale  # multiplies a page's rows and bytes, where no model will read them
         self.warnings: list[Notice] = []
         self.previewing = False  # a planner is running for a dry run
         # What earlier items of a dry run would have saved, so that later ones are planned after it.

@@ -109,7 +109,7 @@ def _envelope(ctx: Context, reply: Reply) -> ToolResult:
         envelope = {"error": reply.error.as_dict(), **envelope}
     if ctx.warnings:
         envelope["warnings"] = msgspec.to_builtins(
-            _fit_warnings(ctx.warnings, REPLY_BYTES - size_of(envelope))
+            _fit_warnings(ctx.warnings, REPLY_BYTES * ctx.page_scale - size_of(envelope))
         )
     return ToolResult(envelope, reply.error.code if reply.error else None)
 
