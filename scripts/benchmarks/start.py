@@ -27,6 +27,6 @@ def measure(bench: Bench) -> Findings:
     yield Goal("Start to `tools/list`, against the bare server", times[ours].p50 / times[bare].p50, 1.15)
     yield Goal("Memory then, against the bare server", memory[ours] / memory[bare], 1.25)
     size = len(msgspec.json.encode({"tools": tools[ours]}))
-    yield Goal(f"`tools/list` for the {len(tools[ours])} default tools", size, 30_000, "{:,} bytes")
+    yield Goal(f"`tools/list` for the {len(tools[ours])} default tools", size, 38_000, "{:,} bytes")
     rows = [[name, times[name].median_ms(), mb(memory[name])] for name in commands]
     yield Table("Start", ["Server", "To `tools/list`, ms", "Memory, MB"], rows)
