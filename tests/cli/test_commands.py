@@ -9,6 +9,7 @@ import subprocess
 import pytest
 
 from rcc.cli import app
+from tests.folder.client import Collection, component
 from tests.support.world import LAUNCH
 
 folder_only = pytest.mark.helpers("folder")
@@ -85,12 +86,20 @@ def test_pages_are_followed_to_the_end(world):
     listed = json.loads(world.run("events", "list", *year, "--json").stdout)
     assert len({each["locator"] for each in listed["data"]}) == 3 * 364
     assert (listed["pagination"]["has_more"], listed["warnings"]) == (False, [])
-    five_years = data(world, "events", "list", "--from", "2027-03-01", "--to", "2032-02-22")  # 260 weeks
-    assert len({each["locator"] for each in five_years}) == len(five_years) == 3 * 1820
     assert world.run("agenda", *year).stdout.count("●") == 3 * 364
     assert len(data(world, "free", *year)["slots"]) == 4 * 5 * 52
     assert len(world.run("reminders", "list").stdout.splitlines()) == 230
     assert len(data(world, "reminders", "list", "--limit", 7)) == 7
+
+
+@folder_only
+def test_an_hourly_series_is_listed_whole(world):
+    lines = ("DTSTART:20270301T000000Z", "SUMMARY:H", "RRULE:FREQ=HOURLY;COUNT=5500")
+    Collection(world.store.path / "hourly").write(component(*lines))
+    listed = json.loads(
+        world.run("events", "list", "--from", "2027-02-28", "--to", "2028-01-01", "--json").stdout
+    )
+    assert (len({each["locator"] for each in listed["data"]}), listed["warnings"]) == (5500, [])
 
 
 @folder_only

@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -14,6 +15,7 @@ from rcc.tools.dispatch import run_tool
 
 Completer = Callable[..., list[str]]
 
+_SECONDS = 10  # the shell is frozen meanwhile, so this does not wait for a large folder's first index
 _SHELL_SYNTAX = frozenset("\\$`\"'!;&|<>(){}[]*?")
 
 
@@ -41,7 +43,8 @@ def undoable_operations() -> list[str]:
 
 def _rows(tool: str, arguments: dict[str, Any]) -> list[dict[str, Any]]:
     with command_runtime() as runtime:
-        return list(every_page(runtime, tool, arguments).envelope.get("data", ()))
+        outcome = every_page(runtime, tool, arguments, deadline=time.monotonic() + _SECONDS)
+    return list(outcome.envelope.get("data", ()))
 
 
 def _offered(names: Iterable[str]) -> list[str]:

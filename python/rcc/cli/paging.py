@@ -1,7 +1,6 @@
 """Reads a list to its end, however many pages the tool gives it in."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from rcc.errors import Notice, RccError
@@ -12,26 +11,29 @@ from rcc.tools.dispatch import ToolResult, failure, run_tool
 
 _FRESH_STARTS = 3  # attempts to read every page while the store keeps changing
 _LARGEST_PAGE = 200
-_PAGE_SCALE = 25  # each page has a cost that grows with the store, such as a folder's check of its files
+# Each page has a cost that grows with the store, so pages are large. But one must stay well under a folder's
+# limit on a sub-daily series, and within `helper_timeout` on EventKit.
+_PAGE_SCALE = 10
 
 
-def every_page(runtime: Runtime, tool: str, arguments: dict[str, Any]) -> ToolResult:
+def every_page(runtime: Runtime, tool: str, arguments: dict[str, Any], **options: Any) -> ToolResult:
     """Return all of a tool's pages as one reply or, given a limit, only the first.
 
     If the store changes between pages, it starts again. A tool that has no pages is called once.
+    `options` go to `Context`.
     """
     try:
         takes = find_tool(tool, runtime.settings.config()).arguments.model_fields
     except RccError as error:
         return failure(error)
     if "limit" in arguments or "cursor" not in takes:
-        return run_tool(runtime, tool, arguments)
+        return run_tool(runtime, tool, arguments, **options)
     if "limit" in takes:
         arguments = arguments | {"limit": _LARGEST_PAGE}
-    read = partial(run_tool, runtime, tool, page_scale=_PAGE_SCALE)
+    options["page_scale"] = _PAGE_SCALE
     for _ in range(_FRESH_STARTS):
         rows, warnings, cursor = [], [], None
-        while not (outcome := read(arguments | {"cursor": cursor})).error:
+        while not (outcome := run_tool(runtime, tool, arguments | {"cursor": cursor}, **options)).error:
             page = outcome.envelope
             rows += page["data"]
             warnings += [

@@ -39,7 +39,7 @@ class _Progress:
         self._files = 0
 
     def _show(self, line: str) -> None:
-        if sys.stderr.isatty():
+        if sys.stderr.isatty() and "_RCC_COMPLETE" not in os.environ:  # not over a line that is being typed
             print(f"\r{line:50}\r", end="", file=sys.stderr, flush=True)
 
 
