@@ -92,3 +92,10 @@ def world(executable, tmp_path, monkeypatch, private_home):
 def osascript(tmp_path, monkeypatch):
     with closing(Osascript(tmp_path / "scripting", monkeypatch)) as made:
         yield made
+
+
+@pytest.fixture
+def with_getters(world):
+    """EventKit's undocumented getters exist, whatever RCC_TEST_BEHAVIOURS says."""
+    if world.on_eventkit:
+        world.store.set_behaviours(undocumented_members="present")

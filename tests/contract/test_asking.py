@@ -51,6 +51,7 @@ def test_a_brief_rows_id_and_times_go_straight_to_a_write(world, rcc, zone):
     assert [[each["code"] for each in result["warnings"]] for result in results] == [["unchanged"]] * 9
 
 
+@pytest.mark.usefixtures("with_getters")
 def test_batches_by_ids_reply_in_brief_and_others_on_request(world, rcc):
     world.add_defaults()
     items = [{"title": "Rent", "due": "2027-03-02T09:00", "recurrence": "FREQ=WEEKLY"}, {"title": "Milk"}]

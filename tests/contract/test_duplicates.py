@@ -103,6 +103,7 @@ def test_no_reminder_is_spare_if_one_getter_is_missing(world, monkeypatch, unkno
     assert "keep" not in group
 
 
+@pytest.mark.usefixtures("with_getters")
 def test_open_reminders_with_one_title_and_due(world, rcc):
     world.store.put(
         world.reminder(world.tasks, "Milk"),

@@ -77,6 +77,7 @@ def chores(world):
     )
 
 
+@pytest.mark.usefixtures("with_getters")
 def test_undoing_new_series_does_not_scan_their_calendar(world):
     world.store.put(world.event(world.work, "Daily", "2020-01-01T15:00", rule="FREQ=DAILY"))
     items = [

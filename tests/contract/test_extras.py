@@ -9,6 +9,7 @@ from rcc.tools.dispatch import run_tool
 from tests.support.client import codes
 from tests.support.samples import offsite
 
+pytestmark = pytest.mark.usefixtures("with_getters")
 on_swift, on_folder = pytest.mark.helpers("swift"), pytest.mark.helpers("folder")
 
 

@@ -13,6 +13,7 @@ def titles(rcc, tool="list_reminders", **arguments):
     return [row["title"] for row in rcc.everything(tool, **arguments)]
 
 
+@pytest.mark.usefixtures("with_getters")
 def test_rows_come_soonest_first_and_undated_last(world, rcc):
     world.store.put(
         world.reminder(world.tasks, "Undated"),
@@ -116,6 +117,7 @@ def test_time_and_place_alarms_never_erase_each_other(world, rcc):
     assert "place_alarm" not in rcc.data("update_reminder", id="R", clear=["place_alarm"])
 
 
+@pytest.mark.usefixtures("with_getters")
 def test_each_field_can_be_changed_and_cleared(world, rcc):
     world.store.put(world.reminder(world.tasks, "R", "2027-03-08"))
     world.store.add_calendar("Other", holds=("reminder",))

@@ -189,6 +189,7 @@ def test_what_has_changed_since_is_left_alone_but_a_new_stamp_is_no_change(world
     assert [row.get("notes") for row in seen(rcc)] == [None, "theirs"]
 
 
+@pytest.mark.usefixtures("with_getters")
 def test_a_deleted_list_comes_back_with_its_reminders(world, rcc):
     trips = world.store.add_calendar("Trips", holds=("reminder",), color="#112233")
     world.store.put(

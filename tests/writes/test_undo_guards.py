@@ -104,6 +104,7 @@ def test_what_was_made_again_by_hand_is_not_doubled(world, rcc, kind):
 
 
 @pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+@pytest.mark.usefixtures("with_getters")
 def test_a_twin_that_was_there_before_is_no_new_copy(world, rcc, order):
     world.store.put(*(world.reminder(world.tasks, "X") for _ in range(3)))
     ids = [row["id"] for row in seen(rcc)]
