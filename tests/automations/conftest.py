@@ -2,6 +2,7 @@ import json
 import os
 import pty
 import select
+import signal
 import subprocess
 from functools import cached_property
 
@@ -39,6 +40,16 @@ class Terminal:
 
     def type(self, text):
         os.write(self._keyboard, text.encode())
+
+    def interrupt(self):
+        """Press Ctrl-C once the command waits for input.
+
+        Python does not act on a signal that comes just before a blocking read, until that read returns.
+        """
+        state = ["ps", "-o", "state=", "-p", str(self.process.pid)]
+        while not subprocess.check_output(state).startswith(b"S"):
+            assert self.process.poll() is None, self.until()
+        self.process.send_signal(signal.SIGINT)
 
     def answer(self, text="y\n"):
         if "[y/N]" in self.until("[y/N]"):

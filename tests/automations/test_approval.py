@@ -3,7 +3,6 @@
 import json
 import os
 import pty
-import signal
 import subprocess
 import time
 
@@ -178,7 +177,7 @@ def test_a_yes_typed_before_the_list_and_ctrl_c_approve_nothing(rules, world):
     assert "Nothing was deleted" in terminal.answer("\n")
     terminal = rules.approve(action)
     terminal.until("[y/N]")
-    terminal.process.send_signal(signal.SIGINT)
+    terminal.interrupt()
     assert ("Traceback" in terminal.until(), terminal.process.wait(30)) == (False, 130)
     assert (rules.in_store(), len(rules.pending())) == (["Old"], 1)
 
