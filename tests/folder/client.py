@@ -56,6 +56,12 @@ class Helper:
     def warnings(self):
         return [each.message for each in self.last.warnings if each.code == "unreadable"]
 
+    @property
+    def cpu_seconds(self):
+        """The processor time that it has used, which a busy machine does not lengthen."""
+        used = subprocess.check_output(["ps", "-o", "time=", "-p", str(self.process.pid)], text=True)
+        return sum(float(part) * 60**place for place, part in enumerate(reversed(used.split(":"))))
+
     def calendars(self, **more):
         return {each.title: each for each in self(calls.ListCalendars(**more)).calendars}
 

@@ -1,11 +1,11 @@
 """The first read of a folder that takes longer to index than one request may."""
 
-import shlex
-import sys
 import time
+from types import SimpleNamespace
 
 import pytest
 
+from rcc.helper.process import HelperProcess
 from rcc.tools.dispatch import run_tool
 from tests.cli.test_views import on_a_terminal
 from tests.folder.client import Collection, component
@@ -14,16 +14,6 @@ pytestmark = pytest.mark.helpers("folder")
 
 FILES = 2_600
 YEAR = {"from": "2027-01-01", "to": "2027-12-31", "text": f"Item {FILES}"}
-
-# Holds back what follows each progress report, as a slow disk would.
-SLOW_DISK = """
-import sys, time
-while header := sys.stdin.buffer.read(4):
-    body = sys.stdin.buffer.read(int.from_bytes(header))
-    sys.stdout.buffer.write(header + body)
-    sys.stdout.buffer.flush()
-    time.sleep(b"files_read" in body)
-"""
 
 
 @pytest.fixture(autouse=True)
@@ -35,23 +25,30 @@ def large_folder(world):
 
 
 @pytest.fixture
-def slow_disk(world, monkeypatch):
-    real = [sys.executable, "-m", "rcc.folder", str(world.store.path), "--cache", str(world.home / "cache")]
-    script = world.directory / "helper"
-    script.write_text(f"#!/bin/sh\n{shlex.join(real)} | {shlex.join([sys.executable, '-c', SLOW_DISK])}\n")
-    script.chmod(0o700)
-    monkeypatch.setenv("RCC_HELPER", str(script))
+def slow_disk(monkeypatch):
+    """Each of the five progress reports takes seven seconds, on the clock that deadlines are measured by."""
+    clock, receive = SimpleNamespace(added=0), HelperProcess.receive
+    clock.monotonic = lambda: time.monotonic() + clock.added
+
+    def receive_slowly(process, deadline):
+        response = receive(process, deadline)
+        clock.added += 7 if response.files_read else 0
+        return response
+
+    monkeypatch.setattr(HelperProcess, "receive", receive_slowly)
+    for module in ("rcc.helper.process", "rcc.helper.supervisor", "rcc.store.context"):
+        monkeypatch.setattr(f"{module}.time", clock)
 
 
 def test_indexing_may_outlast_the_helper_timeout(world, slow_disk):
-    world.configure("helper_timeout = 4")
+    world.configure("helper_timeout = 30")
     assert [each["title"] for each in world.connect().data("search_events", **YEAR)] == [YEAR["text"]]
 
 
 def test_a_client_s_deadline_holds_and_the_error_says_why(world, slow_disk):
     runtime = world.runtime()
     run_tool(runtime, "list_sources", {})
-    late = run_tool(runtime, "search_events", YEAR, deadline=time.monotonic() + 4).envelope["error"]
+    late = run_tool(runtime, "search_events", YEAR, deadline=time.monotonic() + 30).envelope["error"]
     assert (late["code"], "still indexing" in late["message"]) == ("timeout", True)
     assert len(run_tool(runtime, "search_events", YEAR).envelope["data"]) == 1
 

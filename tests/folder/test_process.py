@@ -67,5 +67,5 @@ def test_it_keeps_inherited_descriptors_and_exits_when_its_input_closes(tmp_path
         with pytest.raises(BlockingIOError):
             os.read(reader, 1)
         process.stdin.close()
-        assert (process.wait(5), process.stdout.read()) == (0, b"")
+        assert (process.wait(60), process.stdout.read()) == (0, b"")
     os.close(reader)

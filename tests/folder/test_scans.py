@@ -1,6 +1,5 @@
 """Order, paging, filters and parts, and rules that are out to hang a scan."""
 
-import time
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -135,10 +134,10 @@ def test_an_all_day_series_has_no_times_of_day(helper, work):
 
 def test_a_rule_for_every_second_pages_quickly_even_as_clocks_change(helper, work):
     work.write(component(f"DTSTART;TZID={BERLIN}:19900101T000000", "RRULE:FREQ=SECONDLY"))
-    began, scan = time.monotonic(), pages(helper, work.id, "2027-03-28T01:59", "2037-01-01", limit=50)
+    scan = pages(helper, work.id, "2027-03-28T01:59", "2037-01-01", limit=50)
     starts = [each.timing.start for _ in range(4) for each in next(scan)]
     assert starts == list(range(at("2027-03-28T01:59"), at("2027-03-28T01:59") + 200))
-    assert (helper.warnings, time.monotonic() - began < 5) == ([], True)
+    assert (helper.warnings, helper.cpu_seconds < 5) == ([], True)
     assert len(helper.events(work.id)) == 5000
     assert "repeats so often" in helper.warnings[0]
 
@@ -160,13 +159,11 @@ def _every(part, count):
 )
 def test_a_rule_that_cannot_be_worked_out_gives_a_warning(helper, work, rule):
     work.write(component(START, f"RRULE:{rule}"), component("DTSTART:20271201T090000Z", uid="b"))
-    began = time.monotonic()
     assert helper.starts(work.id, "2027-12-01", "2027-12-02") == ["12-01 10:00"]
-    assert ("a.ics" in helper.warnings[0], time.monotonic() - began < 5) == (True, True)
+    assert ("a.ics" in helper.warnings[0], helper.cpu_seconds < 5) == (True, True)
 
 
 def test_a_scan_stops_when_its_page_is_full(helper, work):
     work.write(*(component(START, "RRULE:FREQ=DAILY", uid=str(number)) for number in range(100)))
-    began = time.monotonic()
     page = helper.page(work.id, "2027-01-01", "2227-01-01", limit=200)  # of seven million
-    assert (len(page.items), page.has_more, time.monotonic() - began < 3) == (200, True, True)
+    assert (len(page.items), page.has_more, helper.cpu_seconds < 3) == (200, True, True)

@@ -353,7 +353,7 @@ class TestAsAClient:
     @pytest.mark.helpers("swift")
     def test_a_write_that_was_cut_short_is_reported_until_the_store_can_settle_it(self, world):
         assert world.work and world.tasks
-        world.store.set_faults(seconds_after_save=2)
+        world.store.set_faults(seconds_after_save=60)
         with subprocess.Popen([*LAUNCH, "call", "create_reminder", '{"title": "Milk"}']) as writer:
             reader = world.connect()
             while not reader.data("list_reminders"):

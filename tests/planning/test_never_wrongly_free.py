@@ -2,8 +2,10 @@
 
 import pytest
 
+from rcc.wire.calls import ScanEvents
 from tests.support.client import codes
 from tests.support.people import invited
+from tests.support.timeouts import give_up_soon
 
 PLANNING = ("get_agenda", "find_free_time", "summarize_time")
 
@@ -18,7 +20,7 @@ def secret(world):
         world.event(calendar, "Therapy declined", "2027-03-01T14:00", **invited("declined")),
         world.event(calendar, "Therapy day", "2027-03-01", availability="free"),
     )
-    world.configure('hidden_calendars = ["Therapy"]\nhelper_timeout = 5')
+    world.configure('hidden_calendars = ["Therapy"]')
     return calendar
 
 
@@ -84,9 +86,10 @@ def test_with_calendars_alone_it_answers_and_with_neither_it_fails(world, secret
 
 @pytest.mark.helpers("swift")
 @pytest.mark.parametrize("hidden", [False, True])
-def test_a_calendar_that_hangs_is_not_an_empty_one(world, secret, hidden):
-    world.configure('hidden_calendars = ["Therapy"]\nhelper_timeout = 1.5')
-    world.store.set_faults(hanging_calendars=[secret if hidden else world.work])
+def test_a_calendar_that_hangs_is_not_an_empty_one(world, monkeypatch, secret, hidden):
+    hanging = secret if hidden else world.work
+    world.store.set_faults(hanging_calendars=[hanging])
+    give_up_soon(monkeypatch, lambda call: isinstance(call, ScanEvents) and hanging in call.calendar_ids)
     client = world.connect()
     reply = client.reply("get_agenda")
     (day,) = reply["data"]["days"]

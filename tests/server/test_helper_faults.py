@@ -6,8 +6,9 @@ import sys
 
 import pytest
 
-from tests.support.raw import RawServer, is_running
+from tests.support.raw import RawServer, is_running, wait_until
 from tests.support.samples import march, weekly_sync
+from tests.support.timeouts import give_up_soon
 
 FAULTS = {
     "exits": ("exit 3", "helper_unavailable", "status 3"),
@@ -39,7 +40,6 @@ def install(world, monkeypatch):
     )
     script = world.directory / "helper"
     monkeypatch.setenv("RCC_HELPER", str(script))
-    world.configure("helper_timeout = 3")
     weekly_sync(world)
 
     def write(first=""):
@@ -64,11 +64,13 @@ def test_a_missing_helper(world, install):
 def test_a_fault_gives_a_clear_error_and_the_next_call_works(world, install, fault):
     script, code, reason = FAULTS[fault]
     install(script)
+    world.configure("helper_timeout = 0.5" if code == "timeout" else "")
     server = RawServer(world)
     error = server.call("list_events")["error"]
     assert (error["code"], reason in error["message"]) == (code, True), error
     assert server.children() == []
     install()
+    world.configure()
     assert len(server.call("list_events")["data"]) == 1
 
 
@@ -84,13 +86,14 @@ def test_a_helper_that_dies_between_calls_is_replaced_unnoticed(world):
 def test_a_read_that_hangs_or_fails_never_looks_like_an_empty_calendar(world):
     weekly_sync(world)
     world.store.put(world.reminder(world.tasks, "R"))
-    world.configure("helper_timeout = 1")
     server = RawServer(world)
     server.call("list_events")
     (helper,) = server.children()
     world.store.set_faults(hanging_calendars=[world.work], reminders_fetch_nil=True)
+    world.configure("helper_timeout = 1")
     assert server.call("list_events")["error"]["code"] == "timeout"
     assert not is_running(helper)
+    world.configure()
     assert "error" in server.call("list_reminders")
     world.store.set_faults()
     assert len(server.call("list_events")["data"]) == len(server.call("list_reminders")["data"]) == 1
@@ -106,11 +109,17 @@ def test_a_read_that_hangs_or_fails_never_looks_like_an_empty_calendar(world):
         ({"seconds_after_save": 30}, 1),
     ],
 )
-def test_an_unanswered_write_is_looked_up_and_never_repeated(world, fault, saved):
+def test_an_unanswered_write_is_looked_up_and_never_repeated(world, monkeypatch, fault, saved):
     world.add_defaults()
-    world.configure("helper_timeout = 2")
     world.store.set_faults(**fault)
-    rcc = world.connect()
+    rcc, reader = world.connect(), world.connect()
+
+    def hangs(call):
+        if call.writes and saved:
+            wait_until(lambda: march(reader))
+        return call.writes and "crash" not in fault
+
+    give_up_soon(monkeypatch, hangs)
     reply = rcc.envelope("create_event", title="E", start="2027-03-02", allow_duplicate=True)
     assert len(march(rcc)) == saved
     assert (

@@ -6,6 +6,7 @@ import signal
 import socket
 import sqlite3
 import subprocess
+from contextlib import closing
 
 import pytest
 
@@ -79,7 +80,7 @@ def test_every_line_is_json_rpc_whatever_is_called(world, monkeypatch):
         assert server.call(tool["name"], **given).get("error", {}).get("code") != "internal", tool["name"]
         assert server.call(tool["name"], nonsense=1)["error"]["code"] == "invalid_argument"
     server.process.stdin.close()
-    assert (server.receive(), server.process.wait(10)) == (None, 0)
+    assert (server.receive(), server.process.wait(60)) == (None, 0)
 
 
 @one_helper
@@ -184,6 +185,11 @@ def test_requests_from_a_file_are_answered(world, tmp_path):
     assert envelope_of(json.loads(served.stdout.splitlines()[1]))["data"]["date"] == "2027-03-01"
 
 
+def wait_for_a_journal_entry(world):
+    with closing(sqlite3.connect(world.home / "state.sqlite3")) as journal:
+        wait_until(lambda: journal.execute("SELECT 1 FROM entries").fetchone())
+
+
 def leave(server, how):
     if how == "stdin":
         server.process.stdin.close()
@@ -199,6 +205,7 @@ def leave(server, how):
 @pytest.mark.parametrize("how", ["stdin", "stdout", signal.SIGTERM, signal.SIGINT, signal.SIGKILL])
 def test_no_process_outlives_its_client(world, how):
     world.add_defaults()
+    world.configure("helper_timeout = 50")
     server = RawServer(world, stderr=subprocess.PIPE)
     server.call("list_events")
     (helper,) = server.children()
@@ -206,8 +213,8 @@ def test_no_process_outlives_its_client(world, how):
         world.store.set_faults(hanging_calendars=[world.work])
     server.start_call(5, "list_events")
     leave(server, how)
-    server.process.wait(10)
-    wait_until(lambda: not is_running(helper), 5)
+    server.process.wait(30)  # sooner than the hung request's own deadline
+    wait_until(lambda: not is_running(helper))
 
 
 @pytest.mark.helpers("swift")
@@ -220,9 +227,7 @@ def test_a_batch_that_loses_its_client_is_finished_by_its_key(world, how, fault)
     server.call("list_reminders")
     world.store.set_faults(**{fault: 0.5})
     server.start_call(5, "create_reminders", **call)
-    journal = sqlite3.connect(world.home / "state.sqlite3")
-    wait_until(lambda: journal.execute("SELECT 1 FROM entries").fetchone())
-    journal.close()
+    wait_for_a_journal_entry(world)
     leave(server, how)
     rcc = world.connect()
     assert rcc.data("list_operations")[0]["tool"] == "create_reminders"
@@ -236,13 +241,15 @@ def test_a_cancelled_batch_stops_after_the_item_under_way(world):
     world.add_defaults()
     server = RawServer(world)
     server.call("list_reminders")
-    world.store.set_faults(seconds_after_save=1)
-    server.start_call(5, "create_reminders", items=[{"title": f"r{n}"} for n in range(5)])
+    with world.store.holding_saves():
+        server.start_call(5, "create_reminders", items=[{"title": f"r{n}"} for n in range(5)])
+        wait_for_a_journal_entry(world)
+        leave(server, "cancel")
+        server.call("resolve_date")  # by its answer, the cancellation has been read
     rcc = world.connect()
     wait_until(lambda: seen(rcc))
-    leave(server, "cancel")
     server.process.stdin.close()
-    assert (server.receive(), server.process.wait(10)) == (None, 0)
+    assert (server.receive(), server.process.wait(60)) == (None, 0)
     assert (len(seen(rcc)), rcc.data("list_operations")[0]["status"]) == (1, "done")
 
 

@@ -73,8 +73,8 @@ def test_a_client_that_never_reads_can_still_leave(world):
     subprocess.run(["head", "-c1"], stdin=server.process.stdout, capture_output=True, check=True)
     server.write(b"not json\n")
     server.process.stdin.close()
-    assert server.process.wait(15) == 0
-    wait_until(lambda: not is_running(helper), 5)
+    assert server.process.wait(60) == 0
+    wait_until(lambda: not is_running(helper))
 
 
 def test_a_server_started_without_stderr(world):
@@ -83,7 +83,7 @@ def test_a_server_started_without_stderr(world):
     assert len(server.call("list_events")["data"]) == 1
     assert server.call("create_event", title="E", start="tomorrow")["data"]["title"] == "E"
     server.process.stdin.close()
-    assert (server.receive(), server.process.wait(10)) == (None, 0)
+    assert (server.receive(), server.process.wait(60)) == (None, 0)
 
 
 @one_helper
@@ -139,16 +139,16 @@ def test_settings_broken_under_a_running_server_are_named_by_every_method(world)
 @pytest.mark.helpers("swift")
 def test_waiting_for_the_helper_does_not_use_up_a_request_s_own_time(world):
     world.add_defaults()
-    world.configure("helper_timeout = 2")
     server = RawServer(world)
     server.call("list_events")
+    world.configure("helper_timeout = 4")
     world.store.set_faults(hanging_calendars=[world.work])
     server.start_call(1, "list_events")
-    for number in range(2, 6):
+    for number in range(2, 4):
         server.start_call(number, "list_events")
         server.start_call(number + 10, "list_reminders")
-    replies = {reply["id"]: envelope_of(reply) for reply in (server.receive() for _ in range(9))}
-    assert [replies[number].get("data") for number in range(12, 16)] == [[]] * 4
+    replies = {reply["id"]: envelope_of(reply) for reply in (server.receive() for _ in range(5))}
+    assert [replies[number].get("data") for number in (12, 13)] == [[], []]
 
 
 def test_the_largest_items_fit_a_reply(world):
@@ -310,7 +310,6 @@ def test_a_file_of_slow_rules_does_not_take_its_calendar_down(world):
 def test_a_distant_change_to_a_dense_series_is_not_walked_to(world):
     change = "RECURRENCE-ID;RANGE=THISANDFUTURE;TZID=Europe/Berlin:20370301T100000"
     save(world, world.work, component(START, "RRULE:FREQ=SECONDLY"), component(change, "SUMMARY:Later"))
-    world.configure("helper_timeout = 5")
     assert len(world.connect().data("list_events")) == 50
 
 

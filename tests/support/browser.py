@@ -15,6 +15,11 @@ CONTEXT = {
     "availableDisplayModes": ["inline", "fullscreen"],
 }
 
+_FITS = """({ width, height }) => {
+  const root = document.documentElement;
+  const wanted = root.dataset.mode === "fullscreen" ? height : root.getBoundingClientRect().height;
+  return innerWidth === width && Math.abs(innerHeight - wanted) <= 1;
+}"""
 _NAMES = (
     "chromium",
     "chromium-browser",
@@ -42,7 +47,7 @@ class Host:
         (page,) = client.portal.call(
             client.sdk.read_resource, self._tools["show_agenda"]["resourceUri"]
         ).contents
-        self.resize(width)
+        self.tab.set_viewport_size({"width": width, "height": 800})
         self.run("mount", page.text, capabilities, CONTEXT | context)
 
     def show(self, client, arguments=None, **options):
@@ -54,32 +59,31 @@ class Host:
     def open_week(self, width=1200, height=800):
         self.resize(width, height)
         self.press("Open week")
-        self.tab.wait_for_function("JSON.stringify(received).includes('last_viewed_week_of')")
 
     def press(self, name):
         self.view.get_by_role("button", name=name, exact=True).click()
+        self.settle()
 
     def resize(self, width, height=800):
         self.tab.set_viewport_size({"width": width, "height": height})
+        self.settle()
 
     def run(self, function, *arguments):
-        return self.tab.evaluate(f"(given) => {function}(...given)", list(arguments))
+        self.tab.evaluate(f"(given) => {function}(...given)", list(arguments))
+        self.settle()
+
+    def settle(self):
+        """Wait until the page has nothing in flight, and its frame has its final size."""
+        self.tab.evaluate("settle()")
+        self.tab.frames[-1].wait_for_function(_FITS, arg=self.tab.viewport_size)
 
     def fail_next(self, method, message):
         self.tab.evaluate("([method, message]) => { failures[method] = message }", [method, message])
 
     def sent(self, method):
         """The parameters of each message with this method that the page has sent."""
+        self.settle()
         return [each["params"] for each in self.tab.evaluate("received") if each.get("method") == method]
-
-    def wait_for(self, method):
-        self.tab.wait_for_function("(method) => received.some((each) => each.method === method)", arg=method)
-        return self.sent(method)
-
-    def wait_until_fitted(self):
-        """Wait until the frame is as tall as the page in it."""
-        fits = "() => Math.abs(innerHeight - document.documentElement.getBoundingClientRect().height) <= 1"
-        self.tab.frames[-1].wait_for_function(fits)
 
     def _call_for_page(self, name, arguments):
         assert "app" in self._tools[name]["visibility"], f"The page may not call {name}."

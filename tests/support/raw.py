@@ -74,7 +74,7 @@ def is_running(pid):
     return bool(state) and not state.startswith("Z")
 
 
-def wait_until(condition, seconds=15):
+def wait_until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "it never happened"

@@ -1,5 +1,6 @@
 """Outside edits to the store of the stand-in EventKit. docs/stand-in.md describes the store."""
 
+import fcntl
 import os
 import time
 import uuid
@@ -241,6 +242,13 @@ class StandInStore:
                 "crash": crash,
                 "goodSaves": good_saves,
             }
+
+    @contextmanager
+    def holding_saves(self) -> Iterator[None]:
+        """Make every helper's saves wait until the block ends. Reads go on."""
+        with self._log.path.open("rb") as log:
+            fcntl.flock(log, fcntl.LOCK_EX)
+            yield
 
     def set_contacts(self, *contacts: Contact) -> None:
         with self._settings() as settings:

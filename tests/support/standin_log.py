@@ -16,7 +16,7 @@ Json = dict[str, Any]
 
 _SETTINGS_KEY = 0
 _END_OF_TIME = 253_402_300_799
-_PATIENCE_SECONDS = 2
+_PATIENCE_SECONDS = 30
 
 
 def new_key() -> int:

@@ -53,7 +53,7 @@ class Helper:
 
     def close(self):
         self.process.stdin.close()
-        status = self.process.wait(5)
+        status = self.process.wait(60)
         self.process.stdout.close()
         return status
 

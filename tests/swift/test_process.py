@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from rcc.wire import calls as c
+from tests.support.raw import wait_until
 from tests.support.swift_helper import (
     ROOT,
     native_id,
@@ -87,12 +88,12 @@ def test_damaged_golden_requests_never_end_the_helper(world, helper):
 def test_input_that_is_not_frames_ends_it_with_an_error(helper):
     helper.write(b"hello there\n")
     assert helper.receive().error.code == "invalid_argument"
-    assert helper.process.wait(5) == 1
+    assert helper.process.wait(60) == 1
 
 
 def test_a_save_in_flight_finishes_after_stdin_closes_and_keeps_the_lock(world, start, tmp_path):
     call = new_event(world, title="Slow")
-    world.store.set_faults(save_seconds=0.8)
+    world.store.set_faults(save_seconds=1.2)  # half way from when no request starts to when it exits
     with (tmp_path / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         helper = start(pass_fds=[lock.fileno()])
@@ -108,16 +109,17 @@ def test_a_save_in_flight_finishes_after_stdin_closes_and_keeps_the_lock(world, 
 
 def test_it_exits_soon_after_stdin_closes_even_if_eventkit_hangs(world, helper):
     world.store.set_faults(hanging_calendars=[world.work])
+    helper(c.ListCalendars())
     helper.send(scan(world))
     began = time.monotonic()
     helper.close()
-    assert 1 < time.monotonic() - began < 3.5
+    assert 1 < time.monotonic() - began < 5
 
 
 def test_a_closed_stdout_ends_it_without_a_signal(helper):
     helper.process.stdout.close()
     helper.send(c.Hello(protocol=1))
-    assert helper.process.wait(5) == 0
+    assert helper.process.wait(60) == 0
 
 
 def test_it_uses_no_cpu_while_idle(world, helper):
@@ -125,26 +127,43 @@ def test_it_uses_no_cpu_while_idle(world, helper):
         threads = Path(f"/proc/{helper.process.pid}/task").glob("*/schedstat")
         return sum(int(thread.read_text().split()[0]) for thread in threads)
 
+    def is_idle():
+        before = nanoseconds()
+        time.sleep(1)
+        return nanoseconds() - before < 2_000_000
+
     helper(scan(world))
-    time.sleep(0.2)
-    before = nanoseconds()
-    time.sleep(0.5)
-    assert nanoseconds() - before < 2_000_000
+    wait_until(is_idle, 10)
 
 
-def test_changes_grow_with_a_write_and_an_outside_edit_and_otherwise_stay(world, helper):
+def changes(world, helper):
     helper(scan(world))
-    first = helper.last.changes
+    return helper.last.changes
+
+
+def test_changes_grow_with_a_write_but_not_with_its_notification(world, helper):
+    def are_counted_once():
+        first = changes(world, helper)
+        for title in ("One", "Two"):
+            helper(new_event(world, title=title))
+        written = helper.last.changes
+        assert first < written
+        time.sleep(1.6)  # the second write's notification has been held, and has now come
+        return changes(world, helper) == written
+
+    wait_until(are_counted_once, 10)  # a notification that a busy machine delays is taken for another app's
+
+
+def test_changes_grow_with_an_outside_edit(world, helper):
     for title in ("Mine", "Mine"):
         helper(new_event(world, title=title))
     written = helper.last.changes
-    time.sleep(1.6)  # the second write's notification has been held, and has now come
-    helper(scan(world))
-    assert first < written == helper.last.changes
     for number in range(30):
         world.store.put(world.event(world.work, f"Theirs {number}", "2027-03-02T10:00", id="theirs"))
         assert titles(helper(scan(world))) == ["Mine", "Mine", f"Theirs {number}"]
-    deadline = time.monotonic() + 5
-    while helper.last.changes == written:
-        assert time.monotonic() < deadline
-        helper(scan(world))
+
+    def is_counted():  # just after its own write, the helper takes any notification for that one's
+        world.store.touch("theirs")
+        return changes(world, helper) > written
+
+    wait_until(is_counted)

@@ -13,6 +13,7 @@ from rcc.helper.process import HelperProcess
 from rcc.wire.calls import CreateEvent, EventFields, ListCalendars, ScanEvents
 from rcc.wire.frames import FrameError
 from rcc.wire.records import Event, Timing
+from tests.support.raw import wait_until
 from tests.support.standin import StandInStore
 
 TIMING = Timing(start=1_803_891_600, end=1_803_893_400, zone="Europe/Berlin")
@@ -91,9 +92,10 @@ def test_a_crashed_helper_holds_nobody_up(store, work, start, crash, titles):
     store.set_faults(crash=crash)
     with pytest.raises(FrameError):
         start().create(work, "Sync")
-    began = time.monotonic()
+    watchers = Path(store.env["EVENTKIT_STANDIN_STORE"] + ".watchers")
+    assert list(watchers.iterdir())
     store.set_faults()
-    assert time.monotonic() - began < 1.5
+    assert not list(watchers.iterdir())  # a writer that had waited for it would have left its receipt
     assert start().titles(work) == titles
 
 
@@ -109,10 +111,13 @@ def test_only_the_faulty_calendar_hangs(store, work, start):
 def test_an_idle_helper_sleeps(store, work, start):
     helper = start()
     store.rename_calendar(work, "Office")
-    time.sleep(0.2)
-    before = helper.wakeups()
-    time.sleep(0.5)
-    assert helper.wakeups() - before <= 2
+
+    def is_asleep():
+        before = helper.wakeups()
+        time.sleep(1)
+        return helper.wakeups() - before <= 2
+
+    wait_until(is_asleep, 10)
 
 
 def test_statistics_are_written_at_exit(store, work, start):

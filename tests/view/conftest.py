@@ -18,7 +18,9 @@ def browser(tmp_path_factory):
     expect.set_options(timeout=30_000)
     environ = {"PATH": os.environ["PATH"], "HOME": str(tmp_path_factory.mktemp("browser"))}
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, env=environ)
+        # In a process of its own, the frame would learn late of a new size, and clicks could miss.
+        one_process = ["--disable-site-isolation-trials"]
+        yield playwright.chromium.launch(executable_path=chromium, env=environ, args=one_process)
 
 
 @pytest.fixture(scope="module")

@@ -89,10 +89,8 @@ def test_the_day_is_drawn_from_the_text_block_and_follows_the_host(host, client,
     expect(host.view.locator(".track .box").first).to_have_css("background-color", "rgb(0, 0, 255)")
     assert tool_calls(host) == []
 
-    host.wait_until_fitted()
     wide = host.sent("ui/notifications/size-changed")[-1]["height"]
     host.resize(320)
-    host.wait_until_fitted()
     assert host.sent("ui/notifications/size-changed")[-1]["height"] > wide > 300
     assert not overflows(host.view)
 
@@ -121,7 +119,7 @@ def test_the_week_pages_and_keeps_the_calendars_that_were_asked_for(host, client
     assert overlapping(boxes) == []
     host.press("Review, 10:00 – 11:00, clash, Work")
     host.view.get_by_role("dialog", name="Review").get_by_role("button", name="Join").click()
-    assert host.wait_for("ui/open-link") == [{"url": "https://meet.google.com/abc"}]
+    assert host.sent("ui/open-link") == [{"url": "https://meet.google.com/abc"}]
 
     host.show(client, {"calendars": ["Work"], "time_zone": "Europe/London"})
     host.press("Refresh")
@@ -249,7 +247,7 @@ def test_only_an_https_link_opens_whatever_the_reply_holds(host, client, monday)
     host.mount(client)
     host.run("deliver", {}, {"content": [{"type": "text", "text": json.dumps(reply)}]})
     host.view.get_by_role("button", name="Join").click()  # this fails if there are several
-    assert host.wait_for("ui/open-link") == [{"url": "https://example.com/"}]
+    assert host.sent("ui/open-link") == [{"url": "https://example.com/"}]
 
 
 @pytest.fixture

@@ -65,7 +65,7 @@ class HelperProcess:
     def _ending(self) -> str:
         """Return a clause that says how the helper ended."""
         try:
-            status = self._child.wait(0.2)
+            status = self._child.wait(1.0)
         except subprocess.TimeoutExpired:
             return "it closed its output"
         return f"it was killed by signal {-status}" if status < 0 else f"it exited with status {status}"

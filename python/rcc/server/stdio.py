@@ -84,10 +84,7 @@ class Stdio:
                 ids = [each.id for each in messages if isinstance(each, types.JSONRPCRequest | _Refusal)]
                 for request_id in ids:
                     self._count(request_id, +1)
-                if ids and isinstance(parsed, list):
-                    loop.call_soon_threadsafe(self._batches.append, _Batch(ids))
-                for message in messages:
-                    loop.call_soon_threadsafe(self._deliver, message)
+                loop.call_soon_threadsafe(self._deliver, messages, ids if isinstance(parsed, list) else [])
         except OSError:
             pass
         finally:  # this must not need the event loop, which is blocked if the client stops reading
@@ -103,15 +100,18 @@ class Stdio:
             end = end[-200:] + rest
         return _too_large(start, end, f"A request has at most {MAX_LINE_BYTES >> 20} MB.")
 
-    def _deliver(self, message: _Received) -> None:
-        """Pass a message to the server, or send its refusal."""
-        if isinstance(message, _Refusal):
-            self._send(message.message)
-            return
-        self._requests.send_nowait(SessionMessage(message))
-        if isinstance(message, types.JSONRPCNotification) and message.method == "notifications/cancelled":
-            with suppress(TypeError):
-                self._finish((message.params or {}).get("requestId"), [])
+    def _deliver(self, messages: list[_Received], batch_ids: list[Any]) -> None:
+        """Pass one line's messages to the server, and send its refusals."""
+        if batch_ids:
+            self._batches.append(_Batch(batch_ids))
+        for message in messages:
+            if isinstance(message, _Refusal):
+                self._send(message.message)
+                continue
+            self._requests.send_nowait(SessionMessage(message))
+            if isinstance(message, types.JSONRPCNotification) and message.method == "notifications/cancelled":
+                with suppress(TypeError):
+                    self._finish((message.params or {}).get("requestId"), [])
 
     def _count(self, request_id: Any, change: int) -> None:
         with self._answered:
