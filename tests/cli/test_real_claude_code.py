@@ -20,7 +20,7 @@ pytestmark = [pytest.mark.helpers("folder"), pytest.mark.no_fork]
 def offline(world, private_home):
     """Runs a command with no network, and none of the developer's own variables."""
     if not CLAUDE.exists():
-        pytest.skip("Claude Code is not in .build/claude-code; docs/claude-code.md says how to put it there")
+        pytest.skip("Claude Code is not in .build/claude-code; docs/contributing.md says how to put it there")
     if not shutil.which("unshare") or subprocess.run([*OFFLINE, "true"], capture_output=True).returncode:
         pytest.skip("this system gives no network namespace to keep Claude Code in")
     kept = ("HOME", "TZ", "PYTHONPATH", "RCC_HOME", "TEST_CLOCK", *world.store.env)
