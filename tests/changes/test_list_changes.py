@@ -5,6 +5,9 @@ from datetime import date
 import pytest
 from msgspec.structs import replace
 
+from rcc.automations.watching import keep_fresh
+from rcc.changes.retention import last_look
+from rcc.store.context import Context
 from rcc.wire.records import Alarm, Timing
 from tests.support.client import codes
 
@@ -246,3 +249,15 @@ def test_a_rule_announces_each_change_once(world, rules, monkeypatch):
         "1 change\nThu 4 Mar 11:00 Review (moved from Wed 3 Mar 10:00)",
         "1 change\nThu 4 Mar 11:00 Review (removed)",
     ]
+
+
+def test_a_rule_goes_on_after_a_run_under_a_wrong_clock(world, rules):
+    world.add_defaults()
+    rules.add("changes", every_minutes=60)
+    for when in ("2031-01-01T09:00", "2027-03-01T09:00", "2027-03-01T10:00"):
+        rules.tick(when)
+        keep_fresh(Context(rules.runtime), unless_after=last_look(rules.runtime.database))
+    world.store.put(world.event(world.work, "Review", "2027-03-03T10:00"))
+    rules.tick("2027-03-01T11:00")
+    rules.tick("2027-03-01T12:00")
+    assert [body for _, body in rules.banners] == ["1 change\nWed 3 Mar 10:00 Review (added)"]

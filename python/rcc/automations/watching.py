@@ -17,7 +17,7 @@ from rcc.times.ranges import Range
 from rcc.times.zones import DAY_SECONDS
 from rcc.wire.records import Kind
 
-# The `announced` table holds this and the time of the look up to which an automation has told of changes.
+# In the `announced` table, this is followed by the time up to which an automation has announced changes.
 TOLD_KEY_PREFIX = "told:"
 
 
@@ -26,9 +26,7 @@ def start_watching(ctx: Context, stored: StoredAutomation) -> None:
     try:
         with ctx.own_warnings(), look(ctx, start=True) as snapshot:
             snapshot.used_at = ctx.now
-        AutomationStore(ctx.database).mark_announced(
-            stored.id, [f"{TOLD_KEY_PREFIX}{snapshot.looked_at:.3f}"]
-        )
+        AutomationStore(ctx.database).mark_announced(stored.id, [_told_key(snapshot.looked_at)])
     except RccError as error:
         ctx.warn("no_baseline", f"The rule was saved, but rcc is not watching yet. {error.message}")
 
@@ -49,25 +47,31 @@ def keep_fresh(ctx: Context, *, unless_after: float | None) -> None:
 def change_matches(
     ctx: Context, scope: Mapping[Kind, Sequence[str]], ahead: Range, announced: set[str]
 ) -> Iterator[Match]:
-    """Yield the changes `ahead` that are newer than `announced` tells of, and add this look's key to that.
+    """Yield the changes `ahead` since the last look that was announced, and add this look to `announced`.
 
-    An automation that has not been saved has no such key, and gets the last day's changes.
+    An automation that has not been saved has announced no look, and gets the last day's changes.
     """
     told = [float(key.removeprefix(TOLD_KEY_PREFIX)) for key in announced if key.startswith(TOLD_KEY_PREFIX)]
-    since = max(told, default=ctx.now - DAY_SECONDS)
 
     def wanted(each: Occurrence) -> bool:
         return each.is_due_before(ahead.end) or each.overlaps((ahead.start, ahead.end))
 
     with look(ctx, start=False, wanted=ahead) as snapshot:
         snapshot.used_at = ctx.now if told else snapshot.used_at
+        # A time after this look came from a wrong clock, and would silence the automation until then.
+        believed = (each for each in told if each <= (snapshot.looked_at or 0))
+        since = max(believed, default=ctx.now - DAY_SECONDS)
         found = changes_since(ctx, snapshot, since, wanted)
     # The old key stays until the new one is stored, which is only after a notification has been sent.
-    announced -= {f"{TOLD_KEY_PREFIX}{each:.3f}" for each in told if each != since}
-    announced.add(f"{TOLD_KEY_PREFIX}{snapshot.looked_at:.3f}")
+    announced -= {_told_key(each) for each in told if each != since}
+    announced.add(_told_key(snapshot.looked_at))
     for each in in_scope(ctx, snapshot, found, scope):
         when = _when(each.shown)
         yield Match([record_of(snapshot, each, each.shown)], when or ctx.now, _note(ctx, each))
+
+
+def _told_key(looked_at: float | None) -> str:
+    return f"{TOLD_KEY_PREFIX}{looked_at:.3f}"
 
 
 def _when(occurrence: Occurrence) -> int | str | None:
