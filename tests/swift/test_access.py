@@ -4,6 +4,7 @@ import pytest
 
 from rcc.wire import calls as c
 from rcc.wire.records import Contact
+from tests.support.raw import RawServer
 from tests.support.swift_helper import (
     new_event,
     scan,
@@ -73,3 +74,18 @@ def test_a_grant_reaches_a_server_that_was_refused(world):
     rcc.error("permission_denied", "list_events")
     world.store.set_access(event="full")
     assert rcc.data("list_events") == []
+
+
+@pytest.mark.parametrize("tool", ["list_calendars", "get_system_status"])
+@pytest.mark.parametrize(
+    ("toolsets", "is_replaced"), [('"calendar"', False), ('"calendar", "reminders"', True)]
+)
+def test_a_helper_is_replaced_only_if_it_lacks_access_that_is_needed(world, tool, toolsets, is_replaced):
+    world.add_defaults()
+    world.configure(f"toolsets = [{toolsets}]")
+    world.store.set_access(event="full", reminder="denied")
+    server = RawServer(world)
+    server.call(tool)
+    (first,) = server.children()
+    server.call(tool)
+    assert (server.children() != [first]) == is_replaced

@@ -12,6 +12,7 @@ from rcc.setup.programs import on_mac
 from rcc.setup.signing import read_signature, signing_identities
 from rcc.store.calendars import NOUN, PANES
 from rcc.store.context import Context
+from rcc.times.zones import DAY_SECONDS
 from rcc.wire.calls import PROTOCOL, RequestAccess, ScanEvents, ScanReminders
 from rcc.wire.records import Access, Kind
 
@@ -86,12 +87,11 @@ def _identity_finding(authority: str) -> Finding:
 
 
 def check_access(ctx: Context) -> Iterator[Finding]:
-    ctx.runtime.helper.retire_if_refused()
+    ctx.runtime.helper.retire_if_refused(ctx.config.toolsets)
     grants = ctx.call_helper(RequestAccess())
     for kind in needed_kinds(ctx.config):
         access: Access = getattr(grants, kind)
         if access != "full":
-            ctx.runtime.helper.was_refused = True
             yield access_finding(ctx.runtime.settings, kind, access)
         else:
             _ = ctx.calendars  # outside `attempt`, so that a bad hidden_calendars is reported once
@@ -104,7 +104,7 @@ def _real_read(ctx: Context, kind: Kind) -> Iterator[Finding]:
     if ids or ctx.calendars.hidden_ids(kind):
         if kind == "event":
             # A folder warns only of the unreadable files that could hold events in the range.
-            reach = 200 * 366 * 86_400 if ctx.runtime.settings.folder else 86_400
+            reach = DAY_SECONDS * (200 * 366 if ctx.runtime.settings.folder else 1)
             ctx.call_helper(ScanEvents(calendar_ids=ids, start=ctx.now - reach, end=ctx.now + reach, limit=1))
         else:
             ctx.call_helper(ScanReminders(calendar_ids=ids, completed=False, limit=1))

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -11,10 +11,11 @@ import msgspec
 from rcc.errors import Notice, RccError
 from rcc.helper.command import helper_command
 from rcc.helper.process import HelperProcess
-from rcc.settings import Settings
+from rcc.settings import Settings, Toolset
 from rcc.state.lock import WriteLock
-from rcc.wire.calls import PROTOCOL, Call, Greeting, Hello
+from rcc.wire.calls import PROTOCOL, Call, Catalog, Grants, Greeting, Hello
 from rcc.wire.frames import Failure, FrameError, Response
+from rcc.wire.records import Access
 
 R = TypeVar("R")
 
@@ -57,7 +58,8 @@ class Helper:
         self._greeting: Greeting | None = None
         self._changes: int | None = None
         self._closed = False
-        self.was_refused = False  # the running helper has reported that it lacks access
+        self._was_refused = False  # a request to the running helper has failed for want of access
+        self._denied: set[Toolset] = set()  # those for which it has reported less than full access
         self.epoch = 0  # grows whenever the store is seen to change
 
     def start(self, zone: str, own_addresses: tuple[str, ...]) -> None:
@@ -115,9 +117,9 @@ class Helper:
         with self._lock:
             self._stop(grace=1.0)
 
-    def retire_if_refused(self) -> None:
-        """Stop a helper that has lacked access, since macOS may never tell it of a later grant."""
-        if self.was_refused:
+    def retire_if_refused(self, toolsets: Iterable[Toolset]) -> None:
+        """Stop a helper that has lacked access that these need. macOS may never tell it of a later grant."""
+        if self._was_refused or self._denied.intersection(toolsets):
             self.retire()
 
     def close(self) -> None:
@@ -208,9 +210,11 @@ class Helper:
                     raise TimeoutError
             self._note_changes(response)
             if response.error:
-                self.was_refused |= response.error.code.startswith("permission_")
+                self._was_refused |= response.error.code.startswith("permission_")
                 raise _refusal(response.error, response.warnings)
-            return msgspec.json.decode(response.result, type=call.result if call else dict), response.warnings
+            result = msgspec.json.decode(response.result, type=call.result if call else dict)
+            self._denied |= _denied_toolsets(result)
+            return result, response.warnings
         except TimeoutError:
             self._stop()
             raise Unanswered("timeout", _STILL_INDEXING if is_indexing else _NO_ANSWER) from None
@@ -228,9 +232,18 @@ class Helper:
 
     def _stop(self, grace: float = 0.0) -> None:
         process, self._process, self._greeting, self._changes = self._process, None, None, None
-        self.was_refused = False
+        self._was_refused, self._denied = False, set()
         if process:
             process.stop(grace)
+
+
+def _denied_toolsets(result: object) -> set[Toolset]:
+    """Return the toolsets for which a result reports less than full access."""
+    match result:
+        case Catalog(event_access=event, reminder_access=reminder) | Grants(event=event, reminder=reminder):
+            access: dict[Toolset, Access] = {"calendar": event, "reminders": reminder}
+            return {toolset for toolset in access if access[toolset] != "full"}
+    return set()
 
 
 def _broken(error: Exception) -> str:

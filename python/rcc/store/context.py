@@ -213,12 +213,9 @@ class Context:
 
     def read_calendars(self, *, count_open: bool = False) -> Calendars:
         """Read the calendars and lists again. `count_open` also counts each list's open reminders."""
-        helper = self.runtime.helper
         if "calendars" not in vars(self):  # at most once in a call
-            helper.retire_if_refused()
+            self.runtime.helper.retire_if_refused(self.config.toolsets)
         catalog = self.call_helper(ListCalendars(count_open=count_open))
-        access = {"calendar": catalog.event_access, "reminders": catalog.reminder_access}
-        helper.was_refused |= any(access.get(toolset, "full") != "full" for toolset in self.config.toolsets)
         self.calendars = Calendars(catalog, self.config.hidden_calendars, self.database, self.ids)
         if not count_open and (seen := frozenset(catalog.calendars)) != self.runtime.registered:
             self.calendars.register()
