@@ -38,8 +38,7 @@ class ReminderTarget(Arguments):
 
 
 def find_event(ctx: Context, target: EventTarget, *, original: bool = False) -> tuple[Event, bool]:
-    """Return the event that the arguments name, and whether they name one occurrence rather than a whole
-    series.
+    """Return the event that the arguments name, and whether they name one occurrence of a series.
 
     With `original`, a single event also carries the store's own copy, from which undo can restore it.
     """
@@ -159,9 +158,7 @@ def _event_not_found(name: str) -> RccError:
 
 
 def _split_conflict(ctx: Context, short_id: str, slot: str) -> RccError | None:
-    """Return an error that names the occurrence's new locator, if its series has since been split before
-    it.
-    """
+    """Return an error that gives the occurrence's new locator, if a split has put it in a later series."""
     series = fetch_event(ctx, short_id)
     if series is None:
         return None

@@ -90,7 +90,7 @@ def _choose_deletions(
     new, to_stage = [], []
     for match in ready[: max(0, automation.max_matches - waiting)]:
         # The scan left out notes and alarms, which the digest needs. The reminder may have changed since.
-        reminder = fetch_reminder(ctx, ctx.ids.of(match.items[0]).id)
+        reminder = fetch_reminder(ctx, ctx.ids.short_id(match.items[0]))
         if (
             reminder
             and reminder.calendar_id in match.calendar_ids

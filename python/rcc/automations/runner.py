@@ -177,9 +177,8 @@ def _try_evaluate(
         failure = RccError("internal", f"The rule failed with {type(error).__name__}. Its stderr says where.")
     else:
         facts = replace(entry.facts, counts=evaluation.counts(), incomplete=evaluation.incomplete)
-        return entry._replace(
-            status="done", facts=facts, detail=LogDetail(found) if found else None
-        ), evaluation
+        done = entry._replace(status="done", facts=facts, detail=LogDetail(found) if found else None)
+        return done, evaluation
     facts = replace(entry.facts, error=failure.code)
     detail = LogDetail(message=failure.message, hidden_digest=digest_of(ctx.config.hidden_calendars))
     return entry._replace(status="failed", facts=facts, detail=detail), None

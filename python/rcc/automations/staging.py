@@ -133,7 +133,7 @@ class ActionStore:
             (
                 id,
                 position,
-                ctx.ids.of(each).id,
+                ctx.ids.short_id(each),
                 each.calendar_id,
                 stable_id(each),
                 content_digest(each, ctx.zone),

@@ -168,6 +168,5 @@ def log_rows(ctx: Context, automation_id: str | None, limit: int) -> list[Row]:
             writes = list(islice(wanted, limit))
     except RccError as error:
         ctx.warn(error.code, f"Writes are left out. {error.message}")
-    return list(merge(entries, writes, key=lambda row: datetime.fromisoformat(row["at"]), reverse=True))[
-        :limit
-    ]
+    merged = merge(entries, writes, key=lambda row: datetime.fromisoformat(row["at"]), reverse=True)
+    return list(islice(merged, limit))

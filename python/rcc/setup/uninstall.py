@@ -62,10 +62,9 @@ def uninstall(
 def _restricts(settings: Settings) -> bool:
     """Return whether the config limits what rcc may do. One that cannot be read is assumed to."""
     try:
-        config = settings.config()
+        return settings.config().restricts
     except RccError:
         return True
-    return config.restricts
 
 
 def _keep_helper(settings: Settings) -> Iterator[Finding]:

@@ -29,9 +29,7 @@ def make_private_dir(path: Path) -> None:
 
 
 def open_private(path: Path) -> int:
-    """Open a file that only the user can read, making it and its folder if need be, and return its
-    descriptor.
-    """
+    """Return a descriptor of a file that only the user can read, making it and its folder if need be."""
     make_private_dir(path.parent)
     return os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
 

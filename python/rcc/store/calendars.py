@@ -54,6 +54,7 @@ class Calendars:
         self._ids = ids
         self._sources = {source.id: source for source in catalog.sources}
         self.hidden = find_hidden_ids(hide, catalog, database, self._any_named, self.full_name)
+        self._hidden_calendars = [each for each in catalog.calendars if each.id in self.hidden]
         self._visible = {each.id: each for each in catalog.calendars if each.id not in self.hidden}
 
     def require_access(self, kind: Kind) -> None:
@@ -66,22 +67,15 @@ class Calendars:
         return [each for each in self._visible.values() if kind in each.holds]
 
     def hidden_ids(self, kind: Kind) -> tuple[str, ...]:
-        """Return the hidden calendars' native ids. Only free time reads them, since their events still
-        block it.
-        """
-        return tuple(
-            each.id for each in self._catalog.calendars if each.id in self.hidden and kind in each.holds
-        )
+        """Return the hidden calendars' native ids. Only free time reads them, as their events block it."""
+        return tuple(each.id for each in self._hidden_calendars if kind in each.holds)
 
     def hides(self, native_id: str, title: str) -> bool:
-        """Return whether another app's calendar may be a hidden one, going by title if its id is that app's
-        own.
-        """
+        """Return whether another app's calendar may be a hidden one. If its id is unknown, go by title."""
         if self.hidden:
             self.require_access("event")
-        hidden = [each for each in self._catalog.calendars if each.id in self.hidden]
-        same_name = native_id not in self._visible and matching(title, hidden, lambda each: [each.title])
-        return native_id in self.hidden or bool(same_name)
+        namesakes = matching(title, self._hidden_calendars, lambda each: [each.title])
+        return native_id in self.hidden or (native_id not in self._visible and bool(namesakes))
 
     def is_or_was_hidden(self, native_id: str) -> bool:
         """Return whether a hidden calendar has this native id, or had it before a sync."""
@@ -101,9 +95,7 @@ class Calendars:
         return tuple(dict.fromkeys(each.id for each in chosen))
 
     def named(self, kind: Kind, name: str) -> Calendar:
-        """Return the calendar with this short id, title or `Account/Title`. Raises unless there is exactly
-        one.
-        """
+        """Return the one calendar with this short id, title or `Account/Title`, or raise."""
         candidates = self.visible(kind)
         found = self._named(name, candidates)
         if len(found) == 1:
@@ -142,8 +134,7 @@ class Calendars:
     def refuse_hidden_title(self, title: str, source_id: str) -> None:
         """Refuse a title that a hidden calendar in the same account has, without saying why."""
         probe = Calendar(id="", title=title, source_id=source_id, holds=())
-        hidden = [each for each in self._catalog.calendars if each.id in self.hidden]
-        if matching(self.full_name(probe), hidden, lambda each: [self.full_name(each)]):
+        if matching(self.full_name(probe), self._hidden_calendars, lambda each: [self.full_name(each)]):
             raise RccError(
                 "invalid_argument", f"The title {quoted(title)} cannot be used there. Choose another."
             )

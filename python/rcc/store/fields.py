@@ -21,9 +21,7 @@ class ItemField:
     label: str = ""  # what messages call it, if not by its first argument
     # `read_only`: only the store or another app sets it. `derived`: it follows from the other fields.
     access: Literal["writable", "read_only", "derived"] = "writable"
-    in_rows: bool = (
-        False  # every read loads it, and `RowBuilder` puts it in every row; otherwise in full rows
-    )
+    in_rows: bool = False  # every read loads it and every row shows it; otherwise only full rows do
     verbatim: bool = False  # the argument, the record and a full row share its name and value
     normalize: Callable[[Any], object] | None = None  # gives equal results for values that mean the same
 

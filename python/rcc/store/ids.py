@@ -46,9 +46,7 @@ class Ids:
         self.fault: StateError | None = None  # why they could not be saved, until they are
 
     def issue(self, identities: Iterable[Identity]) -> dict[str, IssuedId]:
-        """Return the short id of each thing by its native id, making those that are new. All must be of one
-        kind.
-        """
+        """Return short ids by native id, making those that are new. The things must be of one kind."""
         wanted = {identity.native_id: identity for identity in identities}
         if not wanted:
             return {}
@@ -83,9 +81,7 @@ class Ids:
         return Identity(*rows[0]) if rows else None
 
     def identity_if_known(self, short_id: str) -> Identity | None:
-        """Like `identity`, but a database fault gives None. The text may be a title, which needs no
-        database.
-        """
+        """Like `identity`, but a database fault gives None, since a title must work without the database."""
         try:
             return self.identity(short_id)
         except StateError:
@@ -98,9 +94,7 @@ class Ids:
         return short_id if self.identity(short_id) else None
 
     def rebind(self, short_id: str, identity: Identity) -> None:
-        """Point a short id, and any other id of the same thing, at the identity that the store now gives
-        it.
-        """
+        """Point a short id, and any other id of the same thing, at the thing's new identity."""
         old = self.identity(short_id)
         if old is None or old == identity:
             return

@@ -10,8 +10,7 @@ from rcc.wire.records import Event, Item, Kind, Reminder
 def fetch(
     ctx: Context, kind: Kind, short_id: str, slot: str | None = None, *, original: bool = False
 ) -> Item | None:
-    """Read the item with this short id from the store, with all its fields. Return None if it is gone or
-    hidden.
+    """Read the item with this short id in full. Return None if it is gone or hidden.
 
     With `original`, it also carries the store's own copy, if the store can restore an item from one.
     """
@@ -21,9 +20,9 @@ def fetch(
     known = ctx.ids.identity(short_id)
     if known is None or known.kind != kind:
         return None
-    item = _get(ctx, kind, known.native_id, slot, original)
+    item = read_item(ctx, kind, known.native_id, slot, original=original)
     if item is None and (native_id := _find_after_sync(ctx, kind, known)):
-        item = _get(ctx, kind, native_id, slot, original)
+        item = read_item(ctx, kind, native_id, slot, original=original)
     if item is None or ctx.calendars.get(item.calendar_id) is None:
         return None
     if identity_of(item) != known:
@@ -43,7 +42,10 @@ def fetch_reminder(ctx: Context, short_id: str, *, original: bool = False) -> Re
     return reminder if isinstance(reminder, Reminder) else None
 
 
-def _get(ctx: Context, kind: Kind, native_id: str, slot: str | None, original: bool) -> Item | None:
+def read_item(
+    ctx: Context, kind: Kind, native_id: str, slot: str | None = None, *, original: bool = False
+) -> Item | None:
+    """Read the item with this native id in full, even if it is hidden. Return None if it is gone."""
     try:
         if kind == "event":
             return ctx.call_helper(GetEvent(id=native_id, slot=slot, with_original=original))
@@ -83,7 +85,7 @@ def is_in_hidden_calendar(ctx: Context, known: Identity) -> bool:
                 copies = ctx.call_helper(FindByExternalId(kind=known.kind, external_id=known.external))
                 places = {each.calendar_id for each in copies}
             else:
-                item = _get(ctx, known.kind, known.native_id, None, False)
+                item = read_item(ctx, known.kind, known.native_id)
                 places = {item.calendar_id} if item else set()
         ctx.found_hidden[known] = bool(places) and places <= ctx.calendars.hidden
     return ctx.found_hidden[known]
