@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rcc.errors import RccError
-from rcc.times.parse import parse_moment
+from rcc.times.parse import minutes_in, parse_moment
 from rcc.times.shifts import parse_shift, shifted
 from rcc.times.slots import SeriesClock
 from rcc.times.zones import Zone
@@ -60,6 +60,7 @@ def test_a_day_and_a_time_are_read_as_the_reference_has_them(place, ahead, hour,
     name, now = place
     day = datetime.fromtimestamp(now, ZoneInfo(name)).date() + timedelta(ahead)
     days = [DAYS[day.weekday()], DAYS[day.weekday()][:3].title(), f"in {ahead} days", day.isoformat()]
+    days += [f"{day.day} {day:%B}", f"{day:%a %b} {day.day}, {day.year}"]
     days += [["", "today"], ["tomorrow"], []][min(ahead, 2)]
     twelve = f"{hour % 12 or 12}:{minute:02}{'am' if hour < 12 else ' PM'}"
     clocks = [twelve, f"at {hour:02}:{minute:02}"]
@@ -103,6 +104,12 @@ def test_a_shift_keeps_the_wall_time_for_days_and_counts_the_rest(place, sign, w
         ("03/04/2027", "2027-03-04 or 2027-04-03"),
         ("tomorrow 3:30", "03:30 or 15:30"),
         ("friday at 9", "09:00 or 21:00"),
+        ("1 March", "2027-03-01 or 2028-03-01"),
+        ("Dec 25", "2026-12-25 or 2027-12-25"),
+        *(
+            (text, "a span of time or a UTC offset")
+            for text in ("10:00-11:00", "fri 10:00 -11:00", "fri 10am-11", "2027-03-18 22:00-02:00")
+        ),
     ],
 )
 def test_two_meanings_are_refused_with_both(text, meanings):
@@ -111,9 +118,43 @@ def test_two_meanings_are_refused_with_both(text, meanings):
 
 
 @pytest.mark.parametrize(
-    "text", ["", " ", "13pm", "0am", "in 2 hours 10:00", "midnight", "15", "in 999999 weeks", "frid"]
+    "text",
+    [
+        *("", " ", "13pm", "0am", "in 2 hours 10:00", "midnight", "15", "in 999999 weeks", "frid"),
+        *("31 April", "29 Feb 2027", "Fri 18 March", "March", "18 March 27", "3pm fri 4pm", "1 Jan 0000"),
+    ],
 )
 def test_nonsense_is_refused(text):
     with pytest.raises(RccError) as refused:
         parse_moment(text, name="start", zone=BERLIN, now=NOW)
     assert refused.value.code == "invalid_datetime"
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        ("3pm tomorrow", "2027-03-04T15:00:00+01:00"),
+        ("at 10:30 on Friday", "2027-03-05T10:30:00+01:00"),
+        ("August 1st at noon", "2027-08-01T12:00:00+02:00"),
+        ("Mon 1 Mar", "2027-03-01"),
+        ("Sat 25 Dec", "2027-12-25"),
+        ("29 Feb 2028", "2028-02-29"),
+        ("2027-03-18T10:00-11:00", "2027-03-18T22:00:00+01:00"),
+        ("2027-03-18 10:00:00-05:00", "2027-03-18T16:00:00+01:00"),
+        ("2027-03-18 10:00 -0500", "2027-03-18T16:00:00+01:00"),
+    ],
+)
+def test_other_ways_to_write_a_time(text, meant):
+    moment = parse_moment(text, name="start", zone=BERLIN, now=NOW)
+    assert (str(moment.day) if moment.at is None else BERLIN.iso(moment.at)) == meant
+
+
+def test_about_the_past_a_date_with_no_year_is_the_latest_one():
+    texts = ("3 March", "1 June", "thu")
+    days = [parse_moment(each, name="since", zone=BERLIN, now=NOW, past=True).day for each in texts]
+    assert list(map(str, days)) == ["2027-03-03", "2026-06-01", "2027-02-25"]
+
+
+def test_lengths():
+    lengths = {"45m": 45, "90 min": 90, "1h 30m": 90, "1.5 hours": 90, "2d": None, "45": None, "": None}
+    assert {text: minutes_in(text) for text in lengths} == lengths

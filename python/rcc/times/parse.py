@@ -1,6 +1,7 @@
 """Parses days and times as callers write them. Anything that could mean two things is refused."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
@@ -12,17 +13,26 @@ YEARS = range(1600, 9000)
 _RELATIVE_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
 _UNIT_SECONDS = {"min": 60, "minute": 60, "hour": 3600, "day": DAY_SECONDS, "week": 7 * DAY_SECONDS}
 _WEEKDAY = "mon(?:day)?|tue(?:s|sday)?|wed(?:nesday)?|thu(?:rs?|rsday)?|fri(?:day)?|sat(?:urday)?|sun(?:day)?"
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = r"""(?: jan(?:uary)? | feb(?:ruary)? | mar(?:ch)? | apr(?:il)? | may | june? | july? | aug(?:ust)?
+    | sep(?:t|tember)? | oct(?:ober)? | nov(?:ember)? | dec(?:ember)? )\.?"""
+_DAY_OF_MONTH = r"\d\d?(?:st|nd|rd|th)?"
 _CLOCK = r"""(?:(?P<noon>noon)
     | (?P<hour>\d\d?) (?::(?P<minute>\d\d) (?::(?P<second>\d\d)(?:[.,]\d{1,9})?)?)?
       (?:\ ?(?P<half>[ap])\.?m\.?)?)"""
 _MOMENT = rf"""(?:
-      (?:(?P<check>[a-z]{{3,9}})\.?,?\ )?? (?P<date>\d{{4}}-\d\d-\d\d|today|tomorrow|yesterday)
+      (?:(?P<check>[a-z]{{3,9}})\.?,?\ )??
+      (?: (?P<date>\d{{4}}-\d\d-\d\d|today|tomorrow|yesterday)
+        | (?P<month_day>{_DAY_OF_MONTH}\ {_MONTH}|{_MONTH}\ {_DAY_OF_MONTH}) (?:,?\ (?P<year>\d{{4}}))? )
     | (?:(?P<which>this|next|last|on)\ )? (?P<weekday>{_WEEKDAY})\.?
     | in\ (?P<count>\d{{1,6}}|an?)\ (?P<unit>{"|".join(_UNIT_SECONDS)})s?
     )?
-    (?:(?:^|t|,?\ )(?:at\ )? {_CLOCK} \ ?(?P<offset>z|[+-]\d\d(?:\d\d|(?::\d\d){{0,2}}))?)?"""
+    (?:(?:^|(?P<iso>t)|,?\ )(?:at\ )? {_CLOCK} \ ?(?P<offset>z|[+-]\d\d(?:\d\d|(?::\d\d){{0,2}}))?)?"""
+_CLOCK_FIRST = r"(?:at )?(noon|\d\d?:\d\d(?: ?[ap]m)?|\d\d? ?[ap]m),? (?:on )?(.+)"
+_LENGTH = r"(?:(\d{1,3}(?:\.\d\d?)?) ?h(?:rs?|ours?)? ?)?(?:(\d{1,5}) ?m(?:ins?|inutes?)?)?"
+_SURE_DAYS_AHEAD = 183  # further off, a date with no year may well be the one that has passed
 _FLAGS = re.VERBOSE | re.ASCII
-_FORMS = "Write 2027-03-18, 2027-03-18T10:00, tomorrow 3pm, fri 10:00, now or in 20 minutes."
+_FORMS = "Write 2027-03-18, 2027-03-18T10:00, 18 March, tomorrow 3pm, fri 10:00, now or in 20 minutes."
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,23 +56,33 @@ def weekday_number(text: str) -> int | None:
 
 
 def parse_moment(
-    text: str, *, name: str, zone: Zone, now: int, own_day: date | None = None, not_before: date | None = None
+    text: str,
+    *,
+    name: str,
+    zone: Zone,
+    now: int,
+    own_day: date | None = None,
+    not_before: date | None = None,
+    past: bool = False,
 ) -> Moment:
     """Parse a day or a time, in `zone` unless it has an offset. `name` is the argument's, for messages.
 
-    A time alone is on `own_day`, and a weekday is the first on or after `not_before`. Both default to today.
+    A time alone is on `own_day`. A weekday, or a date with no year, is the first on or after `not_before`.
+    Both default to today. With `past` and no `not_before`, it is the latest one up to today.
     """
-    words, today = " ".join(text[:80].lower().split()), zone.day(now)
-    match = re.fullmatch(_MOMENT, "in 0 min" if words == "now" else words, _FLAGS)
-    if match is None or not words or len(text) >= 80:
-        raise _refuse(name, text, _both_orders(words) or f"is not a date. {_FORMS}")
+    match, today = _match(text), zone.day(now)
+    if match is None:
+        raise _refuse(name, text, _both_orders(_words(text)) or f"is not a date. {_FORMS}")
+    if _reads_as_span(match):
+        advice = "Give the start and the end separately, or write an offset as in 2027-03-18T10:00-05:00."
+        raise _refuse(name, text, f"can mean a span of time or a UTC offset. {advice}")
     has_clock = bool(match["hour"] or match["noon"])
     if match["unit"] in ("min", "minute", "hour"):
         if has_clock:
             raise _refuse(name, text, "gives two times of day. Give one.")
         at = now - now % 60 + _seconds_ahead(match)
         return Moment(zone.day(at), at)
-    day = _day(match, name, text, today, not_before or today) or own_day or today
+    day = _day(match, name, text, today, not_before or (None if past else today)) or own_day or today
     if day.year not in YEARS:
         raise _refuse(name, text, f"is outside the years {YEARS[0]} to {YEARS[-1]}.")
     if not has_clock:
@@ -77,8 +97,24 @@ def parse_moment(
 
 def is_time_alone(text: str) -> bool:
     """Return whether the text is a time of day with no day, such as `9am`."""
-    match = re.fullmatch(_MOMENT, " ".join(text[:80].lower().split()), _FLAGS)
-    return bool(match and not (match["date"] or match["weekday"] or match["unit"]))
+    match = _match(text)
+    return bool(match and not any(match.group("date", "month_day", "weekday", "unit")))
+
+
+def is_one_moment(text: str) -> bool:
+    """Return whether the text has the form of one day or time. `parse_moment` may still refuse its value."""
+    match = _match(text)
+    if match is None or _reads_as_span(match):
+        return False
+    return not match["check"] or weekday_number(match["check"]) is not None
+
+
+def minutes_in(text: str) -> int | None:
+    """Return the minutes in a length such as `45m`, `1h30m` or `1.5 hours`, or None for other text."""
+    match = re.fullmatch(_LENGTH, _words(text), re.ASCII)
+    if match is None or not any(match.groups()):
+        return None
+    return round(float(match[1] or 0) * 60) + int(match[2] or 0)
 
 
 def require_offset_in_season(moment: Moment, zone: Zone, *, name: str) -> None:
@@ -112,14 +148,34 @@ def exact_instant(wall: datetime, zone: Zone, *, name: str) -> int:
 
 def parse_clock(text: str, *, name: str) -> time:
     """Parse a time of day such as `17:30` or `5:30 pm`."""
-    match = re.fullmatch(_CLOCK, " ".join(text[:80].lower().split()), _FLAGS)
+    match = re.fullmatch(_CLOCK, _words(text), _FLAGS)
     if match is None or match["second"]:
         raise _refuse(name, text, "is not a time of day. Write it as 09:00, 17:30 or 5:30 pm.")
     return _time_of_day(match, name, text, is_24_hour=True)
 
 
-def _day(match: re.Match[str], name: str, text: str, today: date, not_before: date) -> date | None:
-    """Return the day that was written, or None for a time alone."""
+def _words(text: str) -> str:
+    return " ".join(text[:80].lower().split())
+
+
+def _match(text: str) -> re.Match[str] | None:
+    words = _words(text)
+    if not words or len(text) >= 80:
+        return None
+    if match := re.fullmatch(_MOMENT, "in 0 min" if words == "now" else words, _FLAGS):
+        return match
+    clock_first = re.fullmatch(_CLOCK_FIRST, words, re.ASCII)
+    return clock_first and re.fullmatch(_MOMENT, f"{clock_first[2]} {clock_first[1]}", _FLAGS)
+
+
+def _reads_as_span(match: re.Match[str]) -> bool:
+    """Return whether the offset is one that a person would take for an end, as in `fri 10:00-11:00`."""
+    is_timestamp = match["iso"] or match["second"]
+    return not is_timestamp and bool(re.fullmatch(r"-\d\d(:\d\d)?", match["offset"] or ""))
+
+
+def _day(match: re.Match[str], name: str, text: str, today: date, not_before: date | None) -> date | None:
+    """Return the day that was written, or None for a time alone. With no `not_before`, it looks back."""
     if match["unit"]:
         return date.fromordinal(
             min(today.toordinal() + _seconds_ahead(match) // DAY_SECONDS, date.max.toordinal())
@@ -131,16 +187,18 @@ def _day(match: re.Match[str], name: str, text: str, today: date, not_before: da
         elif match["which"] == "last":
             first = today - timedelta((today.weekday() - wanted - 1) % 7 + 8)
         else:
-            return not_before + timedelta((wanted - not_before.weekday()) % 7)
+            first = not_before or today - timedelta(6)
+            return first + timedelta((wanted - first.weekday()) % 7)
         raise _refuse(name, text, f"can mean {first} or {first + timedelta(7)}. Write the one that is meant.")
-    if not (written := match["date"]):
+    if not (written := match["date"] or match["month_day"]):
         return None
     try:
-        day = (
-            today + timedelta(_RELATIVE_DAYS[written])
-            if written in _RELATIVE_DAYS
-            else date.fromisoformat(written)
-        )
+        if match["month_day"]:
+            day = _day_by_month_name(match, name, text, today, not_before)
+        elif written in _RELATIVE_DAYS:
+            day = today + timedelta(_RELATIVE_DAYS[written])
+        else:
+            day = date.fromisoformat(written)
     except ValueError:
         raise _refuse(name, text, "is not a day in the calendar. Check the month and the day.") from None
     if match["check"] and weekday_number(match["check"]) != day.weekday():
@@ -148,6 +206,31 @@ def _day(match: re.Match[str], name: str, text: str, today: date, not_before: da
             name, text, f"has the wrong weekday: {day} is a {weekday_name(day)}. Check which is meant."
         )
     return day
+
+
+def _day_by_month_name(
+    match: re.Match[str], name: str, text: str, today: date, not_before: date | None
+) -> date:
+    """Return a day written as `18 March` or `Thu Mar 18, 2027`. Raises ValueError if there is no such day."""
+    written = match["month_day"]
+    month = next(number for number, each in enumerate(_MONTHS, 1) if each in written)
+    day = int(re.sub(r"\D", "", written))
+    if match["year"]:
+        return date(int(match["year"]), month, day)
+    first = not_before or today + timedelta(1)
+    days = []
+    for year in range(first.year - 8, first.year + 9):  # leap days can be eight years apart
+        with suppress(ValueError):
+            days.append(date(year, month, day))
+    behind, ahead = max(each for each in days if each < first), min(each for each in days if each >= first)
+    if not_before is None:
+        return behind
+    weekday = weekday_number(match["check"] or "")
+    if (ahead - first).days <= _SURE_DAYS_AHEAD or weekday == ahead.weekday():
+        return ahead
+    if weekday == behind.weekday():
+        return behind
+    raise _refuse(name, text, f"can mean {behind} or {ahead}. Write the one that is meant.")
 
 
 def _seconds_ahead(match: re.Match[str]) -> int:

@@ -93,13 +93,13 @@ def days_around(before: int, after: int, zone: Zone, now: int) -> Range:
     return Range.of_days(today - DAY * before, today + DAY * after, zone)
 
 
-def range_start(text: str, *, name: str, zone: Zone, now: int, not_before: date | None = None) -> int:
-    moment = parse_moment(text, name=name, zone=zone, now=now, not_before=not_before)
+def range_start(text: str, *, name: str, zone: Zone, now: int, past: bool = False) -> int:
+    moment = parse_moment(text, name=name, zone=zone, now=now, past=past)
     return zone.midnight(moment.day) if moment.at is None else moment.at
 
 
 def range_end(
-    text: str, *, name: str, zone: Zone, now: int, start: int | None = None, not_before: date | None = None
+    text: str, *, name: str, zone: Zone, now: int, start: int | None = None, past: bool = False
 ) -> int:
     """Parse the end of a range, and return it as an exclusive instant. A day is included whole.
 
@@ -107,7 +107,7 @@ def range_end(
     """
     first_day = None if start is None else zone.day(start)
     moment = parse_moment(
-        text, name=name, zone=zone, now=now, own_day=first_day, not_before=first_day or not_before
+        text, name=name, zone=zone, now=now, own_day=first_day, not_before=first_day, past=past
     )
     return zone.midnight(moment.day + DAY) if moment.at is None else moment.at
 
@@ -118,20 +118,19 @@ def open_range(
     """Parse a range whose ends are optional. Each comes as the argument's name and its text.
 
     Either can be a window, and a window as the start alone is that whole window. In a range about the
-    `past`, a weekday is the latest one and not the next.
+    `past`, a weekday or a date with no year is the latest one and not the next.
     """
     (start_name, start_text), (end_name, end_text) = start, end
-    earliest = zone.day(now) - DAY * 6 if past else None
     first = last = None
     if start_text and (window := window_named(start_text)):
         span = window_range(window, zone, now)
         first, last = span.start, span.end
     elif start_text:
-        first = range_start(start_text, name=start_name, zone=zone, now=now, not_before=earliest)
+        first = range_start(start_text, name=start_name, zone=zone, now=now, past=past)
     if end_text and (window := window_named(end_text)):
         last = window_range(window, zone, now).end
     elif end_text:
-        last = range_end(end_text, name=end_name, zone=zone, now=now, start=first, not_before=earliest)
+        last = range_end(end_text, name=end_name, zone=zone, now=now, start=first, past=past)
     if first is not None and last is not None and last <= first:
         raise RccError("invalid_datetime", f"{end_name} is not after {start_name}. Swap them.")
     return first, last
