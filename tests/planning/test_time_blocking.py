@@ -1,4 +1,5 @@
 import random
+import shlex
 from datetime import datetime, timedelta
 from itertools import combinations
 from zoneinfo import ZoneInfo
@@ -29,11 +30,12 @@ def test_tasks_are_placed_by_urgency_with_a_preview_and_one_undo(world):
     preview = rcc.reply("schedule_tasks", dry_run=True, **call)
     assert len(march(rcc)) == 1
     reply = rcc.reply("schedule_tasks", **call)
-    times = {"Report": "10:10", "Invoice": "11:50", "Slides": "12:20", "Inbox": "13:30"}
+    times = {"Tax": "10:10", "Report": "10:30", "Invoice": "12:10", "Slides": "12:40", "Inbox": "13:50"}
     assert blocks(reply) == blocks(preview) == [(title, f"2027-03-01 {at}") for title, at in times.items()]
     reasons = {row.get("title", row["task"]): row["reason"] for row in reply["data"]["unplaced"]}
-    assert reasons == {"Nothing": "not_found", "Tax": "overdue", "Thesis": "no_time_before_due"}
-    report = reply["data"]["placed"][0]
+    assert reasons == {"Nothing": "not_found", "Thesis": "no_time_before_due"}
+    tax, report = reply["data"]["placed"][:2]
+    assert tax["overdue"] and "overdue" not in report
     assert report["task"] == rcc.data("get_reminder", id="Report")["id"]
     assert report["task"] in rcc.data("get_event", id=report["id"])["notes"]
     rcc.data("undo")
@@ -97,7 +99,8 @@ def test_no_block_overlaps_busy_time_or_passes_its_due(world, seed):
     }
     assert made and sorted([*made, *(row["title"] for row in reply["unplaced"])]) == sorted(deadlines)
     for title, (start, end) in made.items():
-        assert world.now <= start and end <= deadlines[title] and end - start == minutes[title] * 60
+        assert world.now <= start and end - start == minutes[title] * 60
+        assert end <= deadlines[title] or deadlines[title] <= world.now
         assert all(1 <= datetime.fromtimestamp(at, ZoneInfo(zone)).hour < 13 for at in (start, end - 1))
     pairs = [*combinations(made.values(), 2), *((block, other) for block in made.values() for other in busy)]
     assert all(one[1] + buffer * 60 <= other[0] or other[1] + buffer * 60 <= one[0] for one, other in pairs)
@@ -109,7 +112,9 @@ def test_the_command_takes_titles_with_lengths(world):
     printed = world.run("schedule", "Write the report 1h30m", "Thesis 9h").stdout
     assert "09:00–10:30  Write the report" in printed and "rcc undo op" in printed
     assert "It needs 540 minutes" in printed
-    assert "has no length" in world.run("schedule", "Inbox").stderr
+    assert "'Inbox' has no length" in world.run("schedule", "Inbox", "Read 1h").stderr
+    printed = world.run(*shlex.split("schedule Print 3D 45 min Mow the lawn 1.5h --window sat")).stdout
+    assert "Sat 6 Mar  09:00–09:45  Print 3D\n  Sat 6 Mar  09:45–11:15  Mow the lawn\n" in printed
 
 
 def test_a_title_that_two_reminders_have_is_not_placed_without_their_dues(world):
@@ -117,3 +122,36 @@ def test_a_title_that_two_reminders_have_is_not_placed_without_their_dues(world)
     world.store.put(*(world.reminder(world.tasks, "Report", due) for due in ("2027-03-02", "2027-03-09")))
     data = world.connect().data("schedule_tasks", tasks=["Report 1h"])
     assert (data["placed"], data["unplaced"][0]["reason"]) == ([], "ambiguous_target")
+    assert sorted(each["due"] for each in data["unplaced"][0]["candidates"]) == [
+        "Tue 2027-03-02",
+        "Tue 2027-03-09",
+    ]
+
+
+@pytest.mark.helpers("folder")
+def test_an_overdue_task_never_makes_another_late(world):
+    world.add_defaults()
+    dues = {"Tax": "2027-02-26", "Report": "2027-03-01T10:00"}
+    world.store.put(*(world.reminder(world.tasks, title, due) for title, due in dues.items()))
+    rcc, tasks = world.connect(), ["Inbox 1h", "Tax 1h", "Report 1h"]
+    times = {"Report": "09:00", "Tax": "10:00", "Inbox": "11:00"}
+    expected = [(title, f"2027-03-01 {at}") for title, at in times.items()]
+    assert blocks(rcc.reply("schedule_tasks", tasks=tasks)) == expected
+    again = rcc.reply("schedule_tasks", tasks=tasks)
+    assert (blocks(again), codes(again)) == (expected, [])
+
+
+@pytest.mark.helpers("folder")
+def test_it_says_where_the_result_is_not_what_was_asked(world):
+    world.add_defaults()
+    world.store.put(world.reminder(world.tasks, "Write the report", "2027-03-05"))
+    rcc = world.connect()
+
+    def why_not(task, **arguments):
+        return rcc.data("schedule_tasks", tasks=[task], **arguments)["unplaced"][0]["message"]
+
+    assert why_not("Write the report 1h", window="next_week") == "It is due before that range starts."
+    assert why_not("Mow 1h", **{"from": "sat", "to": "sat"}).startswith("No working hours are left in that")
+    assert codes(rcc.reply("schedule_tasks", tasks=["Write report 1h"])) == ["not_a_reminder"]
+    assert codes(rcc.reply("schedule_tasks", tasks=["Write the report 1h"])) == []
+    assert codes(rcc.reply("schedule_tasks", tasks=["Write the report 2h"])) == ["too_short"]

@@ -1,17 +1,44 @@
 """Defines `rcc schedule`."""
 
 import shlex
+from typing import Any
 
 import typer
 
+from rcc.cli.completion import reminder_titles
+from rcc.cli.messages import reword
 from rcc.cli.options import Wording
 from rcc.cli.phrases import Colors, aside, short_day
 from rcc.cli.terminal import Line, columns, piece, print_lines
 from rcc.cli.tool_commands import PANEL, add_command
 from rcc.replies.rows import Row
-from rcc.tools.scheduling import schedule_tasks
+from rcc.store.context import Runtime
+from rcc.tools.dispatch import ToolResult, run_tool
+from rcc.tools.scheduling import schedule_tasks, title_and_minutes
 
 commands = typer.Typer()
+
+_SPELLINGS = {"working_hours": "--hours", "days": "--days"}
+
+
+def _schedule(runtime: Runtime, arguments: dict[str, Any]) -> ToolResult:
+    """Call the tool. Where no task is in quotes, each runs up to its length: `Inbox 20m Read a book 1h`."""
+    tasks = arguments["tasks"]
+    if not any(word.startswith("{") or (" " in word and title_and_minutes(word)) for word in tasks):
+        words, tasks = tasks, []
+        for word in words:
+            if tasks and not title_and_minutes(tasks[-1]):
+                tasks[-1] += f" {word}"
+            else:
+                tasks.append(word)
+    return run_tool(runtime, schedule_tasks.name, arguments | {"tasks": tasks})
+
+
+def _why_not(row: Row) -> str:
+    choices = (
+        " ".join(filter(None, map(each.get, ("id", "list", "due")))) for each in row.get("candidates", ())
+    )
+    return f"{reword(row['message'], _SPELLINGS)} {', '.join(choices)}".strip()
 
 
 def _show(envelope: Row, colors: Colors) -> None:
@@ -21,12 +48,12 @@ def _show(envelope: Row, colors: Colors) -> None:
             [piece(f"  {short_day(row['start'][4:14], envelope['as_of'])}")],
             [piece("all day" if "all_day" in row else f"{row['start'][15:]}–{row['end']}", "green")],
             [piece(row.get("title", ""))],
-            [aside(row.get("existing") and "already there")],
+            [aside(row.get("overdue") and "overdue", row.get("existing") and "already there")],
         ]
         for row in data["placed"]
     ]
     unplaced = [
-        [[piece(f"  {row.get('title', row['task'])}")], [aside(row["message"])]] for row in data["unplaced"]
+        [[piece(f"  {row.get('title', row['task'])}")], [aside(_why_not(row))]] for row in data["unplaced"]
     ]
     lines: list[Line] = []
     if placed:
@@ -49,8 +76,12 @@ add_command(
     words="tasks",
     wording={
         "tasks": Wording(
-            "Each is a title, or a reminder's, and a length such as 45m.", "TASK...", separate=True
+            "Each is a title, or a reminder's, and a length such as 45m.",
+            "TASK...",
+            complete=reminder_titles,
+            separate=True,
         )
     },
+    call=_schedule,
     panel=PANEL,
 )

@@ -1,6 +1,5 @@
 """The tool that blocks time for tasks."""
 
-import re
 from functools import partial
 from typing import Annotated
 
@@ -13,15 +12,17 @@ from rcc.planning.free import FreeTimeQuery, search_gaps
 from rcc.planning.gaps import future_part
 from rcc.planning.hours import Hours
 from rcc.replies.brief import brief_row
-from rcc.replies.rows import Row, full_row
+from rcc.replies.rows import Row, drop_empty, full_row
 from rcc.replies.sizes import shorten
 from rcc.store.context import Context
 from rcc.targets import find_reminder
+from rcc.times.parse import minutes_in
 from rcc.times.ranges import Range, window_range
 from rcc.tools.declaration import Reply, dry_run_mark, tool
 from rcc.tools.planning import Days, WorkingHours, working_days
 from rcc.tools.shared import Ranged
 from rcc.tools.writing import batch_reply, operation_for
+from rcc.wire.records import Event
 from rcc.writes.arguments import WriteArgs
 from rcc.writes.blocks import Task, upcoming_blocks
 from rcc.writes.engine.recovery import recover_interrupted_writes
@@ -29,6 +30,13 @@ from rcc.writes.events.planners import plan_create
 
 MAX_TASKS = 50
 MAX_DAYS = 92
+
+
+def title_and_minutes(text: str) -> tuple[str, int] | None:
+    """Split `Write the report 1h30m` into its title and its length. Returns None if it has no length."""
+    words = text.rsplit(maxsplit=4)
+    splits = [(" ".join(words[:cut]), minutes_in(" ".join(words[cut:]))) for cut in range(1, len(words))]
+    return next(((title.strip(), minutes) for title, minutes in splits if minutes is not None), None)
 
 
 class TaskArgs(Arguments):
@@ -42,12 +50,10 @@ class TaskArgs(Arguments):
         """Accept the short form `Write the report 1h30m`."""
         if not isinstance(given, str) or given.lstrip().startswith("{"):
             return given
-        title, _, length = given.strip().rpartition(" ")
-        match = re.fullmatch(r"(?:(\d{1,2})h)?(?:(\d{1,4})m)?", length.lower(), re.ASCII)
-        if not (title and match):
+        if not (found := title_and_minutes(given)):
             message = f"{quoted(given)} has no length. End it with one such as 45m or 1h30m."
             raise RccError("invalid_argument", message)
-        return {"title": title, "minutes": int(match[1] or 0) * 60 + int(match[2] or 0)}
+        return {"title": found[0], "minutes": found[1]}
 
 
 class ScheduleTasksArgs(WriteArgs, Ranged):
@@ -78,10 +84,10 @@ def schedule_tasks(ctx: Context, args: ScheduleTasksArgs) -> Reply:
     gaps = search_gaps(ctx, Range(*future_part((asked.start, asked.end), ctx.now), ctx.zone), query)[0]
     positions, tasks = list(waiting), list(waiting.values())
     steps, written = [], []
-    for fit in fit_blocks([each.need(ctx) for each in tasks], gaps, args.buffer_minutes * 60):
+    for fit in fit_blocks([each.need(ctx) for each in tasks], gaps, args.buffer_minutes * 60, ctx.now):
         task = tasks[fit.position]
         if fit.block is None:
-            unplaced.append(task.names() | _why_no_block(ctx, task, fit, asked))
+            unplaced.append(task.names() | _why_no_block(ctx, task, fit, asked, hours))
             continue
         plan = partial(plan_create, ctx, task.block_arguments(ctx, fit.block, args.calendar))
         steps.append(partial(operation.run, positions[fit.position], plan, dry_run=args.dry_run))
@@ -90,7 +96,7 @@ def schedule_tasks(ctx: Context, args: ScheduleTasksArgs) -> Reply:
     reply = batch_reply(ctx, args, operation, steps) if steps else Reply([], dry_run_mark(args.dry_run))
     for task, result in zip(written, reply.data, strict=True):
         if "item" in result:
-            placed.append(brief_row(result["item"], ctx.zone) | {"task": task.names()["task"]})
+            placed.append(brief_row(result["item"], ctx.zone) | _about(ctx, task))
         else:
             unplaced.append(task.names() | _failure(result["error"]))
     placed.sort(key=lambda row: row.get("start", "")[4:])
@@ -113,16 +119,32 @@ def _sort_out(
             continue
         if block := next((block for block in blocks if task.has_block(block, asked)), None):
             blocks.remove(block)
-            placed.append(
-                brief_row(full_row(ctx, block), ctx.zone) | {"task": task.names()["task"], "existing": True}
-            )
-            if block.timing.end > (task.need(ctx).deadline or block.timing.end):
-                ctx.warn("after_due", f"The block for {quoted(task.title)} ends after it is due.")
+            placed.append(brief_row(full_row(ctx, block), ctx.zone) | _about(ctx, task) | {"existing": True})
+            _check_kept_block(ctx, task, block)
         elif task.reminder and task.reminder.completed:
             unplaced.append(task.names() | {"reason": "completed", "message": "It is already done."})
         else:
             waiting[position] = task
     return waiting, placed, unplaced
+
+
+def _about(ctx: Context, task: Task) -> Row:
+    """Return what a block's row says about its task."""
+    deadline = task.need(ctx).deadline
+    return drop_empty({"task": task.names()["task"], "overdue": deadline is not None and deadline <= ctx.now})
+
+
+def _check_kept_block(ctx: Context, task: Task, block: Event) -> None:
+    """Warn if the block that a task already has is too late or too short for it."""
+    title, minutes = quoted(task.title), (block.timing.end - block.timing.start) // 60
+    if ctx.now < (task.need(ctx).deadline or 0) < block.timing.end:
+        ctx.warn("after_due", f"The block for {title} ends after it is due.")
+    if minutes < task.minutes:
+        ctx.warn(
+            "too_short",
+            f"The block that {title} already has is {minutes} minutes, not {task.minutes}. "
+            "Lengthen it, or delete it and schedule the task again.",
+        )
 
 
 def _find_task(ctx: Context, given: TaskArgs) -> Task:
@@ -136,6 +158,12 @@ def _find_task(ctx: Context, given: TaskArgs) -> Task:
         if given.id or error.code == "ambiguous_target":  # either reminder's due could be missed
             raise
         reminder = None
+        if near := error.as_dict().get("candidates"):
+            ctx.warn(
+                "not_a_reminder",
+                f"{quoted(name)} is not the whole title of a reminder, so it has no due to meet. "
+                f"There is a reminder {quoted(near[0]['title'])}.",
+            )
     if reminder is None:
         return Task(name, given.minutes)
     return Task(
@@ -143,15 +171,26 @@ def _find_task(ctx: Context, given: TaskArgs) -> Task:
     )
 
 
-def _why_no_block(ctx: Context, task: Task, fit: Fit, asked: Range) -> Row:
-    deadline = task.need(ctx).deadline
-    if deadline is not None and deadline <= ctx.now:
-        return {"reason": "overdue", "message": "It is already overdue. Postpone it first."}
-    due_first = deadline is not None and deadline < asked.end
+def _why_no_block(ctx: Context, task: Task, fit: Fit, asked: Range, hours: Hours) -> Row:
+    deadline = task.need(ctx).deadline or asked.end
+    due_first = ctx.now < deadline < asked.end
     where = "before it is due" if due_first else "in that range"
-    message = f"It needs {task.minutes} minutes, and the longest gap left {where} is {fit.longest_gap // 60}."
+    if due_first and deadline <= asked.start:
+        message = "It is due before that range starts."
+    elif not hours.intervals(future_part((asked.start, deadline if due_first else asked.end), ctx.now)):
+        message = f"No working hours are left {where}. Pass working_hours or days."
+    else:
+        longest = fit.longest_gap // 60
+        message = f"It needs {task.minutes} minutes, and the longest gap left {where} is {longest}."
     return {"reason": "no_time_before_due" if due_first else "no_time", "message": message}
 
 
 def _failure(error: Row) -> Row:
-    return {"reason": error["code"], "message": shorten(error["message"], 300)}
+    candidates = [
+        drop_empty({name: each.get(name) for name in ("id", "list", "due")})
+        for each in error.get("candidates", [])[:3]
+        if error["code"] == "ambiguous_target"
+    ]
+    return drop_empty(
+        {"reason": error["code"], "message": shorten(error["message"], 300), "candidates": candidates}
+    )
