@@ -6,6 +6,8 @@ import shlex
 
 import pytest
 
+from rcc.cli.values import start_and_end
+
 pytestmark = pytest.mark.helpers("folder")
 
 
@@ -52,7 +54,7 @@ def test_words_need_no_quotes_where_they_have_one_meaning(rcc):
     assert rcc("events edit Lunch --on fri --shift -30m --json")["start_local"][11:16] == "12:00"
     assert rcc("events edit Lunch --on fri --start thu --all-day --json")["start_date"] == "2027-03-04"
     assert "where 'pints' belongs" in rcc("reminders add Milk --notes two pints", 2)
-    assert "START: 'lunch' is not a date" in rcc("events add Team lunch fri", 2)
+    assert "'lunch' is not a date. If it is part of the title" in rcc("events add Team lunch fri", 2)
     assert "daily, weekdays" in rcc("reminders add Milk --repeat often", 2)
     assert titles(rcc("reminders --json")) == ["Call the bank"]
 
@@ -118,3 +120,55 @@ def test_a_rule_from_options(rcc):
     rcc("automations add Late --trigger overdue_reminders --at 08:00 --days weekdays")
     assert "mon-fri at 07:30" in rcc("automations edit Late --at 07:30")
     assert "give --trigger" in rcc("automations add Other --at 08:00", 2)
+
+
+@pytest.mark.parametrize(
+    ("typed", "times"),
+    [
+        ("fri 10:00-11:00", ["fri 10:00", "11:00"]),
+        ("'fri 10:00\N{EN DASH}11:00'", ["fri 10:00", "11:00"]),
+        ("18 March at 2 pm to 3pm", ["18 March at 2 pm", "3pm"]),
+        ("March 18 March 20", ["March 18", "March 20"]),
+        ("fri 22:00 sat 06:00", ["fri 22:00", "sat 06:00"]),
+        ("22:00 'tomorrow 06:00'", ["22:00", "tomorrow 06:00"]),
+        ("today tomorrow", ["today", "tomorrow"]),
+        ("Thu 2027-03-18", ["Thu 2027-03-18"]),
+        ("3pm tomorrow", ["3pm tomorrow"]),
+        ("2027-03-18T10:00-05:00", ["2027-03-18T10:00-05:00"]),
+    ],
+)
+def test_where_a_start_ends_and_an_end_begins(typed, times):
+    assert list(start_and_end(shlex.split(typed)).values()) == times
+
+
+def test_times_and_lengths_as_people_type_them(rcc):
+    event = rcc("events add Call fri 10:00-11:30 --alarm 1h --repeat 'every 2 weeks' --json")
+    assert (event["start_local"][:16], event["end_local"][11:16]) == ("2027-03-05T10:00", "11:30")
+    assert (event["alarms"], event["recurrence"]) == ([60], "FREQ=WEEKLY;INTERVAL=2")
+    assert "'22:00 to tomorrow 06:00' or" in rcc("events add Shift 22:00 tomorrow 06:00", 2)
+    assert rcc("reminders add Check the oven --due in 20 minutes --json")["due"][:16] == "2027-03-01T08:20"
+    assert rcc("reminders add --due Thu 18 Mar at 3 pm Tax --json")["due"][:16] == "2027-03-18T15:00"
+    assert titles(rcc("reminders --due this week --json")) == ["Check the oven"]
+    assert titles(rcc("reminders --due 18 March --json")) == ["Tax"]
+    assert rcc("events list weekend") == "No events from Sat 6 Mar to Sun 7 Mar.\n"
+    assert "Sat 6 Mar  09:00\N{EN DASH}17:00" in rcc("free sat --minutes 2h")
+
+
+def test_a_title_needs_its_day_only_if_it_could_mean_another_event(rcc, world):
+    events = [("Hair cut", "03-20"), ("Dentist", "02-01"), ("Dentist", "04-01"), ("Exam", "02-02")]
+    world.store.put(*(world.event(world.work, title, f"2027-{day}T10:00") for title, day in events))
+    assert rcc("events edit hair cut --start fri --json")["start_local"][:16] == "2027-03-05T10:00"
+    assert re.search(r"2 events are titled.*\n.*Thu 1 Apr.*\n.*Mon 1 Feb", rcc("events delete Dentist", 4))
+    assert re.search(r"Did you mean:\n.*Exam", rcc("events delete Exam", 3))
+    assert re.search(r"Did you mean:\n.*Hair cut", rcc("events delete Hair", 3))
+    assert rcc("events show Dentist --on 1 April --json")["start_local"][:10] == "2027-04-01"
+    assert len(rcc("events list this_year --json")) == 4
+
+
+def test_a_title_alone_names_a_whole_series_and_never_a_part(rcc, world):
+    world.store.put(world.event(world.work, "Gym", "2027-01-05T18:00", rule="FREQ=WEEKLY"))
+    assert rcc("events show Gym --json")["start_local"][:16] == "2027-03-02T18:00"
+    for scope in ("", "--scope this_occurrence", "--scope this_and_future"):
+        assert "This event repeats" in rcc(f"events delete Gym {scope}", 2)
+    rcc("events edit Gym --start 19:00 --scope all")
+    assert rcc("events show Gym --on 2027-01-05 --json")["start_local"][11:16] == "19:00"

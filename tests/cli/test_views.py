@@ -52,7 +52,7 @@ def test_the_day_view(world):
     assert world.run("agenda").stdout.splitlines() == [
         "Monday 1 March 2027  today",
         "  all day      ● Birthday          Home",
-        "  07:00        ○ Call              overdue Tasks · high priority",
+        "  07:00        ○ Call              overdue · Tasks · high priority",
         "  09:00–10:00    free, 1 h",
         "! 10:00–11:00  ● Review            Work · not answered · Room 4",
         "! 10:30–11:30  ● Dentist           Home",

@@ -22,22 +22,25 @@ def _show_changes(envelope: dict[str, Any], colors: Colors, ids: bool) -> None:
     for group in ("added", "changed", "removed"):
         if data[group]:
             rows.append([[piece(f"{group.capitalize()} since {since}", "bold")]])
-            rows += [_row(each, as_of, colors, ids) for each in data[group]]
-    print_lines(columns(rows, flexible=2) or [[piece(f"Nothing has changed since {since}.")]])
+            rows += [row for each in data[group] for row in _rows(each, as_of, colors, ids)]
+    print_lines(columns(rows, flexible=1) or [[piece(f"Nothing has changed since {since}.")]])
 
 
-def _row(row: dict[str, Any], as_of: str, colors: Colors, ids: bool) -> list[Line]:
+def _rows(row: dict[str, Any], as_of: str, colors: Colors, ids: bool) -> list[list[Line]]:
+    """Return an item's row, and under it a line for each change, where a narrow screen does not cut it."""
     label, was = row.get("calendar") or row.get("list", ""), row.get("was", {})
-    facts = [
-        label,
-        "occurrences" in row and f"series, {counted(row['occurrences'], 'occurrence')}",
+    series = "occurrences" in row and f"series, {counted(row['occurrences'], 'occurrence')}"
+    edits = [
         was.keys() & _TIME_KEYS and f"was {_when(row | was, as_of) or 'undated'}",
         *(_old_value(name, value) for name, value in was.items() if name not in _TIME_KEYS),
         *(f"{name.replace('_', ' ')} edited" for name in row.get("edited", ())),
-        ids and row.get("id"),
     ]
     mark = bullet("●" if "calendar" in row else "○", label, colors)
-    return [[mark], [piece(_when(row, as_of))], [piece(row.get("title", ""))], [aside(*facts)]]
+    when, title = piece(f"  {_when(row, as_of)}"), piece(row.get("title", ""))
+    return [
+        [[when], [mark, title], [aside(label, series, ids and row.get("id"))]],
+        *([[piece(f"    {each}", "dim")]] for each in edits if each),
+    ]
 
 
 def _when(row: dict[str, Any], as_of: str) -> str:
@@ -64,7 +67,7 @@ add_command(
     "Show what any app or person has added, changed or removed.",
     ["changes", "changes --since friday", "changes next_week --since '3 hours ago'"],
     _show_changes,
-    positional=["window"],
+    words="window",
     wording={
         "since": Wording("A time in the past. Default: when you last asked.", "WHEN"),
         "limit": Wording("How many, at most 200. Default: 30.", "N"),

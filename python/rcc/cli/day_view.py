@@ -124,7 +124,8 @@ class _View:
                 piece(reminder.get("title", "(no title)"), "bold" if priority == "high" else ""),
             ],
             [
-                piece("overdue " if reminder.get("overdue") else "", "red"),
+                piece("overdue" if reminder.get("overdue") else "", "red"),
+                piece(" · " if reminder.get("overdue") else "", "dim"),
                 aside(
                     reminder["list"],
                     reminder.get("flagged") and "flagged",

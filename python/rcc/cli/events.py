@@ -6,13 +6,14 @@ from typing import Any
 import typer
 
 from rcc.cli.batches import one_or_many
+from rcc.cli.by_title import by_id_or_title
 from rcc.cli.completion import event_titles
 from rcc.cli.item_views import show_events, show_item, show_write
 from rcc.cli.options import Wording
 from rcc.cli.paging import every_page
 from rcc.cli.tool_commands import PANEL, add_command
-from rcc.cli.values import with_clocks_joined
-from rcc.errors import RccError, quoted
+from rcc.cli.values import start_and_end
+from rcc.errors import RccError
 from rcc.store.context import Runtime
 from rcc.tools.dispatch import ToolResult, run_tool
 from rcc.tools.event_writes import create_event, delete_event, delete_events, update_event, update_events
@@ -22,28 +23,30 @@ commands = typer.Typer()
 events = typer.Typer(help="List, add, edit and delete events.")
 commands.add_typer(events, name="events", rich_help_panel=PANEL)
 
-_NAMED = "Its exact title, with --on, or its id."
-_LENGTH = {"duration_minutes": Wording("How many minutes it lasts.", "N", "--minutes --duration -m")}
-_ONE = {"id": Wording(_NAMED, "EVENT", complete=event_titles)}
-_SEVERAL = {
+_NAMED = "Its exact title, or its id."
+_ON = {"on": Wording("Its day, if several events or occurrences have that title.", "WHEN")}
+_LENGTH = {
+    "duration_minutes": Wording(
+        "How long it lasts: minutes, or a length such as 1h30m.", "N", "--minutes --duration -m"
+    )
+}
+_ONE = _ON | {"id": Wording(_NAMED, "EVENT", complete=event_titles)}
+_SEVERAL = _ON | {
     "id": Wording(f"{_NAMED} Several are one change.", "EVENT...", complete=event_titles, separate=True)
 }
 _TIMES = Wording(
-    "2027-03-18, tomorrow, fri 10:00 or 3pm. A day makes it all-day, and END is then its last day.",
+    "2027-03-18, 18 March, tomorrow, fri 10:00-11:30 or 3pm. "
+    "A day makes it all-day, and END is then its last day.",
     "START [END]",
     separate=True,
 )
 
 
 def _add(runtime: Runtime, arguments: dict[str, Any]) -> ToolResult:
-    start, *end = with_clocks_joined(arguments["start"])
-    if len(end) + ("end" in arguments) > 1:
-        typed = quoted(" ".join(arguments["start"]))
-        advice = "Put quotes around a title of several words."
-        raise RccError("invalid_argument", f"{typed} is more than a start and an end. {advice}")
-    return run_tool(
-        runtime, create_event.name, arguments | {"start": start} | ({"end": end[0]} if end else {})
-    )
+    times = start_and_end(arguments["start"])
+    if "end" in times and "end" in arguments:
+        raise RccError("invalid_argument", "The end is given twice. Leave out --end.")
+    return run_tool(runtime, create_event.name, arguments | times)
 
 
 def _list_or_search(runtime: Runtime, arguments: dict[str, Any]) -> ToolResult:
@@ -71,6 +74,7 @@ add_command(
     show_item,
     words="id",
     wording=_ONE,
+    call=partial(by_id_or_title, lambda runtime, arguments: run_tool(runtime, get_event.name, arguments)),
 )
 add_command(
     events,
@@ -80,7 +84,7 @@ add_command(
     [
         "events add Lunch tomorrow 12:30 --location Canteen",
         "events add Leave 2027-08-02 2027-08-13 --availability busy",
-        "events add Sync 2027-03-08 10:00 10:30 --repeat weekly --alarm 5",
+        "events add Sync 2027-03-08 10:00-10:30 --repeat weekly --alarm 5",
         "events add 'Code review' fri 3pm --minutes 45 --if-free",
     ],
     partial(show_write, "Added"),
@@ -102,7 +106,7 @@ add_command(
     partial(show_write, "Changed"),
     words="id",
     wording=_LENGTH | _SEVERAL,
-    call=partial(one_or_many, update_event, update_events),
+    call=partial(by_id_or_title, partial(one_or_many, update_event, update_events)),
 )
 add_command(
     events,
@@ -113,5 +117,5 @@ add_command(
     partial(show_write, "Deleted"),
     words="id",
     wording=_SEVERAL,
-    call=partial(one_or_many, delete_event, delete_events),
+    call=partial(by_id_or_title, partial(one_or_many, delete_event, delete_events)),
 )

@@ -20,7 +20,11 @@ _REASONS = {"all_day": "all-day, not marked busy", "marked_free": "marked free"}
 def _every_slot(runtime: Runtime, arguments: dict[str, Any]) -> ToolResult:
     """Call `find_free_time` until the range is covered, and merge the replies. A limit means one call."""
     if "limit" in arguments:
-        return run_tool(runtime, find_free_time.name, arguments)
+        outcome = run_tool(runtime, find_free_time.name, arguments)
+        if "rest" in outcome.envelope:  # the view says so, without the tool's advice on paging
+            kept = [each for each in outcome.envelope["warnings"] if each["code"] != "truncated"]
+            return replace(outcome, envelope=outcome.envelope | {"warnings": kept})
+        return outcome
     outcome = first = run_tool(runtime, find_free_time.name, arguments | {"limit": 200})
     data = first.envelope.get("data", {})
     while rest := outcome.envelope.get("rest"):
@@ -42,7 +46,8 @@ def _show(envelope: dict[str, Any], colors: Colors) -> None:
     data, as_of = envelope["data"], envelope["as_of"]
     zone = envelope["time_zone"]
     home = data.get("working_hours_zone")
-    hours = aside(data["working_hours"], ", ".join(data["days"]), home or zone, home and f"shown in {zone}")
+    days = len(data["days"]) < 7 and ", ".join(data["days"])
+    hours = aside(data["working_hours"], days, home or zone, home and f"shown in {zone}")
     rows: list[list[Line]] = [[[piece("Free  " if data["slots"] else "No gap found  ", "bold"), hours]]]
     day = None
     for slot in data["slots"]:
@@ -56,6 +61,8 @@ def _show(envelope: dict[str, Any], colors: Colors) -> None:
             ]
         )
         day = start[:10]
+    if "rest" in envelope:
+        rows.append([[piece("There are more. Without --limit, all are shown.", "dim")]])
     ignored = [
         [
             [piece(f"  {short_day(each['date'], as_of)}")],

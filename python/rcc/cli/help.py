@@ -10,6 +10,15 @@ from rcc.cli.terminal import in_color
 
 HELP_FLAGS = ["-h", "--help"]
 
+# Words that people try for a command, and the command that each stands for where a group has no such one.
+_OTHER_NAMES = {
+    "rename": "edit",
+    "move": "edit",
+    "done": "complete",
+    "remove": "delete",
+    "delete": "remove",
+}
+
 
 class Command(TyperCommand):
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
@@ -24,6 +33,8 @@ class Group(TyperGroup):
         names_no_command = args[0].startswith("-") and args[0] not in HELP_FLAGS if args else True
         if "list" in self.commands and names_no_command and (args or not ctx.resilient_parsing):
             args = ["list", *args]
+        elif args and args[0] not in self.commands and _OTHER_NAMES.get(args[0]) in self.commands:
+            ctx.fail(f"No such command {args[0]!r}. Did you mean {_OTHER_NAMES[args[0]]!r}?")
         return super().parse_args(ctx, args)
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:

@@ -22,7 +22,8 @@ _VERBS = {
     "create": "added",
     "update": "changed",
     "delete": "deleted",
-    "complete": "marked",  # as done, or as open again
+    "complete": "completed",
+    "schedule": "scheduled",
     "undo": "undid",
     "import": "imported",
 }
@@ -39,12 +40,17 @@ def _show_history(envelope: dict[str, Any], colors: Colors) -> None:
         rows += [_operation(operation, envelope["as_of"]), *([line] for line in _edits(operation))]
     if envelope["pagination"]["has_more"]:
         rows.append([[piece("There are earlier ones. --all shows them.", "dim")]])
-    print_lines(columns(rows, flexible=3, movable=2) or [[piece("rcc has changed nothing yet.")]])
+    nothing = "rcc has changed nothing yet."
+    if envelope["asked"].keys() & {"since", "until"}:
+        nothing = "rcc changed nothing in that time."
+    print_lines(columns(rows, flexible=3, movable=2) or [[piece(nothing)]])
 
 
 def _operation(operation: dict[str, Any], as_of: str) -> list[Line]:
     tool = operation["tool"]
     what = _VERBS.get(tool.partition("_")[0]) or tool.replace("_", " ")
+    if what == "completed" and any(_was_reopened(each) for each in operation["items"]):
+        what = "reopened"
     holder = next((noun for noun in ("calendar", "list") if tool.endswith(noun)), None)
     return [
         [piece(operation["operation_id"], "bold" if operation.get("undoable") else "dim")],
@@ -53,6 +59,10 @@ def _operation(operation: dict[str, Any], as_of: str) -> list[Line]:
         [piece(items_written(operation))],
         [aside(holder, operation.get("undoes"), *operation_facts(operation))],
     ]
+
+
+def _was_reopened(item: dict[str, Any]) -> bool:
+    return item.get("changed", {}).get("completed", {}).get("to") is False
 
 
 def _edits(operation: dict[str, Any]) -> Iterator[Line]:

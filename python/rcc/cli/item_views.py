@@ -9,6 +9,7 @@ from rcc.cli.phrases import (
     bullet,
     counted,
     day_and_time,
+    during,
     indent,
     length,
     parent_and_tags,
@@ -37,9 +38,7 @@ _DETAILS = (
 
 
 def show_events(envelope: Row, colors: Colors, *, ids: bool) -> None:
-    span, as_of = envelope["range"], envelope["as_of"]
-    end = day_and_time(span["to"], as_of)
-    _show_list(envelope, colors, f"No events from {day_and_time(span['from'], as_of)} to {end}.", ids)
+    _show_list(envelope, colors, f"No events {during(envelope['range'], envelope['as_of'])}.", ids)
 
 
 def show_reminders(envelope: Row, colors: Colors, *, ids: bool) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from datetime import date
+from datetime import date, timedelta
 from typing import Any
 from zlib import crc32
 
@@ -36,6 +36,17 @@ def day_and_time(moment: str, as_of: str) -> str:
 def until(start: str, end: str, as_of: str) -> str:
     """Format an end to follow its start: a dash and the time, with the day if that differs."""
     return f"–{end[11:16]}" if start[:10] == end[:10] else f" – {day_and_time(end, as_of)}"
+
+
+def during(span: Row, as_of: str) -> str:
+    """Put a reply's range into words: `on Mon 1 Mar`, or `from Mon 1 Mar to Sun 7 Mar`."""
+    start, end = span["from"], span["to"]
+    if not start[11:16] == end[11:16] == "00:00":
+        return f"from {day_and_time(start, as_of)} to {day_and_time(end, as_of)}"
+    first, last = (
+        short_day(each, as_of) for each in (start, str(date.fromisoformat(end[:10]) - timedelta(1)))
+    )
+    return f"on {first}" if first == last else f"from {first} to {last}"
 
 
 def length(minutes: int) -> str:

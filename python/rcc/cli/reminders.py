@@ -8,11 +8,13 @@ import typer
 from rcc.cli.batches import one_or_many
 from rcc.cli.completion import reminder_titles
 from rcc.cli.item_views import show_item, show_reminders, show_write
-from rcc.cli.options import LIST_NAMES, Wording
+from rcc.cli.options import LIST_NAMES, Wording, choices_of
 from rcc.cli.paging import every_page
 from rcc.cli.phrases import Colors
 from rcc.cli.tool_commands import PANEL, add_command
 from rcc.store.context import Runtime
+from rcc.times.parse import is_one_moment
+from rcc.times.ranges import window_named
 from rcc.tools.dispatch import ToolResult
 from rcc.tools.reminder_writes import (
     complete_reminder,
@@ -42,6 +44,12 @@ _SCOPE = {
 def _list_or_search(runtime: Runtime, arguments: dict[str, Any]) -> ToolResult:
     if name := arguments.pop("list", None):
         arguments["lists"] = [name, *arguments.get("lists", ())]
+    due, named = (
+        arguments.get("due_window", ""),
+        choices_of(list_reminders.arguments.model_fields["due_window"]),
+    )
+    if due not in named and (window_named(due) or is_one_moment(due)):
+        arguments = {"due_from": due, "due_to": due} | arguments | {"due_window": None}
     searching = "text" in arguments or "search_notes" in arguments
     return every_page(runtime, (search_reminders if searching else list_reminders).name, arguments)
 
@@ -68,6 +76,9 @@ add_command(
     optional=["text"],
     wording={
         "list": Wording("Only this list.", "LIST", complete=LIST_NAMES),
+        "due_window": Wording(
+            "Only those due on a day, in a range such as this_week, or as follows.", "WHEN", "--due"
+        ),
         "tag": Wording("Only those with this tag.", "TAG"),
         "parent": Wording("Only the subtasks of this reminder.", "REMINDER", complete=reminder_titles),
     },
