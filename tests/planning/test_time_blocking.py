@@ -152,6 +152,6 @@ def test_it_says_where_the_result_is_not_what_was_asked(world):
 
     assert why_not("Write the report 1h", window="next_week") == "It is due before that range starts."
     assert why_not("Mow 1h", **{"from": "sat", "to": "sat"}).startswith("No working hours are left in that")
-    assert codes(rcc.reply("schedule_tasks", tasks=["Write report 1h"])) == ["not_a_reminder"]
+    assert codes(rcc.reply("schedule_tasks", tasks=["Write report 1h"])) == ["not_found"]
     assert codes(rcc.reply("schedule_tasks", tasks=["Write the report 1h"])) == []
-    assert codes(rcc.reply("schedule_tasks", tasks=["Write the report 2h"])) == ["too_short"]
+    assert codes(rcc.reply("schedule_tasks", tasks=["Write the report 2h"])) == ["unchanged"]

@@ -105,6 +105,7 @@ def test_a_shift_keeps_the_wall_time_for_days_and_counts_the_rest(place, sign, w
         ("tomorrow 3:30", "03:30 or 15:30"),
         ("friday at 9", "09:00 or 21:00"),
         ("1 March", "2027-03-01 or 2028-03-01"),
+        ("Thu 2027-03-18 10:00-11:00", "a span of time or a UTC offset"),
         ("Dec 25", "2026-12-25 or 2027-12-25"),
         *(
             (text, "a span of time or a UTC offset")
@@ -138,6 +139,7 @@ def test_nonsense_is_refused(text):
         ("August 1st at noon", "2027-08-01T12:00:00+02:00"),
         ("Mon 1 Mar", "2027-03-01"),
         ("Sat 25 Dec", "2027-12-25"),
+        ("Thu 2027-03-18 03:00-04:00", "2027-03-18T08:00:00+01:00"),
         ("29 Feb 2028", "2028-02-29"),
         ("2027-03-18T10:00-11:00", "2027-03-18T22:00:00+01:00"),
         ("2027-03-18 10:00:00-05:00", "2027-03-18T16:00:00+01:00"),

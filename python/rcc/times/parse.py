@@ -31,8 +31,13 @@ _MOMENT = rf"""(?:
 _CLOCK_FIRST = r"(?:at )?(noon|\d\d?:\d\d(?: ?[ap]m)?|\d\d? ?[ap]m),? (?:on )?(.+)"
 _LENGTH = r"(?:(\d{1,3}(?:\.\d\d?)?) ?h(?:rs?|ours?)? ?)?(?:(\d{1,5}) ?m(?:ins?|inutes?)?)?"
 _SURE_DAYS_AHEAD = 183  # further off, a date with no year may well be the one that has passed
+_HAWAII_OFFSET = -10 * 3600  # a larger one, such as -11:00, is far more likely to be an end
 _FLAGS = re.VERBOSE | re.ASCII
 _FORMS = "Write 2027-03-18, 2027-03-18T10:00, 18 March, tomorrow 3pm, fri 10:00, now or in 20 minutes."
+_SPAN_OR_OFFSET = (
+    "can mean a span of time or a UTC offset. "
+    "Give the start and the end separately, or write an offset as in 2027-03-18T10:00-05:00."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,9 +78,6 @@ def parse_moment(
     match, today = _match(text), zone.day(now)
     if match is None:
         raise _refuse(name, text, _both_orders(_words(text)) or f"is not a date. {_FORMS}")
-    if _reads_as_span(match):
-        advice = "Give the start and the end separately, or write an offset as in 2027-03-18T10:00-05:00."
-        raise _refuse(name, text, f"can mean a span of time or a UTC offset. {advice}")
     has_clock = bool(match["hour"] or match["noon"])
     if match["unit"] in ("min", "minute", "hour"):
         if has_clock:
@@ -91,7 +93,13 @@ def parse_moment(
     wall = datetime.combine(day, _time_of_day(match, name, text, is_24_hour=is_iso))
     if match["offset"]:
         offset = _offset_seconds(match["offset"], name, text)
-        return Moment(day, UTC.instant(wall) - offset, None if match["offset"] == "z" else offset)
+        at = UTC.instant(wall) - offset
+        # A brief row from another zone has `Tue 2027-10-05 05:00-04:00`, and `06:00-04:00` as its end.
+        is_from_row = (name == "end" or (is_iso and match["check"])) and offset >= _HAWAII_OFFSET
+        # With the zone's own offset, both readings start at the same time.
+        if _reads_as_span(match) and not is_from_row and zone.utc_offset(at) != offset:
+            raise _refuse(name, text, _SPAN_OR_OFFSET)
+        return Moment(day, at, None if match["offset"] == "z" else offset)
     return Moment(day, exact_instant(wall, zone, name=name))
 
 
@@ -269,5 +277,5 @@ def _offset_seconds(written: str, name: str, text: str) -> int:
     digits = written[1:].replace(":", "")
     hours, minutes, seconds = (int(digits[at : at + 2] or 0) for at in (0, 2, 4))
     if hours > 18 or minutes > 59 or seconds > 59:
-        raise _refuse(name, text, "has no such UTC offset.")
+        raise _refuse(name, text, "has no such UTC offset. If that is its end, give it separately.")
     return (hours * 3600 + minutes * 60 + seconds) * (-1 if written[0] == "-" else 1)

@@ -141,7 +141,7 @@ def _check_kept_block(ctx: Context, task: Task, block: Event) -> None:
         ctx.warn("after_due", f"The block for {title} ends after it is due.")
     if minutes < task.minutes:
         ctx.warn(
-            "too_short",
+            "unchanged",
             f"The block that {title} already has is {minutes} minutes, not {task.minutes}. "
             "Lengthen it, or delete it and schedule the task again.",
         )
@@ -160,7 +160,7 @@ def _find_task(ctx: Context, given: TaskArgs) -> Task:
         reminder = None
         if near := error.as_dict().get("candidates"):
             ctx.warn(
-                "not_a_reminder",
+                "not_found",
                 f"{quoted(name)} is not the whole title of a reminder, so it has no due to meet. "
                 f"There is a reminder {quoted(near[0]['title'])}.",
             )
