@@ -3,14 +3,14 @@
 There are three strengths. `exact_key` ignores only how the same text was typed, `folded` is for searches,
 and `loose_key` is the fallback for a name that has no exact match.
 
-The Swift helper implements `folded` in Reading/Folding.swift. Both are tested against
-tests/text_folding.json.
+The Swift helper implements `folded` in Reading/Folding.swift, and `find_word` in SearchTerms.swift. Both
+languages are tested against tests/text_folding.json.
 """
 
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal, TypeVar
 
 from rcc.errors import quoted
@@ -45,11 +45,15 @@ def folded(text: str) -> str:
     as ø and æ become ASCII. Dashes are dropped so that "standup" finds "Stand-up", except between digits,
     so that "1-1" does not find "211". Vowel signs and voicing marks are letters, and stay.
     """
+    text = _folded_with_dashes(text)
+    return _DASH_NOT_BETWEEN_DIGITS.sub("", text) if "-" in text else text
+
+
+def _folded_with_dashes(text: str) -> str:
     if not text.isascii():
         text = _NON_ASCII.sub(lambda run: "".join(map(_fold_character, run[0])), text)
         text = _normalize("NFC", text)  # recomposing keeps a search for か from finding が
-    text = text.lower()
-    return _DASH_NOT_BETWEEN_DIGITS.sub("", text) if "-" in text else text
+    return text.lower()
 
 
 def loose_key(name: str) -> str:
@@ -72,13 +76,32 @@ def matching(name: str, candidates: Sequence[T], names_of: Callable[[T], Iterabl
 
 
 def sought(words: Iterable[str]) -> list[str]:
-    """Fold the words of a search once, for `has_words`."""
-    return [folded(word) for word in words]
+    """Fold the words of a search once, for `has_words` and `find_word`."""
+    return [_folded_with_dashes(word) for word in words]
 
 
 def has_words(text: str, words: Iterable[str]) -> bool:
     """Return whether the text contains all the words, which must come from `sought`."""
-    return all(map(folded(text).__contains__, words))
+    plain = folded(text)
+    return all(find_word(plain, word) >= 0 for word in words)
+
+
+def find_word(plain: str, word: str) -> int:
+    """Return where a word from `sought` is in a `folded` text, or -1.
+
+    Its dashes also stand for spaces, but only from the start of a word: "check-in" finds "Check in", and
+    "e-mail" does not find "the mail".
+    """
+    if "-" not in word:
+        return plain.find(word)
+    found = _spellings(word).search(plain)
+    return found.start() if found else -1
+
+
+@lru_cache(maxsize=256)
+def _spellings(word: str) -> re.Pattern[str]:
+    pieces = [re.escape(each) for each in _DASH_NOT_BETWEEN_DIGITS.split(word) if each]
+    return re.compile(f"{''.join(pieces)}|(?<![a-z0-9]){' '.join(pieces)}")
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

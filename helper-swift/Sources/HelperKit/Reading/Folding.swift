@@ -5,13 +5,20 @@ import Foundation
 
 /// Returns the UTF-8 of `text` in the form that searches compare.
 func folded(_ text: String) -> [UInt8] {
+  let pieces = foldedPieces(text)
+  return pieces.count == 1 ? pieces[0] : Array(pieces.joined())
+}
+
+/// Returns `folded(text)` in pieces, split where a dash was dropped.
+func foldedPieces(_ text: String) -> [[UInt8]] {
   let isASCII = text.utf8.allSatisfy { $0 < 0x80 }
   let bytes = Array((isASCII ? text.lowercased() : foldScalars(of: text.wellFormed)).utf8)
-  guard bytes.contains(UInt8(ascii: "-")) else { return bytes }
+  guard bytes.contains(UInt8(ascii: "-")) else { return [bytes] }
   func isDigit(_ index: Int) -> Bool { bytes.indices.contains(index) && (48...57).contains(bytes[index]) }
-  return bytes.indices.compactMap {
-    bytes[$0] != UInt8(ascii: "-") || (isDigit($0 - 1) && isDigit($0 + 1)) ? bytes[$0] : nil
+  func isDropped(_ index: Int) -> Bool {
+    bytes[index] == UInt8(ascii: "-") && !(isDigit(index - 1) && isDigit(index + 1))
   }
+  return bytes.indices.split(whereSeparator: isDropped).map { Array(bytes[$0]) }
 }
 
 /// The equivalences that Unicode's decompositions and categories do not give.

@@ -1,9 +1,9 @@
 /// The words of a search. They and the text are compared after `folded`.
 struct SearchTerms {
-  private let needles: [[UInt8]]
+  private let needles: [Needle]
 
   init(_ words: [String]) {
-    needles = words.map(folded).filter { !$0.isEmpty }
+    needles = words.map(Needle.init).filter { !$0.joined.isEmpty }
   }
 
   var isEmpty: Bool { needles.isEmpty }
@@ -15,15 +15,35 @@ struct SearchTerms {
     return missing.isEmpty || Self.missing(missing, from: [more()]).isEmpty
   }
 
-  private static func missing(_ needles: [[UInt8]], from fields: [String?]) -> [[UInt8]] {
+  private static func missing(_ needles: [Needle], from fields: [String?]) -> [Needle] {
     let haystacks = fields.compactMap { $0.map(folded) }
-    return needles.filter { needle in !haystacks.contains { contains(needle, in: $0) } }
+    return needles.filter { needle in !haystacks.contains(where: needle.appears) }
+  }
+}
+
+/// One word of a search. It mirrors `find_word` in python/rcc/text.py, which explains the rule.
+private struct Needle {
+  let joined: [UInt8]
+  /// The word with a space for each dash, if it has any.
+  private let spaced: [UInt8]?
+
+  init(_ word: String) {
+    let pieces = foldedPieces(word)
+    joined = Array(pieces.joined())
+    spaced = pieces.count > 1 ? Array(pieces.joined(separator: [UInt8(ascii: " ")])) : nil
   }
 
-  private static func contains(_ needle: [UInt8], in haystack: [UInt8]) -> Bool {
-    guard needle.count <= haystack.count else { return false }
-    return (0...haystack.count - needle.count).contains { start in
-      haystack[start] == needle[0] && haystack[start...].starts(with: needle)
+  func appears(in haystack: [UInt8]) -> Bool {
+    haystack.indices.contains { start in
+      guard haystack[start] == joined[0] else { return false }
+      if haystack[start...].starts(with: joined) { return true }
+      guard let spaced, haystack[start...].starts(with: spaced) else { return false }
+      return start == 0 || !Self.isLetterOrDigit(haystack[start - 1])
     }
+  }
+
+  private static func isLetterOrDigit(_ byte: UInt8) -> Bool {
+    (UInt8(ascii: "a")...UInt8(ascii: "z")).contains(byte)
+      || (UInt8(ascii: "0")...UInt8(ascii: "9")).contains(byte)
   }
 }

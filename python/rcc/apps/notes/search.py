@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 
-from rcc.text import folded
+from rcc.text import find_word, folded
 
 SNIPPET_BEFORE, SNIPPET_AFTER = 40, 100
 
@@ -12,7 +12,7 @@ def snippet(text: str, words: Sequence[str]) -> str:
     """Return the text around the first match below the title, or "" if there is none."""
     for line in text.split("\n")[1:]:
         plain = folded(line)
-        if found := [at for word in words if (at := plain.find(word)) >= 0]:
+        if found := [at for word in words if (at := find_word(plain, word)) >= 0]:
             return _around(line, min(found))
     return ""
 
