@@ -169,3 +169,24 @@ def test_a_task_with_every_occurrence_ticked_off_is_completed(helper, work):
 def test_a_task_s_moved_occurrence_is_named(helper, work):
     work.write(bins("RRULE:FREQ=WEEKLY"), bins(f"RECURRENCE-ID;TZID={BERLIN}:20270301T080000", day="02"))
     assert (len(helper.reminders(work.id)), "of its own" in helper.warnings[0]) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("end", "meant"),
+    [
+        (";TZID=Europe/Berlin:20270331T240000", "2027-03-31T22:00Z"),
+        (":20270331T2400Z", "2027-04-01T00:00Z"),
+        (":20270331T235960Z", "2027-04-01T00:00Z"),
+        (":2027-03-31T21:30:00.000Z", "2027-03-31T21:30Z"),
+    ],
+)
+def test_the_end_of_a_day_and_a_fraction_of_a_second(helper, work, end, meant):
+    work.write(component("DTSTART;TZID=Europe/Berlin:20270331T220000", f"DTEND{end}"))
+    assert ([each.timing.end for each in helper.events(work.id)], helper.warnings) == ([at(meant)], [])
+
+
+@pytest.mark.parametrize("end", ["20270331T240100", "20270331T2230.5", "99991231T240000"])
+def test_a_time_that_no_clock_shows_is_named(helper, work, end):
+    work.write(component("DTSTART:20270331T220000", f"DTEND:{end}"))
+    helper.events(work.id)
+    assert end in helper.warnings[0]

@@ -19,7 +19,9 @@ from rcc.wire.records import Due, Timing
 Form = Literal["day", "floating", "zoned"]
 
 MEANT_ZONE = "X-RCC-ZONE"
-_DATE_VALUE = re.compile(r"(\d{8}|\d{4}-\d\d-\d\d)(T(?:\d{6}|\d{4}|\d\d:\d\d:\d\d))?(Z?)", re.ASCII)
+_DATE_VALUE = re.compile(
+    r"(\d{8}|\d{4}-\d\d-\d\d)(?:(T(?:\d{6}|\d{4}|\d\d:\d\d:\d\d))(?:(?<!T\d{4})\.\d+)?)?(Z?)", re.ASCII
+)
 _DURATION = re.compile(r"([+-]?)P(?=.*\d)(?:(\d+)W)?(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)S)?)?")
 _REST_OF_TZID = re.compile(r"(.+):(\d{8}T\d{6})")
 _BARE_OFFSET = re.compile(r"[+-]([01]\d|2[0-3]):[0-5]\d", re.ASCII)
@@ -64,6 +66,16 @@ def zone_and_text(line: Property, text: str) -> tuple[str, str]:
     if tzid and (match := _REST_OF_TZID.fullmatch(text)):
         return f"{tzid}:{match[1]}", match[2]
     return tzid, text.upper()
+
+
+def _wall_time(day: str, clock: str) -> datetime | None:
+    """Return the time on a day, or None if there is none such. 24:00 and a leap second end the day."""
+    try:
+        if clock.replace(":", "") in ("T2400", "T240000", "T235960"):
+            return datetime.fromisoformat(day) + DAY
+        return datetime.fromisoformat(day + clock)
+    except (ValueError, OverflowError):
+        return None
 
 
 class DateValue(NamedTuple):
@@ -194,11 +206,8 @@ class DateCodec:
         """Parse the line's value, or `text` if the line has several values."""
         tzid, text = zone_and_text(line, line.value if text is None else text)
         match = _DATE_VALUE.fullmatch(text)
-        try:
-            wall = datetime.fromisoformat(text.removesuffix("Z"))
-        except ValueError:
-            match = None
-        if match is None:
+        wall = match and _wall_time(match[1], match[2] or "")
+        if not (match and wall):
             raise Unreadable(f"its {line.name} {quoted(text)} is not a date such as 20270318T100000")
         if not match[2] or (line.parameter("VALUE").upper() == "DATE" and wall.time() == time()):
             return DateValue(wall, self.local, "day")

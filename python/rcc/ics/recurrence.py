@@ -36,6 +36,7 @@ _FILE_ALLOWANCE, _SLOW = 3.0, 0.02
 _MAX_COUNTED, _QUICKLY_COUNTED = 200_000, 1000  # the largest COUNT before, and after, that point
 _SECONDS = {"SECONDLY": 1, "MINUTELY": 60, "HOURLY": 3600, "DAILY": 86400, "WEEKLY": 604800}
 _COUNT = re.compile(r"COUNT=(-?\d{1,18})")
+_END_OF_DAY = re.compile("T(?:240000|235960)")  # in UNTIL
 _IGNORED_PART = re.compile(r"X-.*|RSCALE=GREGORIAN|SKIP=OMIT")
 
 
@@ -71,7 +72,7 @@ def read_rule(text: str) -> Recurrence:
     counts = [int(match[1]) for part in parts if (match := _COUNT.fullmatch(part))]
     rest = [part for part in parts if not (_COUNT.fullmatch(part) or _IGNORED_PART.fullmatch(part))]
     try:
-        rule = parse_rule(";".join(rest))
+        rule = parse_rule(_END_OF_DAY.sub("T235959", ";".join(rest)))
     except InvalidRule as error:
         raise Unreadable(f"its repeat rule {quoted(text)} is not valid: {error.reason}") from None
     if "RSCALE" in rule.other or "SKIP" in rule.other:
