@@ -7,6 +7,7 @@ from tests.support.client import codes
 from tests.support.ics_text import calendar, event, todo
 from tests.support.people import invited
 from tests.support.samples import march
+from tests.writes.test_interruptions import cut_short
 
 WEEKLY = "RRULE:FREQ=WEEKLY;COUNT=4"
 THIRD = "RECURRENCE-ID;TZID=Europe/Berlin:20270316T100000"
@@ -316,3 +317,54 @@ def test_the_commands_import_and_export(world):
     assert "\x1b" not in done.stdout
     assert "SUMMARY:B" in world.run("export", "--list", "Tasks").stdout
     assert "1 event and 1 reminder" in world.run("export", world.directory / "out.ics").stdout
+
+
+def revision(sequence, cancelled, category):
+    lines = f"SEQUENCE:{sequence}", f"CATEGORIES:{category}"
+    exdate = f"EXDATE;TZID=Europe/Berlin:202703{cancelled}T100000"
+    return event("a", "Sync", "0302T1000", WEEKLY, exdate, *lines), todo("b", "Pay", *lines)
+
+
+def dates_and_tags(client):
+    return [day[:2] for _, day in shown(client)], client.data("list_reminders")[0]["tags"]
+
+
+@pytest.mark.helpers("folder")
+def test_a_revision_that_changes_only_exceptions_or_categories_is_undone_and_redone(client):
+    imported(client, *revision(0, "09", "old"))
+    assert counts(imported(client, *revision(1, "16", "new"))) == {"updated": 2}
+    undone = client.reply("undo")
+    assert (dates_and_tags(client), codes(undone)) == ((["02", "16", "23"], ["old"]), [])
+    client.reply("undo", operation_id=undone["operation_id"])
+    assert dates_and_tags(client) == (["02", "09", "23"], ["new"])
+
+
+@pytest.mark.helpers("folder")
+@pytest.mark.parametrize("step", [1, 3, 7])  # before the first save, after it, and before the second
+def test_such_a_revision_is_finished_after_a_crash(world, client, step):
+    imported(client, *revision(0, "09", "old"))
+    arguments = {"text": calendar(*revision(1, "16", "new")), "idempotency_key": "k"}
+    assert cut_short(world, "import_ics", arguments, f"{step}:server") == (True, None)
+    client.reply("import_ics", **arguments)
+    assert dates_and_tags(client) == (["02", "09", "23"], ["new"])
+    client.reply("undo")
+    assert dates_and_tags(client) == (["02", "16", "23"], ["old"])
+
+
+@pytest.mark.parametrize("ends", ["COUNT=2;UNTIL=20270601", "COUNT=9;UNTIL=20270309T240000"])
+def test_a_rule_with_both_a_count_and_a_last_date_stops_at_the_earlier(client, ends):
+    rule = f"RRULE:FREQ=WEEKLY;{ends}"
+    items = event("a", "Sync", "0302T1000", rule), todo("b", "Pay", "DUE;VALUE=DATE:20270302", rule)
+    assert counts(imported(client, *items)) == {"added": 2}
+    assert shown(client) == [("Sync", "02T10:00"), ("Sync", "09T10:00")]
+    following = client.data("complete_reminder", id="Pay")["next"]
+    assert following["due"] == "2027-03-09"
+    assert "next" not in client.data("complete_reminder", id="Pay", if_match=following["version"])
+
+
+def test_a_series_from_a_skipped_time_is_never_an_hour_off_for_good(world, client):
+    data = imported(client, event("a", "Backup", "0328T0230", "RRULE:FREQ=DAILY;COUNT=2"))
+    if world.on_eventkit:
+        assert "a time that the clocks skip" in reasons(data, "skipped")["Backup"]
+    else:
+        assert shown(client) == [("Backup", "28T03:30"), ("Backup", "29T02:30")]

@@ -102,7 +102,12 @@ def _reminder(ctx: Context, item: IcsItem, losses: list[str]) -> Reminder:
         reminder = replace(reminder, start=None)
     rule = reminder.rule
     if rule and reminder.due:
-        rule = _eventkit_rule(rule, SeriesClock.of_reminder(reminder.due, ctx.zone))
+        clock = SeriesClock.of_reminder(reminder.due, ctx.zone)
+        if rule.count and rule.until:  # EventKit takes only one
+            rule = replace(
+                rule, count=sum(1 for _ in islice(occurrences(rule, clock), MAX_COUNT)), until=None
+            )
+        rule = _eventkit_rule(rule, clock)
     # EventKit repeats only from a due, and would move a completed one on to its next occurrence.
     if rule and (not reminder.due or (reminder.completed and next_occurrence(reminder, ctx.zone))):
         losses.append("its repeat rule")
@@ -147,10 +152,9 @@ def _by_rule(ctx: Context, source: IcsSeries) -> Iterator[Series]:
         return
     expansion, clock, master = source.expansions[0], source.clock, _settable(source.first_event)
     rule = with_explicit_day(expansion.rule, clock)
-    if rule.count and (rule.count > MAX_COUNT or not expansion.includes(source.first)):
-        rule = replace(
-            rule, count=None, until=clock.slot(expansion.last)
-        )  # stores count such a start differently
+    # EventKit takes a count or a last date, and counts a start that the rule does not give differently.
+    if rule.count and (rule.until or rule.count > MAX_COUNT or not expansion.includes(source.first)):
+        rule = replace(rule, count=None, until=clock.slot(expansion.last))
     # An RDATE with a length of its own can stand on a slot of the rule, and then edits that occurrence.
     edited = {*source.detached, *(slot for slot, length in source.added.items() if length)}
     exceptions = {
@@ -173,6 +177,8 @@ def _by_rule(ctx: Context, source: IcsSeries) -> Iterator[Series]:
         left = ((passed, slot) for passed, slot in enumerate(slots) if slot not in series.cancelled)
         for passed, start in islice(left, 1):
             first = plain_occurrence(ctx, series.event, start)
+            if SeriesClock.of_event(first.timing, ctx.zone).first.time() != clock.first.time():
+                raise Unsupported("EventKit cannot hold a series that starts at a time that the clocks skip")
             first = replace(first, rule=replace(own_rule, count=own_rule.count and own_rule.count - passed))
             yield series.part(first, start.__le__)
 

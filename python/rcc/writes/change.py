@@ -69,7 +69,7 @@ class Change(Struct, Generic[State], kw_only=True, omit_defaults=True):
     # These two are for a store that `restores_originals`. `before` then carries the item's original.
     # The fingerprint of all that the store held after the saves; empty if it held nothing.
     found_fingerprint: str | None = None
-    restores: bool = False  # it is an undo that puts back the original in `after`, instead of saving fields
+    restores: bool = False  # an undo or an import: it saves the original in `after`, instead of fields
 
     # What each kind of change implements
 
@@ -138,6 +138,17 @@ class Change(Struct, Generic[State], kw_only=True, omit_defaults=True):
             return [] if one is other else ["existence"]
         return self.compare(ctx, one, other)
 
+    def differs_from_before(self, ctx: Context, state: State | None) -> bool:
+        """Return whether a state that was read from the store is another than `before`."""
+        if self._replaces_content and len({each.fingerprint for each in self.items(self.before, state)}) > 1:
+            return True
+        return bool(self.differences(ctx, state, self.before))
+
+    @property
+    def _replaces_content(self) -> bool:
+        """Whether it saves a whole item over another. The two may differ only in what records lack."""
+        return self.restores and None not in (self.before, self.after) and not self.occurrence_slot()
+
     def changed_fields(self, ctx: Context) -> list[str]:
         """Return the fields that this change writes. It leaves every other field as it finds it."""
         return self.differences(ctx, self.before, self.after)
@@ -160,6 +171,8 @@ class Change(Struct, Generic[State], kw_only=True, omit_defaults=True):
         ]
 
     def is_applied(self, ctx: Context, current: State | None) -> bool:
+        if self._replaces_content and not self.differs_from_before(ctx, current):
+            return False
         return set(self.unapplied_fields(ctx, current)) <= set(self.store_chosen_fields)
 
     def is_untouched(self, ctx: Context, current: State | None) -> bool:

@@ -148,10 +148,10 @@ def plan_undo(
     copies: list[Item] = []
     own_ids = native_ids(ctx, done.changes)  # a rejoined series looks like the later part that was deleted
     for change in done.changes:
-        if not change.differences(ctx, change.before, change.found):
+        if not change.differs_from_before(ctx, change.found):
             continue  # it was never applied
         current = change.fetch(ctx)
-        if not change.differences(ctx, current, change.before) and (len(done.changes) > 1 or current is None):
+        if not change.differs_from_before(ctx, current) and (len(done.changes) > 1 or current is None):
             continue  # it is already back
         if change.kind == "calendar" and change.found is None and current:
             continue  # the user has made the list again, and its reminders go back into that
