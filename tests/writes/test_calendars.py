@@ -97,3 +97,21 @@ def test_settings_are_obeyed(world, uni, setting, code):
     rcc = world.connect()
     rcc.error(code, "delete_calendar", **DELETE)
     rcc.error(code, "update_calendar", calendar="Uni", title="Mine")
+
+
+def test_an_event_centuries_ahead_is_found_and_comes_back(world, uni):
+    alone = world.store.add_calendar("Later")
+    world.store.put(*(world.event(each, "Capsule", "2300-01-01") for each in (uni, alone)))
+    rcc = world.connect()
+    assert "holds 1 events" in rcc.error("invalid_argument", "delete_calendar", calendar="Later")["message"]
+    assert rcc.data("delete_calendar", **DELETE)["event_count"] == 4
+    rcc.data("undo")
+    assert len(rcc.data("search_events", text="Capsule", from_="2300-01-01", to="2300-01-01")) == 2
+
+
+@pytest.mark.helpers("swift")
+def test_a_calendar_that_cannot_be_searched_in_time_is_left_alone(world, uni, monkeypatch):
+    monkeypatch.setattr("rcc.writes.calendars.contents._SHARE_OF_TIMEOUT", 0)
+    rcc = world.connect()
+    assert "repeats too much" in rcc.error("unsupported", "delete_calendar", **DELETE)["message"]
+    assert "Uni" in calendars(rcc)

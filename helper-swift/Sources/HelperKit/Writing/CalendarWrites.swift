@@ -37,24 +37,39 @@ extension DeleteCalendar {
   func answer(_ store: Store) throws -> Done {
     let calendar = try store.calendarToChange(id)
     for kind in calendar.kinds { try store.requireAccess(to: kind) }
-    let conflict = Failure(.conflict, "\(quoted(calendar.title)) has gained or lost items.")
 
     var ids = Set<String>()
     if calendar.kinds.contains(.reminder) {
       ids.formUnion(try store.reminders(in: [calendar]).map { $0.calendarItemIdentifier })
     }
     if calendar.kinds.contains(.event) {
-      try store.forEachOccurrence(overlapping: Self.searched, in: calendar) { occurrence in
-        ids.insert(occurrence.id)
-        if ids.count > expectItems { throw conflict }
-      }
+      countEvents(of: calendar, in: store, adding: &ids)
     }
     guard store.warnings.isEmpty else {
       throw Failure(.unsupported, "\(quoted(calendar.title)) holds an item that cannot be read.")
     }
-    guard ids.count == expectItems else { throw conflict }
+    guard ids.count == expectItems else {
+      throw Failure(.conflict, "\(quoted(calendar.title)) has gained or lost items.")
+    }
     try store.save { try $0.removeCalendar(calendar, commit: true) }
     return Done()
+  }
+
+  /// Adds the ids of the calendar's events, and stops once there are too many.
+  ///
+  /// The caller has just searched the whole range, so this only guards against an event added since. With
+  /// all that it expects, it stops some years ahead rather than follow an endless series for centuries.
+  private func countEvents(of calendar: EKCalendar, in store: Store, adding ids: inout Set<String>) {
+    let farAhead = Date().instant + 2 * longestWindow
+    for start in stride(from: Self.searched.lowerBound, to: Self.searched.upperBound, by: longestWindow) {
+      let window = start..<min(start + longestWindow, Self.searched.upperBound)
+      var isEmpty = true
+      store.forEachOccurrence(overlapping: window, in: calendar) { occurrence in
+        ids.insert(occurrence.id)
+        isEmpty = false
+      }
+      if ids.count > expectItems || (ids.count == expectItems && start > farAhead && !isEmpty) { return }
+    }
   }
 }
 

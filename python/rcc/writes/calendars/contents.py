@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from msgspec.structs import replace
+
 from rcc.errors import RccError, quoted
 from rcc.store.context import Context
 from rcc.store.ids import identity_of
@@ -17,17 +19,33 @@ from rcc.writes.reminders.changes import ReminderChange
 
 # The years 1601 to 2400, in which EventKit's helper counts a calendar's events before it deletes it.
 _START, _END = -11_644_473_600, 13_601_088_000
+_SHARE_OF_TIMEOUT = 0.75  # a search stops after this much of `helper_timeout`, in time to say why
 
 
-def items_in(ctx: Context, calendar: Calendar, kind: Kind, limit: int | None = None) -> Sequence[Item]:
+def items_in(
+    ctx: Context, calendar: Calendar, kind: Kind, limit: int | None = None, *, until: int = _END
+) -> Sequence[Item]:
     """Return the calendar's items of one kind, completed ones included. A series counts once."""
     if kind not in calendar.holds:
         return ()
     ids = (calendar.id,)
     if kind == "reminder":
         return ctx.call_helper(ScanReminders(calendar_ids=ids, limit=limit)).items
-    scan = ScanEvents(calendar_ids=ids, start=_START, end=_END, one_per_series=True, limit=limit)
-    return ctx.call_helper(scan).items
+    scan = ScanEvents(calendar_ids=ids, start=_START, end=until, one_per_series=True, limit=limit)
+    page = ctx.call_helper(replace(scan, seconds=ctx.config.helper_timeout * _SHARE_OF_TIMEOUT))
+    if page.stopped_at is not None:  # EventKit finds events only by date, with every occurrence on the way
+        raise RccError(
+            "unsupported",
+            f"{quoted(calendar.title)} was left alone: it repeats too much for rcc to find all its events in "
+            "time. Delete its endless series first, or the user can delete the calendar in Calendar.",
+        )
+    return page.items
+
+
+def some_items_in(ctx: Context, calendar: Calendar, kind: Kind) -> Sequence[Item]:
+    """Return the items, perhaps without events that are years ahead. It is empty only if the calendar is."""
+    near = items_in(ctx, calendar, kind, until=horizon(ctx, ctx.now)) if kind == "event" else ()
+    return near or items_in(ctx, calendar, kind)
 
 
 def deletions_of(ctx: Context, items: Sequence[Item]) -> list[AnyChange]:

@@ -19,7 +19,7 @@ from rcc.writes.arguments import (
     UpdateListArgs,
 )
 from rcc.writes.calendars.changes import UNSEEN_IN_CALENDAR, CalendarChange
-from rcc.writes.calendars.contents import deletions_of, items_in, require_restorable
+from rcc.writes.calendars.contents import deletions_of, items_in, require_restorable, some_items_in
 from rcc.writes.events.guests import INVISIBLE_EVENT_DATA
 from rcc.writes.guards import require_something_to_change
 from rcc.writes.no_ops import UNCHANGED, plan_nothing
@@ -90,16 +90,16 @@ def plan_delete(ctx: Context, args: DeleteCalendarArgs | DeleteListArgs) -> Plan
         raise RccError(
             "unsupported", f"{title} holds {other}s too, so it was left alone. Delete its {kind}s instead."
         )
-    held = items_in(ctx, current, kind)
+    held = items_in(ctx, current, kind) if args.delete_items else some_items_in(ctx, current, kind)
     contents = deletions_of(ctx, held) if args.delete_items else []
     require_restorable(current, contents)
     sees_all = ctx.store_can("exposes_all_data")
     if held and not args.delete_items:
-        counted = "a series counting as one" if kind == "event" else "completed ones included"
+        counted = " or more, a series counting as one" if kind == "event" else ", completed ones included"
         loss = "" if sees_all else f" without any {_UNSEEN_IN_ITEMS[kind]}"
         raise RccError(
             "invalid_argument",
-            f"{title} holds {len(held)} {kind}s, {counted}. If the user wants them gone too, repeat with "
+            f"{title} holds {len(held)} {kind}s{counted}. If the user wants them gone too, repeat with "
             f"delete_items: true. Undo brings them back{loss}.",
         )
     if ctx.previewing and not sees_all:
@@ -107,7 +107,7 @@ def plan_delete(ctx: Context, args: DeleteCalendarArgs | DeleteListArgs) -> Plan
             f"the {NOUN[kind]}'s {UNSEEN_IN_CALENDAR[kind]}"
             + f", or any {_UNSEEN_IN_ITEMS[kind]}" * bool(held)
         )
-        ctx.warn("undo_limits", f"Undo could not bring back {unseen}, which EventKit cannot set.")
+        ctx.warn("undo_limits", f"Undo could not bring back {unseen}.")
     change = CalendarChange(
         id=ctx.calendars.short_id(current), before=current, expect_items=len(contents), named_as=kind
     )
