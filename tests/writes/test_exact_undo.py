@@ -411,7 +411,7 @@ def test_an_occurrence_that_becomes_a_reminder_of_its_own_keeps_every_line(world
     reply = rcc.reply("update_reminder", id="T", due="2027-03-03T12:00", clear=["location"])
     (single,) = set(path.parent.glob("*.ics")) - {path}
     old, new = lines_in(before), lines_in([("", *components(single.read_bytes()))])
-    assert codes(reply) == ["occurrence_moved"]
+    assert codes(reply) == ["replaced", "occurrence_moved"]
     assert {name for name, _ in old ^ new} == {"DUE", "DTSTART", "RRULE", "LOCATION"}  # a start follows a due
     rcc.reply("undo")
     assert files(world) == before

@@ -129,7 +129,8 @@ def test_a_start_date_from_another_app_survives_an_earlier_due(world, rcc):
 def test_postponing_one_occurrence_leaves_the_later_days(rcc, due, rule, moved, following):
     rcc.data("create_reminder", title="Rent", due=due, recurrence=rule)
     reply = rcc.reply("update_reminder", id="Rent", due=moved)
-    assert (reply["data"]["due"][:10], reply["warnings"]) == (moved, [])
+    passes_some = due in ("2027-02-15", "2027-03-01")
+    assert (reply["data"]["due"][:10], codes(reply)) == (moved, ["occurrences_skipped"] * passes_some)
     assert dues(rcc, "Rent", 2) == following
 
 

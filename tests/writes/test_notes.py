@@ -65,7 +65,7 @@ def test_a_reminders_url_is_also_a_line_of_its_notes(world):
 
     def notes(**fields):
         reply = rcc.reply("update_reminder", id="Read", **fields)
-        assert reply["warnings"] == []
+        assert codes(reply) == ([] if "append_notes" in fields else ["replaced"])
         return reply["data"].get("notes")
 
     made = rcc.data("create_reminder", title="Read", notes="Chapter 2", url="https://example.com/a")

@@ -86,7 +86,8 @@ def edit_and_undo(world, rcc, name):
     before, unmoved = seen(rcc, "recurrence"), starts(rcc)
     reply = rcc.reply(tool, locator=on(rcc, day), recurrence_scope=scope, **fields)
     copies = world.on_eventkit and name in ("split at the moved", "stop repeating")
-    assert codes(reply) == (["copied"] if copies else [])
+    replaces = name in ("lengthen the rule", "replace the rule", "stop repeating")
+    assert codes(reply) == ["replaced"] * replaces + ["copied"] * copies
     assert starts(rcc) == EXPECTED.get(name, unmoved), name
     assert seen(rcc, "recurrence") != before
     assert (rcc.reply("undo")["warnings"], seen(rcc, "recurrence")) == ([], before)
@@ -426,7 +427,9 @@ def test_a_new_count_leaves_out_a_cancelled_start_that_the_store_does_not_show(w
     world.store.cancel("sync", "20270301T090000Z")
     world.store.set_behaviours(cancelled_first="first_remaining")
     before, edit = starts(rcc), {"start": f"2027-03-08T{hour}:00", "recurrence": "FREQ=WEEKLY;COUNT=2"}
-    assert codes(rcc.reply("update_event", locator=on(rcc, 8), recurrence_scope="all", **edit)) == []
+    assert codes(rcc.reply("update_event", locator=on(rcc, 8), recurrence_scope="all", **edit)) == [
+        "replaced"
+    ]
     assert starts(rcc) == [f"03-08 {hour}:00", f"03-15 {hour}:00"]
     assert (codes(rcc.reply("undo")), starts(rcc)) == ([], before)
 

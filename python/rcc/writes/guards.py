@@ -1,9 +1,11 @@
 """Checks that events and reminders share, which refuse a write or warn about it."""
 
+import json
+
 from msgspec.structs import replace
 
 from rcc.errors import RccError
-from rcc.replies.rows import full_row, slot_of
+from rcc.replies.rows import full_row, slot_of, unsaved_row
 from rcc.store.context import Context
 from rcc.store.fields import FIELDS, fields_of
 from rcc.store.last_seen import view_of
@@ -11,6 +13,10 @@ from rcc.store.lookup import fetch_event
 from rcc.store.versions import version
 from rcc.wire.records import Event, Item, Kind
 from rcc.writes.arguments import ChangeReminderArgs, DeleteEventArgs, WriteArgs
+from rcc.writes.compare import differences
+
+# Fields that a caller can replace without having seen them. `writes/notes.py` guards the notes.
+_REPLACEABLE = ("url", "alarms", "rule", "place", "location")
 
 
 def require_something_to_change(args: WriteArgs, kind: Kind | None, *others: str) -> None:
@@ -90,3 +96,25 @@ def warn_of_kept_fields(ctx: Context, args: WriteArgs, item: Item) -> None:
         ctx.warn(
             "kept", f"Left as they were, since an empty value means not given: {kept}. clear empties a field."
         )
+
+
+def warn_of_replaced_fields(ctx: Context, args: WriteArgs, old: Item, new: Item) -> None:
+    """Give the old values that the arguments overwrite or clear, in fields that a plain row does not show."""
+    lost = set(differences(ctx, old, new)).intersection(_REPLACEABLE)
+    if set(old.alarms) <= set(new.alarms):
+        lost.discard("alarms")
+    names = [
+        field.arguments[0]
+        for field in fields_of(old)
+        if field.name in lost
+        and not field.in_rows
+        and getattr(old, field.name)
+        and args.sets(field.arguments[0])
+    ]
+    if names:
+        row = unsaved_row(ctx, replace(old, id=""))
+        was = "; ".join(f"{name} was {json.dumps(row.get(name), ensure_ascii=False)}" for name in names)
+        advice = (
+            " add_alarms adds without replacing." if "alarms" in names and args.sent.get("alarms") else ""
+        )
+        ctx.warn("replaced", f"Before this, {was}.{advice}")

@@ -5,9 +5,10 @@ import Foundation
 extension Alarm {
   private static let longestOffset = Int(Int32.max)
 
-  /// Returns nil for a location alarm, which becomes a `Place` instead.
+  /// Returns nil for a location alarm, which becomes a `Place` instead, and for one that sends an e-mail. A
+  /// record could not say what would be lost with that one, so edits leave it alone, as they do in a folder.
   init?(_ alarm: EKAlarm) {
-    if Place(alarm) != nil { return nil }
+    if Place(alarm) != nil || alarm.type == .email { return nil }
     if let date = alarm.absoluteDate {
       self.init(at: date.instant)
     } else {

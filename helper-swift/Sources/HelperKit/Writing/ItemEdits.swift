@@ -36,7 +36,7 @@ extension String {
 }
 
 extension EKCalendarItem {
-  /// Replaces the time alarms. A stored alarm that is still wanted is kept, with its sound or email address.
+  /// Replaces the time alarms. A stored alarm that is still wanted is kept, with its sound.
   fileprivate func setTimeAlarms(_ wanted: [Alarm]) throws {
     var missing = wanted
     var unwanted: [EKAlarm] = []

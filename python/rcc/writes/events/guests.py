@@ -6,7 +6,7 @@ from rcc.errors import RccError, quoted
 from rcc.store.context import Context
 from rcc.wire.records import Event
 
-INVISIBLE_EVENT_DATA = "attachments or travel time"
+INVISIBLE_EVENT_DATA = "e-mail alarms, attachments or travel time"
 
 
 def guest_names(event: Event) -> str:

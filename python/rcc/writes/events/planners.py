@@ -23,7 +23,12 @@ from rcc.writes.events.series import Series, exception_range_of, horizon, slots_
 from rcc.writes.events.series_edits import SeriesUpdate
 from rcc.writes.events.series_scope import ScopedSeries, as_whole_series
 from rcc.writes.events.timing import TimingRequest, in_named_zone, new_timing, retimed
-from rcc.writes.guards import require_fresh, require_something_to_change, warn_of_kept_fields
+from rcc.writes.guards import (
+    require_fresh,
+    require_something_to_change,
+    warn_of_kept_fields,
+    warn_of_replaced_fields,
+)
 from rcc.writes.no_ops import plan_duplicate, plan_unchanged
 from rcc.writes.notes import require_notes_read
 from rcc.writes.plan import Plan
@@ -125,6 +130,7 @@ def plan_update(ctx: Context, args: UpdateEventArgs) -> Plan:
     if not changed:
         return plan_unchanged(ctx, change, event)
     require_guest_consent(ctx, [event], notify_guests=args.notify_guests)
+    warn_of_replaced_fields(ctx, args, event, wanted)
     if "timing" in changed or "rule" in changed or args.if_free:
         check_timing(
             ctx, wanted, Series(wanted) if wanted.rule else None, own_id=event.id, if_free=args.if_free
@@ -147,9 +153,7 @@ def plan_delete(ctx: Context, args: DeleteEventArgs) -> Plan:
     loses = change.after is None and not ctx.store_can("exposes_all_data")
     require_guest_consent(ctx, meetings, notify_guests=args.notify_guests, loses_guests=loses)
     if loses and ctx.previewing:
-        ctx.warn(
-            "undo_limits", f"Undo could not bring back any {INVISIBLE_EVENT_DATA}, which EventKit cannot see."
-        )
+        ctx.warn("undo_limits", f"Undo could not bring back any {INVISIBLE_EVENT_DATA}.")
     if ctx.previewing and change.occurrence_slot() and not ctx.store_can("restores_occurrences"):
         ctx.warn("undo_limits", "Undo may have to bring it back as a single event, outside its series.")
     return Plan.of(ctx, "delete", change, reply_slot=event.slot)

@@ -13,7 +13,12 @@ from rcc.wire.records import Event, Timing
 from rcc.writes.arguments import UpdateEventArgs
 from rcc.writes.compare import differences, same_pattern
 from rcc.writes.events.changes import EventChange, events_at_same_start, keep_later_parts
-from rcc.writes.events.guests import first_with_guests, guest_names, require_guest_consent
+from rcc.writes.events.guests import (
+    INVISIBLE_EVENT_DATA,
+    first_with_guests,
+    guest_names,
+    require_guest_consent,
+)
 from rcc.writes.events.overlaps import check_timing
 from rcc.writes.events.series import (
     Series,
@@ -27,6 +32,7 @@ from rcc.writes.events.series import (
 from rcc.writes.events.series_moves import SeriesMove
 from rcc.writes.events.series_scope import ScopedSeries
 from rcc.writes.events.timing import TimingRequest, in_named_zone, new_timing, retimed
+from rcc.writes.guards import warn_of_replaced_fields
 from rcc.writes.no_ops import plan_unchanged
 from rcc.writes.notes import require_notes_read
 from rcc.writes.plan import Plan
@@ -64,6 +70,9 @@ class SeriesUpdate:
             return plan_unchanged(ctx, change, self._target)
         require_notes_read(ctx, old, self._args.notes)
         require_guest_consent(ctx, scoped.meetings, notify_guests=self._args.notify_guests)
+        warn_of_replaced_fields(ctx, self._args, old, wanted.event)
+        if self._target.detached:  # its own values are replaced too
+            warn_of_replaced_fields(ctx, self._args, replace(self._target, rule=None), wanted.event)
         if changed & {"timing", "rule"} or self._args.if_free:
             moved = plain_occurrence(ctx, wanted.event, new_slot) if new_slot else wanted.event
             from_slot = "" if scoped.is_whole else scoped.slot
@@ -84,7 +93,7 @@ class SeriesUpdate:
         store_splits = self._store_can_split(master)
         if not store_splits:
             self._require_copyable(master)
-            self._ctx.warn("copied", "The later part is a copy, without any travel time or attachments.")
+            self._ctx.warn("copied", f"The later part is a copy, without any {INVISIBLE_EVENT_DATA}.")
         later = replace(
             change, id=None, before=None, split_from=self._scoped.id, split_slot=self._scoped.slot
         )

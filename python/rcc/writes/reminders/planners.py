@@ -22,7 +22,13 @@ from rcc.writes.arguments import (
 )
 from rcc.writes.change import AnyChange
 from rcc.writes.compare import differences
-from rcc.writes.guards import current_version, require_fresh, require_something_to_change, warn_of_kept_fields
+from rcc.writes.guards import (
+    current_version,
+    require_fresh,
+    require_something_to_change,
+    warn_of_kept_fields,
+    warn_of_replaced_fields,
+)
 from rcc.writes.journal import Journal, JournalEntry
 from rcc.writes.no_ops import plan_duplicate, plan_unchanged
 from rcc.writes.notes import require_notes_read
@@ -74,6 +80,7 @@ def plan_update(ctx: Context, args: UpdateReminderArgs) -> Plan:
     warn_of_kept_fields(ctx, args, reminder)
     wanted = edited_reminder(ctx, args, reminder, keep_time=args.keep_time is not False)
     require_notes_read(ctx, reminder, args.notes and wanted.notes)
+    warn_of_replaced_fields(ctx, args, reminder, wanted)
     if only_this and (rest := _rest_left_alone(ctx, args, reminder, wanted)):
         return _plan_single_occurrence(ctx, args, reminder, as_single_reminder(wanted), rest)
     if moves and wanted.rule and reminder.due and wanted.due != reminder.due:

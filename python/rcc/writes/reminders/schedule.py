@@ -7,7 +7,8 @@ changes, the occurrence becomes a reminder of its own. Both hold when it is comp
 
 from collections import deque
 from collections.abc import Iterator
-from itertools import dropwhile, islice
+from datetime import datetime
+from itertools import islice, takewhile
 
 from msgspec.structs import replace
 
@@ -54,18 +55,24 @@ def move_occurrence(ctx: Context, old: Reminder, moved: Reminder, unmoved: Remin
     limit = max(
         was.first, now.first.replace(hour=23, minute=59, second=59) if by_day else was.zone.wall(moved.due.at)
     )
-    later = list(
-        islice(dropwhile(lambda each: each[1] <= limit, enumerate(occurrences(old.rule, was))), _COMPARED)
-    )
+    passed = sum(1 for _ in takewhile(limit.__ge__, occurrences(old.rule, was)))
+    last_passed, *later = islice(occurrences(old.rule, was), passed - 1, passed + _COMPARED)
+    if passed > 1:
+        _warn_of_skipped(ctx, passed - 1, last_passed, later)
     if not later:
         return [replace(moved, rule=replace(moved.rule, count=1, until=None))]  # it is the last
-    passed, following = later[0]
     count = old.rule.count and old.rule.count - passed + 1
     for rule in _rules_keeping_day(replace(moved.rule, count=count), was):
         given = [now.slot(wall) for wall in islice(occurrences(rule, now), 1, _COMPARED + 1)]
-        if given == [was.slot(wall) for _, wall in later]:
+        if given == [was.slot(wall) for wall in later]:
             return [replace(moved, rule=rule)]
-    return [as_single_reminder(moved), advance_by(unmoved, following - was.first, was.zone, ctx.zone, passed)]
+    return [as_single_reminder(moved), advance_by(unmoved, later[0] - was.first, was.zone, ctx.zone, passed)]
+
+
+def _warn_of_skipped(ctx: Context, count: int, last: datetime, later: list[datetime]) -> None:
+    which = f"next {count} occurrences, up to {last.date()}" if count > 1 else f"occurrence of {last.date()}"
+    then = f"The next after it is on {later[0].date()}." if later else "It is now the last."
+    ctx.warn("occurrences_skipped", f"It takes the place of the {which}, which will not come up. {then}")
 
 
 def as_single_reminder(occurrence: Reminder) -> Reminder:
