@@ -78,10 +78,10 @@ def find_reminder(
         reminder = fetch_reminder(ctx, name.strip(), original=original)
     else:
         reminder = fetch_reminder(ctx, _id_by_title(ctx, name, completed, redirect), original=original)
-        # A batch reads a list once, and another app may have changed the reminder since.
+        # A call reads a list once, and another app may have changed the reminder since.
         still_fits = reminder and reminder.completed == completed and matching(name, [reminder], _titles)
-        if ctx.batch and not still_fits:
-            ctx.renew_batch()
+        if not still_fits:
+            ctx.start_new_job()
             reminder = fetch_reminder(ctx, _id_by_title(ctx, name, completed, redirect), original=original)
     if reminder is None:
         raise RccError(

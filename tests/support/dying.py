@@ -45,10 +45,10 @@ def between_steps(owner, name):
     setattr(owner, name, wrapped)
 
 
-def send(process, call, deadline, batch=None, original=HelperProcess.send):
+def send(process, call, deadline, job=None, original=HelperProcess.send):
     helpers.append(process)
     process.writing = call.writes
-    original(process, call, deadline, batch)
+    original(process, call, deadline, job)
     if call.writes:
         step()  # the save is in flight
 

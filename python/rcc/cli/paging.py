@@ -5,7 +5,7 @@ from typing import Any
 
 from rcc.errors import Notice, RccError
 from rcc.replies.paging import PAGE_BREAKS
-from rcc.store.context import Runtime
+from rcc.store.context import Runtime, new_job
 from rcc.tools.catalog import find_tool
 from rcc.tools.dispatch import ToolResult, failure, run_tool
 
@@ -32,7 +32,7 @@ def every_page(runtime: Runtime, tool: str, arguments: dict[str, Any], **options
         arguments = arguments | {"limit": _LARGEST_PAGE}
     options["page_scale"] = _PAGE_SCALE
     for _ in range(_FRESH_STARTS):
-        rows, warnings, cursor = [], [], None
+        rows, warnings, cursor, options["job"] = [], [], None, new_job()
         while not (outcome := run_tool(runtime, tool, arguments | {"cursor": cursor}, **options)).error:
             page = outcome.envelope
             rows += page["data"]

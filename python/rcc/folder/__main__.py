@@ -5,6 +5,7 @@ import signal
 import sys
 from argparse import ArgumentParser
 from pathlib import Path
+from select import select
 
 from rcc.errors import RccError
 from rcc.folder.calendars import seed
@@ -66,6 +67,8 @@ def main() -> int:
             response = respond(store, frame)
             progress.finish()
             _send(response)
+            if response.id == 1:  # a command says hello before its own slow imports
+                store.load_indexes(is_idle=lambda: not select([sys.stdin], [], [], 0)[0])
     except FrameError as error:
         _send(Response(0, store.changes, error=Failure("invalid_argument", f"Not a frame: {error}.")))
         return 1

@@ -52,8 +52,8 @@ class Collection:
         for indexed in self._files.values():
             self._register(indexed)
         self._scanned = False
-        self.batch: int | None = None  # of the call that is being answered
-        self._scanned_for: tuple[int | None, disk.Stamp | None] = (None, None)  # batch, and directory's stamp
+        self.job: int | None = None  # of the call that is being answered
+        self._scanned_for: tuple[int | None, disk.Stamp | None] = (None, None)  # job, and directory's stamp
         self._failure: str | None = None
 
     def entries(self) -> Iterator[IndexEntry]:
@@ -121,9 +121,9 @@ class Collection:
         """Reread the files that were added, changed or removed.
 
         This takes a `stat` of every file, since an edit in place does not change the directory's own. A
-        batch does that once, and again only if another program adds, removes or replaces a file.
+        job does that once, and again only if another program adds, removes or replaces a file.
         """
-        if self.is_scanned_for_batch():
+        if self.is_scanned_for_job():
             return
         self.note_scanned()
         try:
@@ -135,11 +135,11 @@ class Collection:
         self._update([*stale, *(files.keys() - stamps.keys())])
         self._scanned = True
 
-    def is_scanned_for_batch(self) -> bool:
-        return self.batch is not None and self._scanned_for == (self.batch, self._directory_stamp())
+    def is_scanned_for_job(self) -> bool:
+        return self.job is not None and self._scanned_for == (self.job, self._directory_stamp())
 
     def note_scanned(self) -> None:
-        self._scanned_for = (self.batch, self._directory_stamp())
+        self._scanned_for = (self.job, self._directory_stamp())
 
     def _directory_stamp(self) -> disk.Stamp | None:
         try:

@@ -61,12 +61,12 @@ _HANDLERS: dict[type, Callable[[Vdir, Any], object]] = {
 }
 
 
-def _perform(store: Vdir, call: calls.Call[Any], batch: int | None) -> object:
+def _perform(store: Vdir, call: calls.Call[Any], job: int | None) -> object:
     """Run a call. A write holds a lock on the folder, against other rcc processes."""
     handle = _HANDLERS[type(call)]
     # Deleting a collection takes all its files with it, so each must be as it was last read.
-    is_new_batch = store.enter_batch(None if isinstance(call, calls.DeleteCalendar) else batch)
-    if not isinstance(call, calls.Hello) and (is_new_batch or isinstance(call, calls.ListCalendars)):
+    is_new_job = store.enter_job(None if isinstance(call, calls.DeleteCalendar) else job)
+    if not isinstance(call, calls.Hello) and (is_new_job or isinstance(call, calls.ListCalendars)):
         store.refresh()
     if not call.writes:
         return handle(store, call)
@@ -76,9 +76,6 @@ def _perform(store: Vdir, call: calls.Call[Any], batch: int | None) -> object:
         with store.own_write():
             result = handle(store, call)
     store.count_change()
-    if batch is None:
-        with suppress(Refusal):
-            store.refresh()  # otherwise the next read would count this write as another change
     return result
 
 
@@ -108,7 +105,7 @@ def respond(store: Vdir, frame: bytes) -> Response:
     try:
         request = msgspec.json.decode(frame, type=Request)
         response.id = request.id
-        result = msgspec.json.encode(_perform(store, _CALL.decode(request.call), request.batch))
+        result = msgspec.json.encode(_perform(store, _CALL.decode(request.call), request.job))
         if len(result) > MAX_FRAME - _FRAME_OVERHEAD:
             raise Refusal("invalid_argument", "The answer is too large. Ask for a shorter range.")
         response.result = msgspec.Raw(result)

@@ -1,7 +1,8 @@
 """Holds what one helper process knows of the folder."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import takewhile
 from pathlib import Path
 
 from rcc.errors import Notice
@@ -36,24 +37,24 @@ class Vdir:
         self._collections: dict[str, Collection] = {}
         self._warnings: dict[Path, dict[str, None]] = {}  # each file's reasons, in order
         self._refreshed = False
-        self._batch: int | None = None
-        self._refreshed_in: int | None = None  # the batch
+        self._job: int | None = None
+        self._refreshed_in: int | None = None  # the job
 
     def count_change(self) -> None:
         self.changes += 1
 
-    def enter_batch(self, batch: int | None) -> bool:
-        """Note which batch the next call is in, if any. Return False if the last call was in it too."""
-        is_new = batch is None or batch != self._batch
-        self._batch = batch
+    def enter_job(self, job: int | None) -> bool:
+        """Note which job the next call is in, if any. Return False if the last call was in it too."""
+        is_new = job is None or job != self._job
+        self._job = job
         for collection in self._collections.values():
-            collection.batch = batch
+            collection.job = job
         return is_new
 
     @contextmanager
     def own_write(self) -> Iterator[None]:
-        """Keep this helper's write from looking like another program's, for which a batch must rescan."""
-        current = [each for each in self._collections.values() if each.is_scanned_for_batch()]
+        """Keep this helper's write from looking like another program's, for which a job must rescan."""
+        current = [each for each in self._collections.values() if each.is_scanned_for_job()]
         yield
         for collection in current:
             collection.note_scanned()
@@ -61,8 +62,8 @@ class Vdir:
     def refresh(self) -> None:
         """Find out which calendars there are now."""
         before = self.layout.locations
-        self.layout.refresh(relist=self._batch is None or self._batch != self._refreshed_in)
-        self._refreshed_in = self._batch
+        self.layout.refresh(relist=self._job is None or self._job != self._refreshed_in)
+        self._refreshed_in = self._job
         now = self.layout.locations
         if self._refreshed and now != before:
             self.count_change()
@@ -77,8 +78,15 @@ class Vdir:
             self._collections[calendar_id] = Collection(
                 location, self._index, self.local, self.count_change, self._on_read
             )
-            self._collections[calendar_id].batch = self._batch
+            self._collections[calendar_id].job = self._job
         return self._collections[calendar_id]
+
+    def load_indexes(self, is_idle: Callable[[], bool]) -> None:
+        """Load the collections' cached indexes for as long as there is nothing else to do."""
+        with suppress(Refusal):  # the first request reports it
+            self.refresh()
+            for calendar_id in takewhile(lambda _: is_idle(), self.layout.locations):
+                self.collection(calendar_id)
 
     def rescanned(self, calendar_id: str) -> Collection:
         collection = self.collection(calendar_id)

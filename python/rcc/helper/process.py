@@ -34,9 +34,9 @@ class HelperProcess:
     def alive(self) -> bool:
         return self._child.poll() is None
 
-    def send(self, call: Call[Any], deadline: float, batch: int | None = None) -> None:
+    def send(self, call: Call[Any], deadline: float, job: int | None = None) -> None:
         self._last_id += 1
-        rest = memoryview(pack(Request(self._last_id, msgspec.Raw(msgspec.json.encode(call)), batch)))
+        rest = memoryview(pack(Request(self._last_id, msgspec.Raw(msgspec.json.encode(call)), job)))
         while rest := rest[self._input.write(rest) or 0 :]:
             _wait(self._input.fileno(), select.POLLOUT, deadline)
 

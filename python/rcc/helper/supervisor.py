@@ -83,7 +83,7 @@ class Helper:
         own_addresses: tuple[str, ...],
         deadline: float,
         seconds: float,
-        batch: int | None,
+        job: int | None,
         deadline_after_progress: Callable[[], float],
     ) -> tuple[R, tuple[Notice, ...]]:
         """Send a request, and return its result and warnings. If the helper dies, a read is retried, but
@@ -100,7 +100,7 @@ class Helper:
             return deadline
 
         def exchange() -> tuple[R, tuple[Notice, ...]]:
-            return self._exchange(self._ready(zone, own_addresses, deadline)[0], call, deadline, batch, renew)
+            return self._exchange(self._ready(zone, own_addresses, deadline)[0], call, deadline, job, renew)
 
         try:
             try:
@@ -194,7 +194,7 @@ class Helper:
         process: HelperProcess,
         call: Call[R] | None,
         deadline: float,
-        batch: int | None = None,
+        job: int | None = None,
         renew: Callable[[], float] | None = None,
     ) -> tuple[Any, tuple[Notice, ...]]:
         """Send a request and decode its response. With no call, read the answer to the hello that `_spawn`
@@ -203,7 +203,7 @@ class Helper:
         is_indexing = False
         try:
             if call is not None:
-                process.send(call, deadline, batch)
+                process.send(call, deadline, job)
             while (response := process.receive(deadline)).files_read and renew:
                 is_indexing, deadline = True, renew()
                 if deadline <= time.monotonic():

@@ -26,6 +26,10 @@ CALL_SECONDS = 55.0  # clients give up at 60
 UNNAMED_FAULT = "Part of the calendar store could not be read. The user can run `rcc doctor`."
 
 
+def new_job() -> int:
+    return int.from_bytes(os.urandom(6))
+
+
 class Runtime:
     """One process's helper, database and locks.
 
@@ -76,6 +80,7 @@ class Context:
         cancelled: Callable[[], bool] = lambda: False,
         unhurried: bool = False,
         page_scale: int = 1,
+        job: int | None = None,
     ) -> None:
         self.runtime = runtime
         self.database = runtime.database
@@ -103,7 +108,7 @@ class Context:
         self.found_hidden: dict[Identity, bool] = {}  # the answers of `lookup.is_in_hidden_calendar`
         # By list: its subtasks by their parent's native id, and how many reminders' parents are unknown.
         self.subtasks: dict[str, tuple[dict[str, list[Reminder]], int]] = {}
-        self.batch: int | None = None  # as in `wire.frames.Request`
+        self._job = job or new_job()  # as in `wire.frames.Request`
         self._state_version: int | None = None  # as SQLite counted other connections' commits
         self.tool = ""  # the name of the tool being run, set by dispatch
 
@@ -117,25 +122,19 @@ class Context:
         if (notice := Notice(code, message)) not in self.warnings:
             self.warnings.append(notice)
 
-    def begin_batch(self) -> None:
-        """Let the helper look over its store once for the requests that follow, rather than for each."""
-        self.batch = self.batch or int.from_bytes(os.urandom(6))
-
-    def renew_batch(self) -> None:
-        """Make the helper look over its store again, if a batch is under way."""
-        if self.batch:
-            self.batch += 1
+    def start_new_job(self) -> None:
+        """Make the helper look over its store again, which it otherwise does once for the whole call."""
+        self._job = new_job()
 
     def notice_other_writers(self) -> None:
-        """Renew the batch if another rcc process may have written since this was last called.
+        """Start a new job, unless no other rcc process has written since this was last called.
 
         EventKit does not say whose write a notification is for, but each of rcc's is journaled.
         """
-        if self.batch:
-            version = self.database.query("PRAGMA data_version")[0][0]
-            if self._state_version not in (None, version):
-                self.renew_batch()
-            self._state_version = version
+        version = self.database.query("PRAGMA data_version")[0][0]
+        if self._state_version != version:
+            self.start_new_job()
+        self._state_version = version
 
     def unreadable_warnings(self) -> list[Notice]:
         """Return the warnings so far that say that part of the store could not be read."""
@@ -175,7 +174,7 @@ class Context:
                 self.config.me,
                 deadline,
                 seconds or self.config.helper_timeout,
-                self.batch,
+                self._job,
                 self._deadline_after_indexing,
             )
         except Missing as error:

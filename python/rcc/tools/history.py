@@ -49,7 +49,6 @@ class UndoArgs(WriteArgs):
 def list_operations(ctx: Context, args: ListOperationsArgs) -> Reply:
     """List recent writes by rcc, newest first, with what each changed and whether it can be undone."""
     purge_and_recover(ctx)
-    ctx.begin_batch()
     pager = Pager(ctx, str, (ctx.tool, args.since, args.until), args.cursor, args.limit)
     since, until = open_range(("since", args.since), ("until", args.until), ctx.zone, pager.now, past=True)
     page = pager.take((row["operation_id"], row) for row in operation_rows(ctx, pager.after, since, until))
@@ -61,7 +60,6 @@ def undo(ctx: Context, args: UndoArgs) -> Reply:
     """Reverse an event, reminder or list write, or a whole batch, of the last 7 days.
     It leaves alone what has changed since, and warns of what it cannot restore."""
     purge_and_recover(ctx)
-    ctx.begin_batch()
     journal = Journal(ctx.database)
     # An earlier attempt at this undo, by its key or because it was cut short, is continued.
     earlier = journal.operation_with_key(digest_of(args.idempotency_key)) if args.idempotency_key else None

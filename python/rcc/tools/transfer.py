@@ -92,7 +92,6 @@ def export_ics(ctx: Context, args: ExportIcsArgs) -> Reply:
     is_ranged = bool(args.window or args.from_ or args.to)
     if args.ids and (is_ranged or args.calendars or args.lists):
         raise RccError("invalid_argument", "Give either ids, or a range, calendars and lists.")
-    ctx.begin_batch()
     searched: Range | None = None
     if args.ids:
         targets = exporting.named_targets(ctx, args.ids)

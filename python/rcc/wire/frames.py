@@ -32,9 +32,9 @@ class FrameError(Exception):
 class Request(Struct, omit_defaults=True):
     id: int
     call: Raw
-    # The same in every request of one batch or undo. A helper may then look over its store once for them all,
-    # but still reads an item afresh before it saves it.
-    batch: int | None = None
+    # The same in every request of one tool call, or of one command's pages. A helper may then look over its
+    # store once for them all, but still reads an item afresh before it saves it.
+    job: int | None = None
 
 
 class Failure(Struct, omit_defaults=True):

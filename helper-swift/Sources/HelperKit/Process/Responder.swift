@@ -11,7 +11,7 @@ final class Responder {
 
   func respond(to request: Request) -> Data {
     do {
-      return try respond(to: request.call.get(), id: request.id, batch: request.batch)
+      return try respond(to: request.call.get(), id: request.id, job: request.job)
     } catch {
       return errorResponse(Failure(wrapping: error), id: request.id)
     }
@@ -23,15 +23,15 @@ final class Responder {
     return (try? encoder.encode(response)) ?? Data()
   }
 
-  private func respond<C: Call>(to call: C, id: Int, batch: Int?) throws -> Data {
+  private func respond<C: Call>(to call: C, id: Int, job: Int?) throws -> Data {
     // Even asking for the access status calls the daemon, which a greeting must not wait for.
-    let seen = call is Hello ? store.changes.count : store.beginRequest(writes: C.writes, batch: batch)
+    let seen = call is Hello ? store.changes.count : store.beginRequest(writes: C.writes, job: job)
     defer { store.endRequest(writes: C.writes) }
     let result: C.Reply
     do {
       result = try call.answer(store)
     } catch {
-      if C.writes { store.batchLists.forget() }
+      if C.writes { store.jobLists.forget() }
       throw error
     }
     // A read reports the count from before it ran, because it may have missed a change made meanwhile.

@@ -19,7 +19,7 @@ extension ScanReminders {
   func answer(_ store: Store) throws -> Page<Reminder> {
     try scan.validate()
     let lists = try store.calendars(scan.calendarIds, holding: .reminder)
-    if store.batchLists.isInUse, let completed = filter.completed, try isTitleLookup() {
+    if store.jobLists.isInUse, let completed = filter.completed, try isTitleLookup() {
       return try lookUpTitle(in: lists, completed: completed, store)
     }
     let reader = ExtrasReader(store)
@@ -80,7 +80,7 @@ extension ScanReminders {
     func key(_ row: Reminder) -> ScanKey { ScanKey(at: row.own.due?.at, id: row.base.id) }
     var page = Page<Reminder>()
     for list in lists {
-      page.items += try store.batchLists.reminders(in: list, completed: completed, from: store)
+      page.items += try store.jobLists.reminders(in: list, completed: completed, from: store)
         .filter { words.allAppear(in: [$0.base.title]) }
     }
     page.items.sort { key($0) < key($1) }

@@ -5,7 +5,7 @@ import Foundation
 final class Store {
   let changes = ChangeCounter()
   private(set) var warnings: [Notice] = []
-  let batchLists = BatchLists()
+  let jobLists = JobLists()
   /// What the latest scans have found, for their next pages. A reset drops them.
   var reminderMatches: ReminderMatches?
   var seriesProgress: SeriesProgress?
@@ -27,11 +27,11 @@ final class Store {
   }
 
   /// Prepares the store for a request. Returns a change count that the request's data is at least as new as.
-  func beginRequest(writes: Bool, batch: Int?) -> Int {
+  func beginRequest(writes: Bool, job: Int?) -> Int {
     warnings = []
     refreshAccess()
     let count = changes.count
-    batchLists.beginRequest(batch: batch, outsideChanges: changes.outsideCount)
+    jobLists.beginRequest(job: job, outsideChanges: changes.outsideCount)
     // A write always resets, because the notification of an outside change may not have arrived yet.
     if writes || changes.mayHaveChanged(since: lastReset) { reset() }
     return count

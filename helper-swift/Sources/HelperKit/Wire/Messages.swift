@@ -54,12 +54,12 @@ struct Response<Reply: Codable>: Codable {
 struct Request {
   var id: Int
   var call: Result<any Call, Failure>
-  /// The same in every request of one batch or undo.
-  var batch: Int?
+  /// The same in every request of one tool call.
+  var job: Int?
 }
 
 extension Request: Decodable {
-  private enum Field: String, CodingKey { case id, call, op, batch }
+  private enum Field: String, CodingKey { case id, call, op, job }
 
   private static let callTypes = callTypesByOp()
 
@@ -77,7 +77,7 @@ extension Request: Decodable {
   init(from decoder: any Decoder) throws {
     let fields = try decoder.container(keyedBy: Field.self)
     id = try fields.decode(Int.self, forKey: .id)
-    batch = try? fields.decode(Int.self, forKey: .batch)
+    job = try? fields.decode(Int.self, forKey: .job)
     do {
       let body = try fields.superDecoder(forKey: .call)
       let op = try body.container(keyedBy: Field.self).decode(String.self, forKey: .op)

@@ -37,7 +37,7 @@ extension DeleteReminder {
   func answer(_ store: Store) throws -> Done {
     let reminder = try store.reminderToChange(id, expect: expect)
     try store.save { try $0.remove(reminder, commit: true) }
-    store.batchLists.record(nil, replacing: id)
+    store.jobLists.record(nil, replacing: id)
     return Done()
   }
 }
@@ -56,7 +56,7 @@ extension Store {
       return reminder.calendarItemIdentifier
     }
     let saved = try readBack { try self.reminderRecord(id) }
-    batchLists.record(saved, replacing: oldId)
+    jobLists.record(saved, replacing: oldId)
     return saved
   }
 }

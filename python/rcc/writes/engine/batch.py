@@ -51,7 +51,6 @@ def run_batch(ctx: Context, steps: Sequence[Callable[[], Result]]) -> tuple[list
     results: list[Row] = []
     errors: list[tuple[int, RccError]] = []
     skip: RccError | None = None  # once set, it is the result of every remaining item
-    ctx.begin_batch()
     for number, step in enumerate(steps):
         if number and not skip and is_out_of_time(ctx):
             skip = _not_tried("the call ran out of time")
@@ -68,7 +67,6 @@ def run_batch(ctx: Context, steps: Sequence[Callable[[], Result]]) -> tuple[list
                 skip = _not_tried(f"item {number} failed in a way that would recur")
         if len(steps) > 1 and not skip:
             ctx.progress(number + 1, len(steps))
-    ctx.batch = None
     _summarize_warnings(ctx, results)
     # The error of a lone item is in the reply twice.
     _shrink_to_fit(results, (DATA_BYTES - size_of(ctx.warnings)) // (2 if errors and len(steps) == 1 else 1))
@@ -91,7 +89,6 @@ def run_long_batch(ctx: Context, steps: Sequence[Callable[[], Result]]) -> tuple
     """Run more steps than a reply can list. Return counts with the first results, and what stopped it."""
     done, failed, stop = 0, 0, None
     results: list[Row] = []
-    ctx.begin_batch()
     for step in steps:
         if done and is_out_of_time(ctx):
             break
@@ -109,7 +106,6 @@ def run_long_batch(ctx: Context, steps: Sequence[Callable[[], Result]]) -> tuple
             for notice in result.warnings if len(ctx.warnings) < MAX_ITEMS else ():
                 ctx.warn(notice.code, notice.message)
         ctx.progress(done + failed, len(steps))
-    ctx.batch = None
     _shrink_to_fit(results, DATA_BYTES // 2)
     counts = {"done": done, "failed": failed, "remaining": len(steps) - done - failed}
     if failed and not (done or stop):

@@ -1,26 +1,26 @@
 import EventKit
 
-/// Holds the lists in which a batch looks up titles, so that each is fetched once and not for every item.
+/// Holds the lists in which a job looks up titles, so that each is fetched once and not for every item.
 ///
-/// It follows the helper's own writes, and is emptied by another batch, a failed write, or a change that is
+/// It follows the helper's own writes, and is emptied by another job, a failed write, or a change that is
 /// known to be another app's. The caller reads a reminder afresh before it relies on it.
-final class BatchLists {
+final class JobLists {
   private struct Key: Hashable {
     var listId: String
     var completed: Bool
   }
 
-  private var batch: Int?
+  private var job: Int?
   private var outsideChanges = 0
   /// Each list's open or completed reminders, by id.
   private var lists: [Key: [String: Reminder]] = [:]
 
-  /// Whether the current request is part of a batch.
-  var isInUse: Bool { batch != nil }
+  /// Whether the current request is part of a job.
+  var isInUse: Bool { job != nil }
 
-  func beginRequest(batch: Int?, outsideChanges: Int) {
-    if batch != self.batch || outsideChanges != self.outsideChanges { forget() }
-    (self.batch, self.outsideChanges) = (batch, outsideChanges)
+  func beginRequest(job: Int?, outsideChanges: Int) {
+    if job != self.job || outsideChanges != self.outsideChanges { forget() }
+    (self.job, self.outsideChanges) = (job, outsideChanges)
   }
 
   func reminders(in list: EKCalendar, completed: Bool, from store: Store) throws -> [Reminder] {
