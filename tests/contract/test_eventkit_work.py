@@ -193,3 +193,38 @@ def test_a_search_that_runs_out_of_time_goes_on_by_its_cursor(world, monkeypatch
     assert first["pagination"]["has_more"] and len(first["data"]) < len(whole)
     assert "Time ran out" in first["warnings"][0]["message"]
     assert rcc.everything("search_events", **search) == whole
+
+
+@pytest.fixture
+def doubled_lunches(world):
+    """Three months with a weekly meeting, two copies of a lunch in each month, and a shift over midnight."""
+    lunches = (world.event(world.work, "Lunch", f"2027-0{month}-10T12:00") for month in (1, 1, 2, 2, 3, 3))
+    shifts = world.event(world.work, "Shift", "2027-01-01T22:00", "2027-01-02T02:00", rule="FREQ=DAILY")
+    world.store.put(*lunches, shifts, world.event(world.work, "Sync", "2027-01-05T09:00", rule="FREQ=WEEKLY"))
+    return {"from": "2027-01-01", "to": "2027-03-31"}
+
+
+def in_parts(rcc, tool, asked):
+    replies = [rcc.reply(tool, **asked)]
+    while rest := replies[-1].get("rest"):
+        assert rest["from"] in replies[-1]["warnings"][0]["message"]
+        replies.append(rcc.reply(tool, **rest))
+    return [each["data"] for each in replies]
+
+
+@pytest.mark.parametrize("limit", ["none", "time", "events"])
+def test_totals_and_duplicates_of_a_long_range_come_in_parts(world, doubled_lunches, monkeypatch, limit):
+    rcc = world.connect()
+    minutes = rcc.data("summarize_time", **doubled_lunches)["total_minutes"]
+    groups = rcc.data("find_duplicates", **doubled_lunches)
+    assert (minutes, len(groups)) == ((89 * 4 + 2 + 13 + 3) * 60, 3)
+
+    monkeypatch.setattr("rcc.replies.scans.SCAN_SECONDS", 0)
+    if limit == "time":
+        monkeypatch.setattr("rcc.planning.gather._RESERVE_SECONDS", 60)
+    if limit == "events":
+        monkeypatch.setattr("rcc.planning.gather.MAX_EVENTS", 30)
+    totals = in_parts(rcc, "summarize_time", doubled_lunches)
+    assert (len(totals) > 1) == (limit != "none")
+    assert sum(each["total_minutes"] for each in totals) == minutes
+    assert [each for part in in_parts(rcc, "find_duplicates", doubled_lunches) for each in part] == groups

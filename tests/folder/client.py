@@ -43,7 +43,7 @@ class Helper:
         self.process.stdin.flush()
         while True:
             self.last = msgspec.json.decode(read_frame(self.process.stdout.read), type=Response)
-            if not self.last.files_read:
+            if not self.last.items_read:
                 return self.last
 
     def __call__(self, call):

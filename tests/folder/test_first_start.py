@@ -1,5 +1,7 @@
 """The first read of a folder that takes longer to index than one request may."""
 
+import re
+import shutil
 import time
 from types import SimpleNamespace
 
@@ -32,17 +34,28 @@ def slow_disk(monkeypatch):
 
     def receive_slowly(process, deadline):
         response = receive(process, deadline)
-        clock.added += 7 if response.files_read else 0
+        clock.added += 7 if response.items_read else 0
         return response
 
     monkeypatch.setattr(HelperProcess, "receive", receive_slowly)
     for module in ("rcc.helper.process", "rcc.helper.supervisor", "rcc.store.context"):
         monkeypatch.setattr(f"{module}.time", clock)
+    return clock
 
 
 def test_indexing_may_outlast_the_helper_timeout(world, slow_disk):
     world.configure("helper_timeout = 30")
     assert [each["title"] for each in world.connect().data("search_events", **YEAR)] == [YEAR["text"]]
+
+
+def test_one_large_file_may_outlast_it_too(world, slow_disk):
+    world.configure("helper_timeout = 30")
+    folder = world.store.path / "large"
+    (world.store.path / "export.ics").write_bytes(b"".join(each.read_bytes() for each in folder.iterdir()))
+    shutil.rmtree(folder)
+    rcc = world.connect()
+    assert [each["title"] for each in rcc.data("search_events", **YEAR)] == [YEAR["text"]]
+    assert slow_disk.added == 35
 
 
 def test_a_client_s_deadline_holds_and_the_error_says_why(world, slow_disk):
@@ -55,7 +68,7 @@ def test_a_client_s_deadline_holds_and_the_error_says_why(world, slow_disk):
 
 def test_only_a_terminal_is_shown_the_count(world):
     command = ("events", "list", "--from", "2027-03-02", "--to", "2027-03-03")
-    assert "Indexing the folder: 2,500 files read" in on_a_terminal(*command)
+    assert re.search(r"Indexing the folder: 2,500 items read *\r\r +\rNo events", on_a_terminal(*command))
     for path in (world.store.path / "large").iterdir():
         path.touch()
     assert world.run(*command).stderr == ""

@@ -153,7 +153,7 @@ FILES = [
 @settings(max_examples=500)
 @given(damaged(FILES, bits(";", ":", '"', "\\", "\r\n", "Z", "T")))
 def test_calendar_files(text):
-    indexed = index_file("a.ics", text.encode(), BERLIN)
+    indexed = index_file("a.ics", text.encode(), BERLIN, lambda: None)
     assert indexed.entries or indexed.problems or indexed.has_others
     for entry in indexed.entries:
         content = entry.event() if entry.kind == "event" else entry.reminder()

@@ -24,6 +24,7 @@ from rcc.cli.completion import from_tool
 from rcc.cli.options import Wording
 from rcc.cli.output import JsonOption, report
 from rcc.cli.paging import every_page
+from rcc.cli.runtime import terminal_runtime
 from rcc.cli.tool_commands import PANEL, add_command
 from rcc.errors import RccError
 from rcc.store.context import Context, Runtime
@@ -58,13 +59,13 @@ DryRunOption = Annotated[
 
 def _run_as_tool(work: Callable[[Context], Reply]) -> ToolResult:
     """Run a function as if it were a tool, so that its reply or error gets the usual envelope."""
-    with Runtime("cli") as runtime:
+    with terminal_runtime() as runtime:
         return run(runtime, work)
 
 
 def _call_tool(tool: str, **arguments: Any) -> ToolResult:
     """Call a tool, and join its pages if it has several."""
-    with Runtime("cli") as runtime:
+    with terminal_runtime() as runtime:
         return every_page(runtime, tool, arguments)
 
 

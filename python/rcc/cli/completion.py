@@ -9,8 +9,8 @@ from typing import Any
 import typer
 
 from rcc.cli.paging import every_page
-from rcc.cli.runtime import command_runtime
 from rcc.cli.terminal import safe
+from rcc.store.context import Runtime
 from rcc.tools.dispatch import run_tool
 
 Completer = Callable[..., list[str]]
@@ -36,13 +36,13 @@ def reminder_titles(ctx: typer.Context) -> list[str]:
 
 
 def undoable_operations() -> list[str]:
-    with command_runtime() as runtime:
+    with Runtime("cli") as runtime:
         rows = run_tool(runtime, "list_operations", {}).envelope.get("data", ())
     return [row["operation_id"] for row in rows if row.get("undoable")]
 
 
 def _rows(tool: str, arguments: dict[str, Any]) -> list[dict[str, Any]]:
-    with command_runtime() as runtime:
+    with Runtime("cli") as runtime:
         outcome = every_page(runtime, tool, arguments, deadline=time.monotonic() + _SECONDS)
     return list(outcome.envelope.get("data", ()))
 

@@ -7,9 +7,9 @@ import typer
 
 from rcc.cli.findings import conclude, refuse_sudo, show_checks, show_finding
 from rcc.cli.output import JsonOption, ShowEnvelope
+from rcc.cli.runtime import terminal_runtime
 from rcc.cli.terminal import safe
 from rcc.errors import RccError
-from rcc.store.context import Runtime
 from rcc.tools.dispatch import run_tool
 
 commands = typer.Typer()
@@ -53,7 +53,7 @@ def selftest(
 
 def _call(tool: str, arguments: dict[str, Any], as_json: bool, show: ShowEnvelope, **options: Any) -> None:
     refuse_sudo()
-    with Runtime("cli") as runtime:
+    with terminal_runtime() as runtime:
         outcome = run_tool(runtime, tool, arguments, **options)
     conclude(outcome, as_json, show)
 

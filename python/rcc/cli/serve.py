@@ -33,9 +33,9 @@ def call(
     as_json: Annotated[bool, typer.Option("--json", hidden=True)] = True,
 ) -> None:
     """Call one MCP tool and print its reply as JSON."""
-    from rcc.store.context import Runtime
+    from rcc.cli.runtime import terminal_runtime
 
-    with Runtime("cli") as runtime:
+    with terminal_runtime() as runtime:
         from rcc.tools.dispatch import failure, run_tool
 
         try:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+from rcc.cli.runtime import terminal_runtime
 from rcc.health import doctor
 from rcc.setup import dev, steps
 from rcc.setup.findings import Finding, Terminal, attempt
@@ -41,5 +42,5 @@ def remove_dev() -> Iterator[Finding]:
 
 
 def verify() -> Iterator[Finding]:
-    with Runtime("cli") as runtime:
+    with terminal_runtime() as runtime:
         yield from doctor.verify(Context(runtime))

@@ -14,7 +14,7 @@ from rcc.folder.store import Vdir
 from rcc.times.zones import local_zone
 from rcc.wire.frames import Failure, FrameError, Response, pack, read_frame
 
-_FILES_PER_REPORT = 500
+_ITEMS_PER_REPORT = 500
 
 
 def _send(response: Response) -> None:
@@ -23,25 +23,15 @@ def _send(response: Response) -> None:
 
 
 class _Progress:
-    """Tells the caller, and a person at a terminal, how many files a slow request has read."""
+    """Tells the caller how many items a slow request has read."""
 
     def __init__(self) -> None:
-        self._files = 0
+        self.items = 0
 
-    def count_file(self) -> None:
-        self._files += 1
-        if self._files % _FILES_PER_REPORT == 0:
-            _send(Response(0, 0, files_read=self._files))
-            self._show(f"Indexing the folder: {self._files:,} files read")
-
-    def finish(self) -> None:
-        if self._files >= _FILES_PER_REPORT:
-            self._show("")
-        self._files = 0
-
-    def _show(self, line: str) -> None:
-        if sys.stderr.isatty() and "_RCC_COMPLETE" not in os.environ:  # not over a line that is being typed
-            print(f"\r{line:50}\r", end="", file=sys.stderr, flush=True)
+    def count_item(self) -> None:
+        self.items += 1
+        if self.items % _ITEMS_PER_REPORT == 0:
+            _send(Response(0, 0, items_read=self.items))
 
 
 def main() -> int:
@@ -57,7 +47,7 @@ def main() -> int:
         if arguments.seed:
             seed(arguments.folder.absolute())
         store = Vdir(
-            arguments.folder.absolute(), arguments.cache.absolute(), local_zone(), progress.count_file
+            arguments.folder.absolute(), arguments.cache.absolute(), local_zone(), progress.count_item
         )
     except (OSError, RccError) as error:
         print(f"The folder helper cannot start: {error}", file=sys.stderr)
@@ -65,7 +55,7 @@ def main() -> int:
     try:
         while (frame := read_frame(sys.stdin.buffer.read)) is not None:
             response = respond(store, frame)
-            progress.finish()
+            progress.items = 0
             _send(response)
             if response.id == 1:  # a command says hello before its own slow imports
                 store.load_indexes(is_idle=lambda: not select([sys.stdin], [], [], 0)[0])

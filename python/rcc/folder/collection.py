@@ -211,7 +211,7 @@ class Collection:
             return old if old and old.problems == problems else IndexedFile(None, b"", problems=problems)
         is_same = old and old.digest == digest(data).digest()
         try:
-            indexed = old if old and is_same else index_file(key, data, self._local)
+            indexed = old if old and is_same else index_file(key, data, self._local, self._on_read)
         except MemoryError:
             indexed = IndexedFile(None, b"", problems=(Problem("it does not fit in memory. Split it"),))
         indexed.stamp = stamp

@@ -1,6 +1,7 @@
 """Turns a file into the index entries that scans work from."""
 
 from codecs import BOM_UTF8
+from collections.abc import Callable
 from functools import partial
 from hashlib import blake2b
 
@@ -68,7 +69,7 @@ class IndexedFile(Struct, array_like=True, gc=False):
     has_others: bool = False  # components that are not items, such as journal entries
 
 
-def index_file(file: str, data: bytes, local: Zone) -> IndexedFile:
+def index_file(file: str, data: bytes, local: Zone, on_item: Callable[[], None]) -> IndexedFile:
     """Parse a file into entries. What cannot be read is described in `problems`, not raised."""
     indexed = IndexedFile(None, digest(data).digest())
     if not data.removeprefix(BOM_UTF8).strip():  # it holds nothing, so nothing is missing
@@ -79,7 +80,9 @@ def index_file(file: str, data: bytes, local: Zone) -> IndexedFile:
         indexed.problems = (_file_problem(reason, data, local),)
         return indexed
     entries, problems, items = [], [], document.items()
-    for item in items:
+    for number, item in enumerate(items):
+        if number:  # the caller counts the file as one
+            on_item()
         warnings: list[str] = []
         try:
             entries.append(index_item(file, item, warnings))

@@ -48,7 +48,7 @@ class HelperProcess:
             response = _decode_response(body)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise FrameError(f"it sent a frame that cannot be read: {error}") from None
-        if response.id != self._last_id and not response.files_read:
+        if response.id != self._last_id and not response.items_read:
             raise FrameError("it answered another request than the one sent")
         return response
 

@@ -60,6 +60,8 @@ class Helper:
         self._closed = False
         self._was_refused = False  # a request to the running helper has failed for want of access
         self._denied: set[Toolset] = set()  # those for which it has reported less than full access
+        # It is given the count of items read while a folder is being indexed, and None at the end.
+        self.show_indexing: Callable[[int | None], None] = lambda count: None
         self.epoch = 0  # grows whenever the store is seen to change
 
     def start(self, zone: str, own_addresses: tuple[str, ...]) -> None:
@@ -204,8 +206,9 @@ class Helper:
         try:
             if call is not None:
                 process.send(call, deadline, job)
-            while (response := process.receive(deadline)).files_read and renew:
+            while (response := process.receive(deadline)).items_read and renew:
                 is_indexing, deadline = True, renew()
+                self.show_indexing(response.items_read)
                 if deadline <= time.monotonic():
                     raise TimeoutError
             self._note_changes(response)
@@ -224,6 +227,9 @@ class Helper:
         except KeyboardInterrupt:
             self._stop()
             raise
+        finally:
+            if is_indexing:
+                self.show_indexing(None)
 
     def _note_changes(self, response: Response) -> None:
         if self._changes not in (None, response.changes):

@@ -1,5 +1,6 @@
 """Reads the events and reminders that planning works on, and tracks whether any were missed."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -7,15 +8,17 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from rcc.errors import Code, Notice, RccError
+from rcc.replies.scans import scan_seconds
 from rcc.store.context import UNNAMED_FAULT, Context
 from rcc.times.intervals import Interval
 from rcc.times.ranges import Range
-from rcc.wire.calls import Call, ScanEvents, ScanReminders
-from rcc.wire.records import Event, Part, Reminder, Role
+from rcc.wire.calls import Call, EventPage, ScanEvents, ScanKey, ScanReminders
+from rcc.wire.records import Event, Part, Reminder
 
 R = TypeVar("R")
 
 MAX_EVENTS = 100_000
+_RESERVE_SECONDS = 25  # of a call's time: for one more request, and for working on the events
 
 # The codes that mean that the store failed, and not that the caller made a mistake.
 STORE_FAILURES: frozenset[Code] = frozenset(
@@ -64,11 +67,7 @@ class ItemReader:
         calendars: Sequence[str] | None,
         bounds: Interval,
         *,
-        part: Part | None = "answer",
         with_notes: bool = False,
-        words: tuple[str, ...] = (),
-        attendee: str | None = None,
-        roles: tuple[Role, ...] = (),
         limit: int | None = None,
     ) -> tuple[Sequence[Event], bool]:
         """Return the events in `bounds`, and whether there are more than `limit`.
@@ -76,19 +75,34 @@ class ItemReader:
         It makes one request, so that a series' guests load once. With no limit, raises past `MAX_EVENTS`.
         """
         ids = self.ctx.calendars.select("event", calendars)
-        parts: tuple[Part, ...] = (part,) if part else ()
-        return self._scan(
-            ScanEvents(
-                calendar_ids=ids,
-                start=bounds[0],
-                end=bounds[1],
-                parts=(*parts, "notes") if with_notes else parts,
-                words=words,
-                attendee=attendee,
-                roles=roles,
-                limit=limit,
-            )
+        parts: tuple[Part, ...] = ("answer", "notes") if with_notes else ("answer",)
+        page = self._scan(
+            ScanEvents(calendar_ids=ids, start=bounds[0], end=bounds[1], parts=parts, limit=limit)
         )
+        return page.items, page.has_more
+
+    def events_of_long_range(self, scan: ScanEvents, span: Range) -> tuple[Sequence[Event], Range]:
+        """Return a scan's events, and the part of `span` that they cover.
+
+        That is all of it, unless the call's time runs short or there are more than `MAX_EVENTS`.
+        """
+        events: list[Event] = []
+        scan = replace(scan, seconds=scan_seconds(self.ctx))
+        while True:
+            page = self._scan(replace(scan, limit=MAX_EVENTS + 1 - len(events)))
+            events += page.items
+            is_full = len(events) > MAX_EVENTS
+            stop = events[-1].timing.start if is_full else page.stopped_at
+            if stop is None or stop >= span.end:
+                return events, span
+            if is_full or (stop > span.start and time.monotonic() > self.ctx.deadline - _RESERVE_SECONDS):
+                break
+            scan = replace(scan, after=ScanKey(at=stop, id=""))
+        if stop <= span.start:
+            raise too_many_events()
+        if (midnight := span.zone.midnight(span.zone.day(stop))) > span.start:
+            stop = midnight
+        return [each for each in events if each.timing.start < stop], Range(span.start, stop, span.zone)
 
     def hidden_events(self, bounds: Interval) -> Sequence[Event]:
         """Return the events of hidden calendars, which count as busy time but must never be shown.
@@ -100,7 +114,7 @@ class ItemReader:
             return ()
         try:
             scan = ScanEvents(calendar_ids=hidden, start=bounds[0], end=bounds[1], parts=("answer",))
-            return self._scan(scan, unnamed=True)[0]
+            return self._scan(scan, unnamed=True).items
         except RccError as error:
             raise RccError(
                 error.code if error.code in STORE_FAILURES else "helper_unavailable", UNNAMED_FAULT
@@ -112,14 +126,14 @@ class ItemReader:
         self.faults += faults
         return page.items
 
-    def _scan(self, scan: ScanEvents, *, unnamed: bool = False) -> tuple[Sequence[Event], bool]:
+    def _scan(self, scan: ScanEvents, *, unnamed: bool = False) -> EventPage:
         page, faults = self._call(replace(scan, limit=scan.limit or MAX_EVENTS), unnamed=unnamed)
         if faults and page.unknown != ():
             self.faults += faults
             self.unknown += page.unknown or [(scan.start, scan.end)]
         if page.has_more and scan.limit is None:
             raise too_many_events()
-        return page.items, page.has_more
+        return page
 
     def _call(self, scan: Call[R], *, unnamed: bool = False) -> tuple[R, list[Notice]]:
         """Return a scan's page and its `unreadable` warnings."""

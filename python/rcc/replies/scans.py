@@ -31,6 +31,11 @@ class ScanPosition(NamedTuple):
     epoch: int  # counts the store's changes, as that process saw them
 
 
+def scan_seconds(ctx: Context) -> float:
+    """Return how long one request may scan events, which is well within the helper's time limit."""
+    return min(SCAN_SECONDS, ctx.config.helper_timeout / 2)
+
+
 def read_scan(
     ctx: Context,
     pager: Pager[ScanPosition],
@@ -53,7 +58,7 @@ def read_scan(
         scan = replace(scan, parts=ALL_PARTS, notes_limit=LIST_NOTES)
     found: EventPage | ReminderPage
     if isinstance(scan, ScanEvents):
-        scan = replace(scan, seconds=min(SCAN_SECONDS, ctx.config.helper_timeout / 2))
+        scan = replace(scan, seconds=scan_seconds(ctx))
         found = latest_first(ctx, scan) if latest else ctx.call_helper(scan)
     else:
         found = ctx.call_helper(scan)

@@ -28,6 +28,5 @@ def list_changes(ctx: Context, args: ListChangesArgs) -> Reply:
     names: dict[Kind, list[str] | None] = {"event": args.calendars, "reminder": args.lists}
     named = {kind: ctx.calendars.select(kind, each) for kind, each in names.items() if each}
     scope = named or dict.fromkeys(names, ())
-    any_due = not (args.window or args.from_ or args.to)
-    data = answer.list_changes(ctx, args.since, span, scope, any_due=any_due, limit=args.limit)
+    data = answer.list_changes(ctx, args.since, span, scope, any_due=not args.has_range, limit=args.limit)
     return Reply(data, range_fields(ctx, span))

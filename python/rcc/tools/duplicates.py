@@ -13,8 +13,8 @@ from rcc.store.calendars import TOOLSET_OF
 from rcc.store.context import Context
 from rcc.times.ranges import Range, days_around
 from rcc.tools.declaration import Reply, tool
-from rcc.tools.shared import Paged, Ranged, range_fields
-from rcc.wire.calls import ScanReminders
+from rcc.tools.shared import Paged, Ranged, covered_fields
+from rcc.wire.calls import ScanEvents, ScanReminders
 from rcc.wire.records import Item, Kind
 
 
@@ -37,21 +37,26 @@ def find_duplicates(ctx: Context, args: FindDuplicatesArgs) -> Reply:
     if args.lists if kind == "event" else args.calendars:
         raise RccError("invalid_argument", "Give calendars for the kind event, and lists for reminder.")
     span = args.range(days_around(365, 365, ctx.zone, pager.now), pager.now)
-    is_ranged = kind == "event" or bool(args.window or args.from_ or args.to)
-    items = _scan(ctx, args, kind, span if is_ranged else None)
+    items, covered = _events(ctx, args, span) if kind == "event" else (_reminders(ctx, args, span), span)
     groups = group_duplicates(ctx, items, across_calendars=args.across_calendars)
     later = (each for each in groups if pager.after is None or order_of(each) > pager.after)
     page = pager.take((order_of(each), row) for each in later if (row := describe_group(ctx, each)))
     removable = [each for row in page.rows for each in row.pop("remove", ())]
     extra = {"pagination": page.pagination | {"total": len(groups)}} | drop_empty({"removable": removable})
-    return Reply(page.rows, extra | (range_fields(ctx, span) if is_ranged else {}))
+    if kind == "event" or args.has_range:
+        extra |= covered_fields(ctx, covered if page.pagination["has_more"] else span, covered)
+    return Reply(page.rows, extra)
 
 
-def _scan(ctx: Context, args: FindDuplicatesArgs, kind: Kind, span: Range | None) -> Sequence[Item]:
-    if kind == "event":
-        assert span
-        return ItemReader(ctx).events(args.calendars, (span.start, span.end), part=None)[0]
-    start, end = (span.start, span.end) if span else (None, None)
+def _events(ctx: Context, args: FindDuplicatesArgs, span: Range) -> tuple[Sequence[Item], Range]:
+    scan = ScanEvents(
+        calendar_ids=ctx.calendars.select("event", args.calendars), start=span.start, end=span.end
+    )
+    return ItemReader(ctx).events_of_long_range(scan, span)
+
+
+def _reminders(ctx: Context, args: FindDuplicatesArgs, span: Range) -> Sequence[Item]:
+    start, end = (span.start, span.end) if args.has_range else (None, None)
     lists = ctx.calendars.select("reminder", args.lists)
     return ctx.call_helper(
         ScanReminders(calendar_ids=lists, completed=False, due_start=start, due_end=end)

@@ -22,7 +22,8 @@ from rcc.times.parse import exact_instant, parse_clock, parse_moment
 from rcc.times.ranges import Range, Window, window_named, window_range
 from rcc.times.zones import named_zone, utc_iso, weekday_name
 from rcc.tools.declaration import Reply, tool
-from rcc.tools.shared import Ranged, range_fields, search_words, zone_or_local
+from rcc.tools.shared import Ranged, covered_fields, search_words, zone_or_local
+from rcc.wire.calls import ScanEvents
 from rcc.wire.records import Role
 
 
@@ -114,9 +115,8 @@ def agenda_reply(
         if names and toolset not in ctx.config.toolsets:
             raise RccError("unsupported", f"The {toolset} toolset is off, so there is nothing to filter.")
     asked = args.range_or(ctx, "today")
-    return _covering(
-        ctx, asked, *build_agenda(ctx, asked, args.calendars, args.lists, whole=whole, rows_type=rows)
-    )
+    data, covered = build_agenda(ctx, asked, args.calendars, args.lists, whole=whole, rows_type=rows)
+    return Reply(data, covered_fields(ctx, asked, covered))
 
 
 @tool("reads")
@@ -132,31 +132,31 @@ def find_free_time(ctx: Context, args: FindFreeTimeArgs) -> Reply:
         Hours(named_zone(each.time_zone), each.working_hours or usual, days) for each in args.also_in or ()
     ]
     wanted = FreeTimeQuery(args.duration_minutes, args.buffer_minutes, hours, args.calendars, args.limit)
-    return _covering(ctx, asked, *find_free_gaps(ctx, asked, wanted))
+    data, covered = find_free_gaps(ctx, asked, wanted)
+    return Reply(data, covered_fields(ctx, asked, covered))
 
 
 @tool("reads", like="get_agenda")
 def summarize_time(ctx: Context, args: SummarizeTimeArgs) -> Reply:
     """Total the minutes in busy, timed events (default this_week), overlaps counted once,
     in groups. domain is of guests' addresses."""
-    span, reader = args.range_or(ctx, "this_week"), ItemReader(ctx)
-    events, _ = reader.events(
-        args.calendars,
-        scan_bounds(ctx, span),
-        part="attendees" if args.group_by in ("attendee", "domain") else "answer",
+    asked, reader = args.range_or(ctx, "this_week"), ItemReader(ctx)
+    start, end = scan_bounds(ctx, asked)
+    scan = ScanEvents(
+        calendar_ids=ctx.calendars.select("event", args.calendars),
+        start=start,
+        end=end,
+        parts=("attendees" if args.group_by in ("attendee", "domain") else "answer",),
         words=search_words(args.text) if args.text else (),
         attendee=args.attendee and " ".join(search_words(args.attendee)),
         roles=tuple(args.role or ()),
     )
-    data = summarize(
-        meetings_of(ctx, events, span.zone),
-        span,
-        args.group_by,
-        ctx.calendars.label,
-        args.limit,
-        args.split_by,
+    events, span = reader.events_of_long_range(scan, asked)
+    meetings = meetings_of(ctx, events, span.zone)
+    data = summarize(meetings, span, args.group_by, ctx.calendars.label, args.limit, args.split_by)
+    return Reply(
+        data | ({"incomplete": ["events"]} if reader.faults else {}), covered_fields(ctx, asked, span)
     )
-    return _covering(ctx, span, data | ({"incomplete": ["events"]} if reader.faults else {}), span)
 
 
 @tool("reads")
@@ -189,16 +189,3 @@ def resolve_date(ctx: Context, args: ResolveDateArgs) -> Reply:
         if zone.name != ctx.zone.name:
             data |= {"local": ctx.zone.iso(at), "local_weekday": weekday_name(ctx.zone.day(at))}
     return Reply(data)
-
-
-def _covering(ctx: Context, asked: Range, data: Row, covered: Range) -> Reply:
-    """Reply with the range that `data` covers and, if that is less than was asked, how to get the rest."""
-    extra = range_fields(ctx, covered)
-    if covered.end < asked.end:
-        extra["rest"] = rest = Range(covered.end, asked.end, asked.zone).echo()
-        ctx.warn(
-            "truncated",
-            f"That is too much for one reply. For the rest, call again with from: {rest['from']} "
-            f"and to: {rest['to']}, and no window.",
-        )
-    return Reply(data, extra)

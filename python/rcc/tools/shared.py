@@ -23,6 +23,10 @@ class Ranged(Arguments):
     from_: Name | None = Field(None, alias="from", description="2027-03-18, today, or a time")
     to: Name | None = Field(None, description="The last day, or the time it ends")
 
+    @property
+    def has_range(self) -> bool:
+        return bool(self.window or self.from_ or self.to)
+
     def range(self, default: Range, now: int) -> Range:
         return resolve_range(self.window, self.from_, self.to, default, now)
 
@@ -47,6 +51,19 @@ class BriefOrDetailed(Detailed):
 def range_fields(ctx: Context, span: Range) -> Row:
     """Return the reply's fields that say which range was read, and in which zone."""
     return {"range": span.echo(), "time_zone": span.zone.name, "as_of": span.zone.iso(ctx.now)}
+
+
+def covered_fields(ctx: Context, asked: Range, covered: Range) -> Row:
+    """Return `range_fields` for what a reply covers and, if that is less than was asked, the rest."""
+    fields = range_fields(ctx, covered)
+    if covered.end < asked.end:
+        fields["rest"] = rest = Range(covered.end, asked.end, asked.zone).echo()
+        ctx.warn(
+            "truncated",
+            f"That is too much for one reply. For the rest, call again with from: {rest['from']} "
+            f"and to: {rest['to']}, and no window.",
+        )
+    return fields
 
 
 def open_range_fields(ctx: Context, start: int | None, end: int | None) -> Row:

@@ -89,14 +89,13 @@ def export_ics(ctx: Context, args: ExportIcsArgs) -> Reply:
     if args.path and ctx.runtime.origin != "cli":
         ctx.require_writes_enabled()
     path = files.new_path(ctx, args.path) if args.path else None
-    is_ranged = bool(args.window or args.from_ or args.to)
-    if args.ids and (is_ranged or args.calendars or args.lists):
+    if args.ids and (args.has_range or args.calendars or args.lists):
         raise RccError("invalid_argument", "Give either ids, or a range, calendars and lists.")
     searched: Range | None = None
     if args.ids:
         targets = exporting.named_targets(ctx, args.ids)
     else:
-        span = _range(ctx, args) if is_ranged else None
+        span = _range(ctx, args) if args.has_range else None
         everything = not (args.calendars or args.lists)
         targets, searched = [], span
         if args.calendars or (everything and _is_on(ctx, "event")):

@@ -58,7 +58,6 @@ class Import:
         ctx = self._ctx
         with nullcontext() if self._dry_run else _one_import_at_a_time(ctx):
             finished = {} if self._dry_run else self._finished_earlier()
-            ctx.begin_batch()
             has_begun = False
             for number, incoming in enumerate(self._items):
                 if number in finished:

@@ -52,7 +52,7 @@ class Response(Struct, omit_defaults=True):
     result: Raw = Raw()
     error: Failure | None = None
     warnings: tuple[Notice, ...] = ()  # `unreadable`: the result may lack items
-    files_read: int | None = None  # if set, this is no answer: a folder is being indexed, and one follows
+    items_read: int | None = None  # if set, this is no answer: a folder is being indexed, and one follows
 
 
 def pack(message: Any) -> bytes:
