@@ -46,6 +46,7 @@ def look(ctx: Context, *, start: bool, wanted: Range | None = None) -> Iterator[
     with lease(ctx.runtime.settings.home / "changes.lock", wait=ctx.deadline - monotonic() - 5) as held:
         if not held:
             raise RccError("timeout", "Another rcc is still looking for changes. Try again.")
+        ctx.start_new_job()  # what this call read earlier may be older than the snapshot
         erase_lapsed_snapshot(ctx.database, ctx.now)
         snapshot = Snapshot(ctx.database, ctx.now, ctx.zone)
         if _forget_hidden(ctx, snapshot):

@@ -127,12 +127,10 @@ class Collection:
             return
         self.note_scanned()
         try:
-            stamps, self._failure = self._stamps(), None
+            stale, self._failure = self._stale_keys(), None
         except OSError as error:
-            stamps, self._failure = {}, f"it cannot be listed ({error.strerror})"
-        files = self._files
-        stale = [key for key, stamp in stamps.items() if key not in files or files[key].stamp != stamp]
-        self._update([*stale, *(files.keys() - stamps.keys())])
+            stale, self._failure = list(self._files), f"it cannot be listed ({error.strerror})"
+        self._update(stale)
         self._scanned = True
 
     def is_scanned_for_job(self) -> bool:
@@ -150,16 +148,20 @@ class Collection:
     def reread(self, path: Path) -> None:
         self._update([_key(path.name)])
 
-    def _stamps(self) -> dict[str, disk.Stamp | tuple[()]]:
-        stamps: dict[str, disk.Stamp | tuple[()]] = {}
+    def _stale_keys(self) -> list[str]:
+        """Return the keys of the files that were added, changed or removed."""
+        unmet, stale = self._files.copy(), []
         with atomic.opened_directory(self.directory) as directory:
             names = [self._single_file] if self._single_file else os.listdir(directory)  # noqa: PTH208 (Paths are slow)
             for name in filter(disk.is_item_file, names):
+                known = unmet.pop(key := _key(name), None)
                 try:
-                    stamps[_key(name)] = disk.stamp_of(os.stat(name, dir_fd=directory))
+                    if known and known.stamp == disk.stamp_of(os.stat(name, dir_fd=directory)):
+                        continue
                 except OSError:
-                    stamps[_key(name)] = ()
-        return stamps
+                    pass  # reading it finds out why
+                stale.append(key)
+        return [*stale, *unmet]
 
     def _update(self, keys: list[str]) -> None:
         by_shard: dict[int, list[str]] = {}
