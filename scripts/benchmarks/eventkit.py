@@ -42,7 +42,7 @@ def counting(site: Site) -> Iterator[tuple[Call, Work]]:
     """Yield a way to call tools, and their work. The stand-in counts as it exits, so that is set last."""
     work = Work()
     with site.runtime() as runtime:
-        Context(runtime).greeting()  # a tool may not start the helper
+        Context(runtime).read_calendars()  # a tool may not open the store, which would leave the last counts
 
         def call(tool: str, /, **arguments: Any) -> Envelope:
             return succeeded(tool, run_tool(runtime, tool, arguments).envelope)

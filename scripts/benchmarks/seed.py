@@ -55,7 +55,7 @@ def fill(store: Any, scale: float) -> None:
 class _Life:
     def __init__(self, calendars: list[str], lists: list[str]) -> None:
         self._calendars, self._lists = calendars, lists
-        self._chance, self._serial = random.Random(1), count()
+        self._chance, self._serial = random.Random(3), count()
         self.cancelled: list[tuple[str, str]] = []  # a series' id and a slot
 
     def endless_series(self, scale: float) -> Iterator[Event]:

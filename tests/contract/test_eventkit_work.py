@@ -96,6 +96,12 @@ def test_a_batch_fetches_a_list_once(world, chores):
     assert objects <= 210 + 10 * 4
 
 
+def test_scheduling_looks_up_all_its_titles_in_one_fetch(world, chores):
+    tasks = [{"title": f"Chore {n}", "minutes": 30} for n in range(190, 200)]
+    reply, objects = counted(world, "schedule_tasks", tasks=tasks)
+    assert len(reply["data"]["placed"]) == 10 and objects < 2 * 200
+
+
 def test_completing_a_repeating_reminder_fetches_only_recent_completions(world, chores):
     world.store.put(world.reminder(world.tasks, "Bins", "2027-03-01", rule="FREQ=WEEKLY"))
     id = counted(world, "get_reminder", id="Bins")[0]["data"]["id"]

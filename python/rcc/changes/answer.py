@@ -110,15 +110,15 @@ def _warn_of_gaps(ctx: Context, snapshot: Snapshot, since: float, span: Range) -
     if since < watch.started_at:
         ctx.warn(
             "no_baseline",
-            f"rcc began watching at {iso(watch.started_at)}. Before then it has only the items' stamps, "
-            "which show no removals and no old values, and which a sync can renew. "
+            f"rcc began watching at {iso(watch.started_at)}. Before then it knows only when items were "
+            "created and modified. That shows no removals and no old values, and a sync can renew it. "
             f"To get this answer again, pass since: {iso(int(since))}.",
         )
     elif since < watch.widened_at and (span.start < watch.narrowest[0] or span.end > watch.narrowest[1]):
         ctx.warn(
             "no_baseline",
             f"Part of this range has been watched only since {iso(watch.widened_at)}. "
-            "Before then, only the items' stamps tell of changes there.",
+            "Before then, rcc knows only when the items there were created and modified.",
         )
     if "event" in watch.kinds and (span.start < watch.covered[0] or span.end > watch.covered[1]):
         ctx.warn("incomplete", f"Events more than {MAX_DAYS} days from today are not watched.")

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rcc.changes.snapshot import ItemState, Occurrence, WatchedItem
-from rcc.errors import RccError
 from rcc.planning.gather import MAX_EVENTS, too_many_events
 from rcc.replies.rows import slot_of
 from rcc.replies.sizes import shorten
 from rcc.state.digests import digest_of
 from rcc.store.context import Context
+from rcc.store.lookup import read_item
 from rcc.times.intervals import Interval
-from rcc.wire.calls import FindByExternalId, GetEvent, GetReminder, ScanEvents, ScanReminders
+from rcc.wire.calls import FindByExternalId, ScanEvents, ScanReminders
 from rcc.wire.records import ALL_PARTS, Event, Item, Kind, Part, Reminder
 
 _DETAILS = tuple(part for part in ALL_PARTS if part != "extras")  # a snapshot does not keep those
@@ -66,17 +66,8 @@ def _scan(
 
 def get(ctx: Context, kind: Kind, native_id: str, slot: str | None = None) -> Item | None:
     """Return an item or an occurrence with its details, or None if it is gone or in a hidden calendar."""
-    item: Item
-    try:
-        if kind == "event":
-            item = ctx.call_helper(GetEvent(id=native_id, slot=slot))
-        else:
-            item = ctx.call_helper(GetReminder(id=native_id))
-    except RccError as error:
-        if error.code != "not_found":
-            raise
-        return None
-    return item if ctx.calendars.get(item.calendar_id) else None
+    item = read_item(ctx, kind, native_id, slot)
+    return item if item and ctx.calendars.get(item.calendar_id) else None
 
 
 def find_elsewhere(ctx: Context, item: WatchedItem, taken: set[str]) -> Item | None:

@@ -13,7 +13,7 @@ from rcc.replies.rows import drop_empty
 from rcc.store.context import Context
 from rcc.times.ranges import range_end, range_start, window_range
 from rcc.tools.declaration import Reply, dry_run_mark, tool
-from rcc.tools.shared import Detailed, Paged, Ranged, open_range_fields, search_words
+from rcc.tools.shared import Paged, Ranged, open_range_fields, search_words
 
 _CHAT = "A guid, phone number, e-mail address, contact's name or group's name"
 _SERVICES = {"imessage": "iMessage", "sms": "SMS", "rcs": "RCS"}
@@ -24,8 +24,8 @@ class ListChatsArgs(Paged):
     unread_only: bool = False
 
 
-class MessagePageArgs(Ranged, Paged, Detailed):
-    pass
+class MessagePageArgs(Ranged, Paged):
+    include_details: bool = Field(False, description="With service, handle, and delivered and read times")
 
 
 class ReadChatArgs(MessagePageArgs):

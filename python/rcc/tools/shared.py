@@ -40,11 +40,8 @@ class Paged(Arguments):
         return Pager(ctx, key_type, query, self.cursor, self.limit)
 
 
-class Detailed(Arguments):
-    include_details: bool = Field(False, description="With notes, guests, alarms and link")
-
-
-class BriefOrDetailed(Detailed):
+class BriefOrDetailed(Arguments):
+    include_details: bool = Field(False, description="With notes, alarms, link and any guests")
     brief: bool = Field(False, description="Short rows; prefer it")
 
 
