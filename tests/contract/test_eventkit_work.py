@@ -97,6 +97,7 @@ def test_a_batch_fetches_a_list_once(world, chores):
 
 
 def test_scheduling_looks_up_all_its_titles_in_one_fetch(world, chores):
+    world.store.add_calendar("Blocks", default=True)
     tasks = [{"title": f"Chore {n}", "minutes": 30} for n in range(190, 200)]
     reply, objects = counted(world, "schedule_tasks", tasks=tasks)
     assert len(reply["data"]["placed"]) == 10 and objects < 2 * 200
