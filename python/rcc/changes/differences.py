@@ -57,13 +57,25 @@ def changes_since(
             if not own and later[0].state is None and item.state.occurrences:
                 pairs = [(each, each) for each in item.state.occurrences.values()]
                 own = [Difference(item, item.state.calendar, pairs, of_series=bool(item.state.series_start))]
-            found += own
+            found += (each for each in own if not _is_only_completed(each, later))
     kept = []
     for each in _with_replacements_joined(found):
         if pairs_wanted := [pair for pair in each.pairs if any(side and wanted(side) for side in pair)]:
             pairs_wanted.sort(key=lambda pair: _order(pair[1] or pair[0]))
             kept.append(replace(each, pairs=pairs_wanted))
     return sorted(kept, key=lambda each: _order(each.shown))
+
+
+def _is_only_completed(difference: Difference, later: Sequence[PastState]) -> bool:
+    """Tell whether it is about a reminder that was not open before, and is not now.
+
+    Those are left out, since the snapshot has only the recently completed. One that was added is kept
+    if it was open in one of the `later` states.
+    """
+    if difference.old:
+        return all(side.is_completed for side in difference.pairs[0] if side)
+    states = [difference.item.state, *(each.state for each in later if each.state)]
+    return all(each.is_completed for state in states for each in state.occurrences.values())
 
 
 def differences(ctx: Context, item: WatchedItem, past: PastState, covered: Interval) -> Iterator[Difference]:

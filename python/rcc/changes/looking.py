@@ -93,7 +93,10 @@ class _Look:
         self._now = max(ctx.now, round(self._previous + 0.001, 3))  # looks in one second keep their order
         days = Range.of_days(today - DAY * watch.days_back, today + DAY * watch.days_ahead, ctx.zone)
         self._covered = days.start, days.end
-        self._scanned = days.start - _MARGIN, days.end + _MARGIN
+        self._spans: dict[Kind, Interval] = {
+            "event": (days.start - _MARGIN, days.end + _MARGIN),
+            "reminder": (max(watch.started_at, ctx.now - KEEP_SECONDS), ctx.now + _MARGIN),
+        }
         self._hidden = digest_of(ctx.config.hidden_calendars)
         self._short_ids: dict[str, str] = {}  # of the visible calendars, by native id
 
@@ -144,8 +147,8 @@ class _Look:
         # A folder's details cost nothing, and a file can be edited without a new stamp.
         has_details = not known or ctx.store_can("exposes_all_data")
         while True:
-            scanned = scan(ctx, kind, self._scanned, with_details=has_details)
-            matched = match_items(known, scanned.items, self._short_ids)
+            scanned = scan(ctx, kind, self._spans[kind], with_details=has_details)
+            matched = match_items(known, scanned, self._short_ids)
             caches = {
                 id: DetailCache(matched[id].state if id in matched and not has_details else None)
                 for id in scanned.items
@@ -161,11 +164,13 @@ class _Look:
                 for each in records
             }
             if native_id in matched:
-                self._update(matched[native_id], records[0], found, scanned)
+                item = matched[native_id]
+                self._update(item, records[0], found, scanned)
             else:
                 item = self._new_item(kind, records, found, by_stamps=records[0].calendar_id in unwatched)
                 item.faults = scanned.faults_of(records[0].calendar_id)
                 self._snapshot.items.append(item)
+            item.short_id = scanned.short_ids[native_id]
         taken, seen = set(scanned.items), {id(each) for each in matched.values()}
         for item in known:
             if id(item) not in seen:
@@ -267,7 +272,7 @@ class _Look:
         if self._is_in_doubt(item, scanned):
             return False
         if occurrence.reminder:
-            return not occurrence.reminder.completed
+            return not occurrence.is_completed or bool(item.history)
         return occurrence.overlaps(self._covered) or (occurrence.is_outside and bool(item.history))
 
     def _is_in_doubt(self, item: WatchedItem, scanned: Scanned) -> bool:

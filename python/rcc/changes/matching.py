@@ -1,16 +1,16 @@
-"""Works out which item in the snapshot each scanned item is. A sync or a move can change its ids."""
+"""Works out which item in the snapshot each scanned item is. A sync, a move or an undo can change its ids."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import NamedTuple
 
-from rcc.changes.reading import occurrence_of
+from rcc.changes.reading import Scanned, occurrence_of
 from rcc.changes.snapshot import Occurrence, WatchedItem
-from rcc.wire.records import Item
 
 
 class _Clues(NamedTuple):
     native_id: str
+    short_id: str
     external_id: str | None
     calendar: str
     content: Hashable  # of its last occurrence
@@ -19,6 +19,7 @@ class _Clues(NamedTuple):
 # Surest first. An external id is not unique: one meeting can be in two calendars.
 _KEYS: tuple[Callable[[_Clues], Hashable], ...] = (
     lambda each: each.native_id,
+    lambda each: each.short_id,
     lambda each: each.external_id and (each.external_id, each.calendar, each.content),
     lambda each: each.external_id and (each.external_id, each.calendar),
     lambda each: each.external_id,
@@ -27,15 +28,22 @@ _KEYS: tuple[Callable[[_Clues], Hashable], ...] = (
 
 
 def match_items(
-    known: Iterable[WatchedItem], scanned: Mapping[str, Sequence[Item]], calendar_of: Mapping[str, str]
+    known: Iterable[WatchedItem], scanned: Scanned, calendar_of: Mapping[str, str]
 ) -> dict[str, WatchedItem]:
     """Return the known items by their scanned native ids. `calendar_of` gives calendars' short ids."""
     old = [
-        (_Clues(each.native_id, each.external_id, each.state.calendar, _last(each)), each) for each in known
+        (_Clues(each.native_id, each.short_id, each.external_id, each.state.calendar, _last(each)), each)
+        for each in known
     ]
     new = {
-        id: _Clues(id, last.external_id, calendar_of[last.calendar_id], content_of(occurrence_of(last)))
-        for id, (*_, last) in scanned.items()
+        id: _Clues(
+            id,
+            scanned.short_ids[id],
+            last.external_id,
+            calendar_of[last.calendar_id],
+            content_of(occurrence_of(last)),
+        )
+        for id, (*_, last) in scanned.items.items()
     }
     matched: dict[str, WatchedItem] = {}
     for key_of in _KEYS:

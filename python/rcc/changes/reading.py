@@ -9,6 +9,7 @@ from rcc.replies.rows import slot_of
 from rcc.replies.sizes import shorten
 from rcc.state.digests import digest_of
 from rcc.store.context import Context
+from rcc.store.ids import identity_of
 from rcc.store.lookup import read_item
 from rcc.times.intervals import Interval
 from rcc.wire.calls import FindByExternalId, ScanEvents, ScanReminders
@@ -21,9 +22,10 @@ _TEXT_LENGTH = 200
 
 @dataclass(slots=True)
 class Scanned:
-    """Holds the events in the watched range, or the open reminders, and what could not be read."""
+    """Holds the events in the watched range, or the watched reminders, and what could not be read."""
 
     items: dict[str, list[Item]]  # each item's occurrences, by its native id
+    short_ids: dict[str, str]  # likewise
     _faults: dict[str, frozenset[str]]
 
     def faults_of(self, calendar_id: str) -> frozenset[str]:
@@ -32,7 +34,10 @@ class Scanned:
 
 
 def scan(ctx: Context, kind: Kind, span: Interval, *, with_details: bool) -> Scanned:
-    """Scan every visible calendar. If there are faults, scan each again alone, to learn whose they are."""
+    """Scan every visible calendar. If there are faults, scan each again alone, to learn whose they are.
+
+    `span` is when the events occur, or when the reminders that are not open were completed.
+    """
     ids, parts = ctx.calendars.select(kind, None), _DETAILS if with_details else ()
     with ctx.own_warnings() as warnings:
         items = _scan(ctx, kind, ids, span, parts)
@@ -48,14 +53,22 @@ def scan(ctx: Context, kind: Kind, span: Interval, *, with_details: bool) -> Sca
     by_id: dict[str, list[Item]] = {}
     for item in items:
         by_id.setdefault(item.id, []).append(item)
-    return Scanned(by_id, faults)
+    issued = ctx.ids.issue(identity_of(records[0]) for records in by_id.values())
+    return Scanned(by_id, {id: each.id for id, each in issued.items()}, faults)
 
 
 def _scan(
     ctx: Context, kind: Kind, ids: tuple[str, ...], span: Interval, parts: tuple[Part, ...]
 ) -> list[Item]:
     if kind == "reminder":
-        return [*ctx.call_helper(ScanReminders(calendar_ids=ids, completed=False, parts=parts)).items]
+        still_open = ScanReminders(calendar_ids=ids, completed=False, parts=parts)
+        completed = ScanReminders(calendar_ids=ids, completed=True, completed_in=span, parts=parts)
+        # One that is completed between the two scans is in both.
+        return [
+            *{
+                each.id: each for scan in (still_open, completed) for each in ctx.call_helper(scan).items
+            }.values()
+        ]
     page = ctx.call_helper(
         ScanEvents(calendar_ids=ids, start=span[0], end=span[1], parts=parts, limit=MAX_EVENTS)
     )

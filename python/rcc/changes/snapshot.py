@@ -31,6 +31,10 @@ class Occurrence(Struct, frozen=True, omit_defaults=True):
         """Tell whether it is an occurrence of a series that has not been edited on its own."""
         return bool(self.event and self.event.slot and not self.event.detached)
 
+    @property
+    def is_completed(self) -> bool:
+        return self.reminder is not None and self.reminder.completed
+
     def with_item(self, item: Item) -> "Occurrence":
         return replace(self, **{"event" if self.event else "reminder": item})
 
@@ -72,6 +76,7 @@ class WatchedItem(Struct, omit_defaults=True):
     state: ItemState
     history: list[PastState] = []  # oldest first
     faults: frozenset[str] = frozenset()  # those that its calendar had when it was last read whole
+    short_id: str = ""  # which an undo keeps, even where the store gives the restored item new ids
 
     def states(self) -> Iterator[ItemState]:
         yield self.state
