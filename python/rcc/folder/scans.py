@@ -99,8 +99,10 @@ def occurrences(
         yield event
 
 
-def _has_standing(event: Event, call: ScanEvents, addresses: Container[str]) -> bool:
+def _matches_answer_and_role(event: Event, call: ScanEvents, addresses: Container[str]) -> bool:
     """Return whether the user's answer to the event, and their role in it, pass the call's filters."""
+    if not call.my_statuses and not call.roles:
+        return True
     mine = with_parts(event, ("answer",), addresses)
     has_status = not call.my_statuses or mine.my_status in call.my_statuses
     return has_status and (not call.roles or mine.role in call.roles)
@@ -114,7 +116,7 @@ def scan_events(store: Vdir, call: ScanEvents) -> EventPage:
         notes = event.notes if call.search_notes else None
         if words and not _contains(words, event.title, event.location, notes):
             return False
-        if (call.my_statuses or call.roles) and not _has_standing(event, call, store.own_addresses):
+        if not _matches_answer_and_role(event, call, store.own_addresses):
             return False
         people = filter(None, (event.organizer, *event.attendees)) if guest else ()
         return not guest or any(_contains(guest, each.name, each.email) for each in people)

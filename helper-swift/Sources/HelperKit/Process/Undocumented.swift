@@ -47,7 +47,7 @@ struct BackingReminder {
     object = Self.member("_reminder", of: backing as? UndocumentedObject)
   }
 
-  /// The reminder's own, of the kind by which its subtasks name it.
+  /// The UUID by which the reminder's subtasks refer to it.
   var uuid: UUID? { Self.member("uuid", of: Self.member("objectID", of: object)) }
 
   var nesting: Nesting? {
@@ -92,7 +92,7 @@ struct BackingReminder {
   private typealias UndocumentedObject = NSObject
 
   extension NSObject {
-    /// Using a member that does not exist raises an exception, which Swift cannot catch.
+    /// Returns whether the member exists. Using one that does not raises an exception that Swift cannot catch.
     fileprivate func hasMember(_ name: String) -> Bool { responds(to: NSSelectorFromString(name)) }
 
     fileprivate func member(_ name: String) -> Any? { value(forKey: name) }
@@ -115,8 +115,8 @@ struct BackingReminder {
       return unsafeBitCast(implementation, to: Getter.self)(self, selector) != 0
     }
 
-    /// Without such a class, no object can be ruled out. The caller's check for its getter then decides, so that
-    /// a renamed class is not taken for there being no such objects.
+    /// Returns whether the object is of the named class, or true if this macOS has no such class. If Apple
+    /// renames the class, the caller then goes on to look for its getter, and does not just find nothing.
     fileprivate func isKind(named name: String) -> Bool {
       NSClassFromString(name).map { isKind(of: $0) } ?? true
     }

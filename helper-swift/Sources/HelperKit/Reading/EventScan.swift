@@ -140,13 +140,14 @@ private struct PageBuilder {
     let hasWords = words.allAppear(in: [event.title, event.location]) {
       scan.searchNotes ? details.notes : nil
     }
-    let isMatch = hasWords && hasStanding(details) && attendee.allAppear(in: namesAndAddresses(details))
+    let isMatch =
+      hasWords && matchesAnswerAndRole(details) && attendee.allAppear(in: namesAndAddresses(details))
     details.matchesScan = isMatch
     return isMatch
   }
 
-  /// Returns whether the user's answer and role pass their filters. Guests are loaded only if there is one.
-  private func hasStanding(_ details: ItemDetails) -> Bool {
+  /// Returns whether the user's answer and role pass their filters. With neither filter, it loads no guests.
+  private func matchesAnswerAndRole(_ details: ItemDetails) -> Bool {
     (filter.myStatuses.isEmpty || filter.myStatuses.contains { $0 == details.myStatus })
       && (filter.roles.isEmpty || filter.roles.contains(details.role))
   }

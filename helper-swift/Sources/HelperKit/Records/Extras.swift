@@ -22,26 +22,35 @@ final class ExtrasReader {
       links: (links ?? []).map { $0.absoluteString }, unknown: known.filter { !$0.1 }.map { $0.0 })
   }
 
-  /// Returns whether the reminder passes the filters by extras, or nil if that depends on an unknown one.
+  /// Returns whether the reminder passes the parent, tag and flag filters, or nil if a value that would decide
+  /// it cannot be read.
   func passes(_ reminder: EKReminder, _ filter: ReminderFilter) -> Bool? {
     let byParent = filter.onlySubtasks || filter.parentId != nil
     guard byParent || filter.tag != nil || filter.flagged != nil else { return true }
     let backing = BackingReminder(reminder)
     var results: [Bool?] = []
-    if byParent {
-      let (parent, isKnown) = parent(of: backing)
-      results.append(isKnown ? parent != nil && (filter.parentId ?? parent?.id) == parent?.id : nil)
-    }
+    if byParent { results.append(isSubtask(backing, of: filter.parentId)) }
     if let wanted = filter.tag.map(Self.key) {
       results.append(backing.tags?.contains { Self.key($0) == wanted })
     }
     if let wanted = filter.flagged { results.append(backing.isFlagged.map { $0 == wanted }) }
-    return results.contains(false) ? false : results.contains(nil) ? nil : true
+    if results.contains(false) { return false }
+    return results.contains(nil) ? nil : true
+  }
+
+  /// Returns whether it is a subtask of that reminder, or of any if `parentId` is nil. Returns nil if its
+  /// parent is unknown.
+  private func isSubtask(_ backing: BackingReminder, of parentId: String?) -> Bool? {
+    let (parent, isKnown) = parent(of: backing)
+    guard isKnown else { return nil }
+    guard let parent else { return false }
+    return parentId == nil || parentId == parent.id
   }
 
   private static func key(_ tag: String) -> [UInt8] { Array(folded(tag).drop { $0 == UInt8(ascii: "#") }) }
 
-  /// A parent is unknown if no reminder has its UUID as an identifier, which only iCloud is known to do.
+  /// Finds the parent by using its UUID as an identifier. Only iCloud is known to keep the two equal, so a
+  /// failed lookup means that the parent is unknown, not that there is none.
   private func parent(of backing: BackingReminder) -> (Parent?, isKnown: Bool) {
     guard let nesting = backing.nesting else { return (nil, false) }
     guard case .under(let uuid) = nesting else { return (nil, true) }

@@ -54,7 +54,7 @@ struct Response<Reply: Codable>: Codable {
 struct Request {
   var id: Int
   var call: Result<any Call, Failure>
-  /// The same in every request of one tool call.
+  /// A number that all the requests of one tool call share.
   var job: Int?
 }
 
