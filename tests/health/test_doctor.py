@@ -286,6 +286,7 @@ class TestAsAClient:
         report = world.connect().data("get_system_status")
         assert (command.returncode, json.loads(command.stdout)["data"]) == (0, report)
         assert "Read from 1 calendar." in command.stdout
+        assert "config.toml sets read_only" in command.stdout
         assert "Therapy" not in command.stdout
 
     @pytest.mark.helpers("folder")

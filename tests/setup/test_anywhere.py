@@ -78,7 +78,8 @@ def test_a_purge_leaves_calendars_and_the_users_files_and_no_more(world, monkeyp
         scratch_beside(folder / "cut short").touch()
     calendars = [path for path in (world.home / "calendars").rglob("*") if path.is_file()]
     assert any(path.suffix == ".ics" for path in calendars)
-    assert world.run("setup", "--uninstall", "--purge-state", "--remove-binary").returncode == 0
+    removal = world.run("setup", "--uninstall", "--purge-state", "--remove-binary")
+    assert (removal.returncode, "helper: None was installed." in removal.stdout) == (0, True)
     assert {path for path in world.home.rglob("*") if path.is_file()} == {*theirs, *calendars}
 
 

@@ -28,7 +28,10 @@ def check_state(ctx: Context) -> Iterator[Finding]:
         fix = f"Run `chmod go= {shlex.join(exposed)}`."
         yield Finding("state", "warn", f"{' and '.join(exposed)} can be read by other users.", fix)
     else:
-        yield Finding("state", "ok", f"{home}{', read-only' if ctx.config.read_only else ''}.")
+        restriction = (
+            " Its config.toml sets read_only, so writes are refused." if ctx.config.read_only else ""
+        )
+        yield Finding("state", "ok", f"{home}.{restriction}")
 
 
 def _is_sound(database: Database) -> bool:

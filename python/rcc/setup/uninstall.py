@@ -1,5 +1,6 @@
 """Removes what rcc made, by name. Calendars, and any file that rcc does not know, stay."""
 
+import os
 import re
 import shutil
 from collections.abc import Iterable, Iterator
@@ -74,6 +75,7 @@ def _keep_helper(settings: Settings) -> Iterator[Finding]:
 
 def _remove_helper(settings: Settings) -> Iterator[Finding]:
     installed = InstalledHelper(settings)
+    was_installed = os.path.lexists(installed.path)
     links = map(Path, installed.receipt().links)
     _unlink(link for link in links if link.is_symlink() and link.readlink().name in COMMANDS)
     _unlink([installed.path])
@@ -82,7 +84,7 @@ def _remove_helper(settings: Settings) -> Iterator[Finding]:
             shutil.rmtree(folder)
     _unlink([installed.receipt_path, *installed.path.parent.glob(f"{SCRATCH_PREFIX}*")])
     _remove_if_empty(installed.path.parent)
-    yield Finding("helper", "ok", "Removed.")
+    yield Finding("helper", "ok", "Removed." if was_installed else "None was installed.")
 
 
 def _purge(settings: Settings) -> Iterator[Finding]:
