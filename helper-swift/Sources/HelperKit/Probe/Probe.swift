@@ -1,10 +1,12 @@
 import EventKit
 
-/// A test of one EventKit behaviour that the Linux stand-in has to assume.
+/// A test of one EventKit behaviour that the Linux stand-in has to assume. `rcc selftest` runs them all, and
+/// reports those whose result is not among `assumed`. docs/stand-in.md describes the behaviours.
 struct Experiment {
   let name: String
   /// The results that the stand-in can simulate.
   let assumed: [String]
+  /// Makes its own items, and returns a name for what EventKit did with them.
   let observe: (ProbeFixture) throws -> String
 
   init(_ name: String, assumed: String..., observe: @escaping (ProbeFixture) throws -> String) {

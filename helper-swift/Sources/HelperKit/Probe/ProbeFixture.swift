@@ -27,6 +27,14 @@ struct ProbeFixture {
     return value
   }
 
+  /// Runs `change`, and returns whether EventKit posts a change notification within about three seconds.
+  func isAnnounced(_ change: () throws -> Void) rethrows -> Bool {
+    let began = Date()
+    try change()
+    for _ in 0..<300 where store.changes.lastChange < began { Thread.sleep(forTimeInterval: 0.01) }
+    return store.changes.lastChange >= began
+  }
+
   // MARK: Events
 
   /// Saves a one-hour event at `origin`, after applying `change`. Returns its identifier.

@@ -35,11 +35,10 @@ func queryExperiments() -> [Experiment] {
       return try fixture.lookUp(id).isAllDay ? "all_day" : "timed"
     },
     Experiment("changes_within_two_seconds", assumed: "announced") { fixture in
-      try fixture.addEvent()
-      let began = Date()
-      try fixture.addEvent(through: EKEventStore())
-      for _ in 0..<200 where fixture.store.changes.lastChange < began { Thread.sleep(forTimeInterval: 0.01) }
-      return fixture.store.changes.lastChange < began ? "not_announced" : "announced"
+      // The first save's notification is waited for, so that it cannot pass for the second's.
+      _ = try fixture.isAnnounced { try fixture.addEvent() }
+      return try fixture.isAnnounced { try fixture.addEvent(through: EKEventStore()) }
+        ? "announced" : "not_announced"
     },
   ]
 }

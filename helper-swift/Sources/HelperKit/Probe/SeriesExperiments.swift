@@ -28,7 +28,11 @@ private func identifierExperiments() -> [Experiment] {
     },
     Experiment("undocumented_members", assumed: "present", "absent", "empty") { fixture in
       // A floating series is the hard case, as its slots are stored as wall times.
-      let id = try fixture.addSeries { $0.timeZone = nil }
+      let id = try fixture.addSeries {
+        $0.timeZone = nil
+        // Clearing the zone may shift the dates.
+        ($0.startDate, $0.endDate) = (fixture.time(), fixture.time(hour: 1))
+      }
       try fixture.cancel(day: 1)
       try fixture.detach(day: 2)
       let slots = [1, 2].map { fixture.time(day: $0).instant }
