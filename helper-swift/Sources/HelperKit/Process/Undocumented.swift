@@ -102,12 +102,13 @@ struct BackingReminder {
     }
 
     // `REMReminder` forwards its getters to another object. These two send the message itself, because
-    // key-value coding raises an exception for a getter that is only forwarded.
+    // `hasMember` shows only that the message is answered, not that key-value coding finds the getter.
 
     fileprivate func objectMember(_ name: String) -> Any? {
       perform(NSSelectorFromString(name))?.takeUnretainedValue()
     }
 
+    /// Reads the low byte of the result, which suits both a `BOOL` and the integer that `flagged` is.
     fileprivate func boolMember(_ name: String) -> Bool? {
       typealias Getter = @convention(c) (NSObject, Selector) -> Int8
       let selector = NSSelectorFromString(name)
