@@ -172,6 +172,27 @@ def test_items_that_only_look_alike_all_arrive_and_a_copy_can_be_asked_for(world
     assert counts(imported(client, *twins, calendar="Archive", allow_duplicate=True)) == {"added": 2}
 
 
+def test_items_in_another_calendar_are_said_to_be_there(world, client):
+    world.store.add_calendar("Travel")
+    items = [event("a", "Flight", "0302T1000", WEEKLY), todo("b", "Pack")]
+    imported(client, *items, calendar="Travel")
+    advice = "It is already in 'Travel'. For a copy in 'Work', pass allow_duplicate."
+    data = imported(client, *items, idempotency_key="again")
+    assert (counts(data), reasons(data, "elsewhere")) == ({"unchanged": 2}, {"Flight": advice})
+    assert ("calendar" in data, data["list"]) == (False, "Tasks")
+    data = imported(
+        client, event("a", "Late", "0317T1500", THIRD, "SEQUENCE:1"), event("c", "Taxi", "0302T0800")
+    )
+    assert (counts(data), data["calendar"]) == ({"added": 1, "updated": 1}, "Work")
+    assert reasons(data, "elsewhere") == {"Late": advice}
+
+    (world.directory / "trip.ics").write_text(calendar(items[0]))
+    heading, reason, _ = world.run("import", world.directory / "trip.ics").stdout.splitlines()
+    assert (heading.strip(), reason) == ("1 unchanged", advice.replace("pass allow_", "give --allow-"))
+    world.configure('hidden_calendars = ["Travel"]')
+    assert "Travel" not in str(imported(world.connect(), *items, idempotency_key="again"))
+
+
 def test_a_cancellation_is_reported_and_not_applied(client):
     series, single = event("a", "A", "0302T1000", WEEKLY), event("b", "B", "0303T1000")
     ids = [each["id"] for each in imported(client, series, single)["items"]]

@@ -5,6 +5,7 @@ from typing import Any
 
 import typer
 
+from rcc.cli.messages import reword
 from rcc.cli.options import Wording
 from rcc.cli.phrases import Colors, aside, counted
 from rcc.cli.progress import run_with_progress
@@ -32,7 +33,8 @@ def _show_import(envelope: dict[str, Any], colors: Colors) -> None:
     saved = data.get("added", 0) + data.get("updated", 0)
     lines += _item_lines(data.get("items", []), saved)
     for notice in data.get("notices", ()):
-        lines.append([piece(notice["reason"], "red" if notice["outcome"] == "failed" else "yellow")])
+        reason = reword(notice["reason"], {"allow_duplicate": "--allow-duplicate"})
+        lines.append([piece(reason, "red" if notice["outcome"] == "failed" else "yellow")])
         lines += _item_lines(notice.get("items", []), notice["count"])
     if saved and (operation := envelope.get("operation_id")):
         lines.append([piece(f"To undo: rcc undo {operation}", "dim")])

@@ -65,7 +65,11 @@ def import_ics(ctx: Context, args: ImportIcsArgs) -> Reply:
         raise job.error
     if job.report.counts.keys() == {"failed"} and not job.error:
         job.error = RccError("unsupported", "The store refused every item. data says why.")
-    labels = {NOUN[kind]: ctx.calendars.label(each) for kind, each in destinations.items()}
+    labels = {
+        NOUN[kind]: ctx.calendars.label(each)
+        for kind, each in destinations.items()
+        if not job.report.is_all_elsewhere(kind)
+    }
     extra = dry_run_mark(args.dry_run) | drop_empty({"operation_id": operation.id})
     if not items:
         ctx.warn("empty", "The file has no events or tasks.")

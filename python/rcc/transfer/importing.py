@@ -75,7 +75,7 @@ class Import:
                     )
                 row = _row(ctx, incoming)
                 for verdict in verdicts:
-                    self.report.add(verdict, row)
+                    self.report.add(incoming.item.kind, verdict, row)
                 self.remaining -= 1
                 ctx.progress(number + 1, len(self._items))
 
@@ -150,7 +150,7 @@ class Import:
             ctx.warn(note.code, note.message)
         if decision.change:
             return Plan.of(ctx, "update" if decision.change.id else "create", decision.change)
-        plan = Plan.of(ctx, "none", self._planner.empty_change(incoming, part))
+        plan = Plan.of(ctx, "none", self._planner.empty_change(incoming, part, decision))
         plan.result = Result({"id": verdict.id, "outcome": verdict.outcome})
         return plan
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from rcc.errors import Notice
+from rcc.errors import Notice, quoted
 from rcc.ics.dates import DateValue
 from rcc.ics.originals import content_digest
 from rcc.ics.read_series import series_start
@@ -45,6 +45,7 @@ class Decision:
     change: AnyChange | None = None  # what to save, if anything
     # What the ledger is to remember, once the item's id and state are known: under which UID, and as what.
     remember: tuple[str, Imported] | None = None
+    found_in: str | None = None  # the native id of the calendar that has it, if that is not the destination
 
 
 class ImportPlanner:
@@ -57,12 +58,13 @@ class ImportPlanner:
         wanted = _in_calendar(part.state, self._destinations[kind])
         match = self._matcher.by_uid(kind, part.uid)
         may_be_in_series = match is None and part.uid != incoming.item.uid
-        if may_be_in_series and (decision := self._decide_within_series(incoming, part)):
-            return decision
+        series = self._matcher.by_uid(kind, incoming.item.uid) if may_be_in_series else None
+        if series and (decision := self._decide_within_series(incoming, part, series)):
+            return self._with_location(decision, kind, series)
         match = match or self._matcher.by_looks(item_of(wanted))
         remember = part.uid, Imported("", "", part.source, *incoming.revision)
         if match:
-            return self._decide_for_stored(incoming, part, match, remember)
+            return self._with_location(self._decide_for_stored(incoming, part, match, remember), kind, match)
         change = self._change(None, None, wanted)
         change.preexisting_ids = tuple(each.native_id for each in self._matcher.lookalikes(item_of(wanted)))
         notes = (Notice("cancelled", _SOME_CANCELLED),) if part.cancelled else ()
@@ -79,6 +81,16 @@ class ImportPlanner:
             slot = _slot_in(ctx, incoming, match[1])
             target = locator(match[0], slot) if slot and self._still_occurs(match[0], slot) else None
         return Verdict("cancelled", target, (Notice("cancelled", _NOT_APPLIED if target else _NOT_ADDED),))
+
+    def _with_location(self, decision: Decision, kind: Kind, match: Match) -> Decision:
+        """Add a note that says where the stored item is, unless it is in the destination."""
+        found_in, destination = item_of(match[1]).calendar_id, self._destinations[kind]
+        if found_in == destination:
+            return decision
+        there, here = (quoted(self._ctx.calendars.label(each)) for each in (found_in, destination))
+        note = Notice("elsewhere", f"It is already in {there}. For a copy in {here}, pass allow_duplicate.")
+        verdict = decision.verdict._replace(notes=(*decision.verdict.notes, note))
+        return Decision(verdict, decision.change, decision.remember, found_in)
 
     def _decide_for_stored(
         self, incoming: Incoming, part: Part, match: Match, remember: tuple[str, Imported]
@@ -106,12 +118,9 @@ class ImportPlanner:
         change = self._change(short_id, current, _in_calendar(part.state, stored.calendar_id))
         return Decision(Verdict("updated", short_id, (*_losses(part), *notes)), change, remember)
 
-    def _decide_within_series(self, incoming: Incoming, part: Part) -> Decision | None:
-        """Decide for a part of a series, if the store holds that series with the part in it."""
+    def _decide_within_series(self, incoming: Incoming, part: Part, match: Match) -> Decision | None:
+        """Decide for a part of a series, if the stored series has the part in it."""
         ctx = self._ctx
-        match = self._matcher.by_uid(incoming.item.kind, incoming.item.uid)
-        if match is None:
-            return None
         last, why_not = self._last_import(incoming.item.kind, incoming.item.uid, match)
         if not incoming.occurrence:  # a series that rcc did not import has all its dates already
             return Decision(Verdict("unchanged", match[0])) if why_not in (_MEETING, _DIFFERS) else None
@@ -158,9 +167,9 @@ class ImportPlanner:
         occurrence = fetch_event(self._ctx, short_id, slot)
         return occurrence is not None and occurrence.status != "canceled"
 
-    def empty_change(self, incoming: Incoming, part: Part) -> AnyChange:
+    def empty_change(self, incoming: Incoming, part: Part, decision: Decision) -> AnyChange:
         """Return a change that only tells the journal which item was left as it is."""
-        wanted = _in_calendar(part.state, self._destinations[incoming.item.kind])
+        wanted = _in_calendar(part.state, decision.found_in or self._destinations[incoming.item.kind])
         return EventChange(after=wanted) if isinstance(wanted, Series) else ReminderChange(after=wanted)
 
     def _change(self, short_id: str | None, current: State | None, wanted: State) -> AnyChange:

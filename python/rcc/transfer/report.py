@@ -6,10 +6,11 @@ from typing import Literal, NamedTuple, get_args
 from rcc.errors import Notice
 from rcc.replies.rows import Row, drop_empty
 from rcc.replies.sizes import DATA_BYTES, shorten, size_of, take_fitting
+from rcc.wire.records import Kind
 
-# In the order in which they matter to the user. `incomplete` is only ever a note on an item that was saved.
+# In the order in which they matter to the user. `incomplete` and `elsewhere` are only ever notes.
 Outcome = Literal[
-    "failed", "skipped", "cancelled", "left_alone", "incomplete", "added", "updated", "unchanged"
+    "failed", "skipped", "cancelled", "left_alone", "incomplete", "elsewhere", "added", "updated", "unchanged"
 ]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 
@@ -30,16 +31,26 @@ class Report:
         self.counts: Counter[Outcome] = Counter()
         self._saved: list[Row] = []
         self._notes: dict[tuple[str, str], list[Row]] = {}
+        self._elsewhere: set[Kind] = set()
+        self._in_destination: set[Kind] = set()
 
-    def add(self, verdict: Verdict, row: Row) -> None:
+    def add(self, kind: Kind, verdict: Verdict, row: Row) -> None:
         """Count an item. `row` says which one it is."""
         self.counts[verdict.outcome] += 1
         if verdict.outcome in ("added", "updated") and len(self._saved) < _SAVED_SHOWN:
             self._saved.append(drop_empty({"id": verdict.id, **row}))
+        if any(note.code == "elsewhere" for note in verdict.notes):
+            self._elsewhere.add(kind)
+        elif verdict.outcome in ("added", "updated", "unchanged", "left_alone"):
+            self._in_destination.add(kind)
         for note in verdict.notes:
             outcome = note.code if note.code in OUTCOMES else "incomplete"
             rows = self._notes.setdefault((outcome, shorten(note.message, 400)), [])
             rows.append(drop_empty({"id": verdict.id, **row}))
+
+    def is_all_elsewhere(self, kind: Kind) -> bool:
+        """Tell whether this kind has items in other calendars, and none in the destination."""
+        return kind in self._elsewhere - self._in_destination
 
     def data(self) -> Row:
         counts: Row = {name: self.counts[name] for name in reversed(OUTCOMES)}
