@@ -193,6 +193,18 @@ def test_items_in_another_calendar_are_said_to_be_there(world, client):
     assert "Travel" not in str(imported(world.connect(), *items, idempotency_key="again"))
 
 
+def test_a_revision_updates_the_copy_in_the_calendar_that_is_named(world, client):
+    world.store.add_calendar("Travel")
+    for name in ("Travel", "Work"):
+        imported(client, event("a", "Flight", "0302T1000"), calendar=name, allow_duplicate=True)
+    data = imported(client, event("a", "Later flight", "0302T1200", "SEQUENCE:1"), calendar="Travel")
+    assert (counts(data), data.get("notices")) == ({"updated": 1}, None)
+    assert {each["calendar"]: each["title"] for each in march(client)} == {
+        "Work": "Flight",
+        "Travel": "Later flight",
+    }
+
+
 def test_a_cancellation_is_reported_and_not_applied(client):
     series, single = event("a", "A", "0302T1000", WEEKLY), event("b", "B", "0303T1000")
     ids = [each["id"] for each in imported(client, series, single)["items"]]

@@ -47,7 +47,7 @@ class Import:
     ) -> None:
         self._ctx, self._operation, self._items, self._dry_run = ctx, operation, items, dry_run
         uids = ((each.item.kind, each.uid) for each in items)
-        self._matcher = Matcher(ctx, uids, set(destinations.values()) if only_there else None)
+        self._matcher = Matcher(ctx, uids, destinations, only_there=only_there)
         self._planner = ImportPlanner(ctx, destinations, self._matcher)
         self._kinds = destinations.keys()
         self.report = Report()

@@ -21,10 +21,17 @@ Match = tuple[str, State]  # with its short id
 
 
 class Matcher:
-    """`uids` are those of the file's items. With `only_in`, items in other calendars are passed over."""
+    """`uids` are those of the file's items. With `only_there`, only the `destinations` are searched."""
 
-    def __init__(self, ctx: Context, uids: Iterable[tuple[Kind, str]], only_in: set[str] | None) -> None:
-        self._ctx, self._only_in = ctx, only_in
+    def __init__(
+        self,
+        ctx: Context,
+        uids: Iterable[tuple[Kind, str]],
+        destinations: dict[Kind, str],
+        *,
+        only_there: bool,
+    ) -> None:
+        self._ctx, self._destinations, self._only_there = ctx, destinations, only_there
         self._ledger = Ledger(ctx.database)
         self._uids = {uid_digest(*each) for each in uids}
         self._scanned: set[int | None] = set()
@@ -32,12 +39,18 @@ class Matcher:
         self._taken: set[str] = set()  # each stored item stands for one incoming one
 
     def by_uid(self, kind: Kind, uid: str) -> Match | None:
+        """Return the item with this UID. Among copies, it is the one in the destination."""
+        match = None
         for short_id in self._known_as(kind, uid):
             state = fetch_state(self._ctx, kind, short_id)
-            if state and (self._only_in is None or item_of(state).calendar_id in self._only_in):
-                self._taken.add(short_id)
-                return short_id, state
-        return None
+            if state and item_of(state).calendar_id == self._destinations[kind]:
+                match = short_id, state
+                break
+            if state and not match and not self._only_there:
+                match = short_id, state
+        if match:
+            self._taken.add(match[0])
+        return match
 
     def by_looks(self, wanted: Event | Reminder) -> Match | None:
         """Return an item with this calendar, title and time, unless it is another item of the file."""
@@ -70,10 +83,13 @@ class Matcher:
 
     def _known_as(self, kind: Kind, uid: str) -> Iterator[str]:
         ctx = self._ctx
-        yield from dict.fromkeys(each.item for each in self._ledger.revisions(kind, uid))
+        imported = dict.fromkeys(each.item for each in self._ledger.revisions(kind, uid))
+        yield from imported
         for found in ctx.call_helper(FindByExternalId(kind=kind, external_id=uid)):
             if ctx.calendars.get(found.calendar_id):
-                yield ctx.ids.issue([Identity(kind, found.id, uid, found.calendar_id)])[found.id].id
+                short_id = ctx.ids.issue([Identity(kind, found.id, uid, found.calendar_id)])[found.id].id
+                if short_id not in imported:
+                    yield short_id
 
     def _scan(self, calendar_id: str, stretch: int | None) -> Iterable[Event | Reminder]:
         if stretch is None:

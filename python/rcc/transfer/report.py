@@ -14,7 +14,7 @@ Outcome = Literal[
 ]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 
-_SAVED_SHOWN = 5
+_EXAMPLES = 5  # how many items are shown where none of them needs a look
 _NOTES_BYTES = DATA_BYTES // 2
 
 
@@ -37,7 +37,7 @@ class Report:
     def add(self, kind: Kind, verdict: Verdict, row: Row) -> None:
         """Count an item. `row` says which one it is."""
         self.counts[verdict.outcome] += 1
-        if verdict.outcome in ("added", "updated") and len(self._saved) < _SAVED_SHOWN:
+        if verdict.outcome in ("added", "updated") and len(self._saved) < _EXAMPLES:
             self._saved.append(drop_empty({"id": verdict.id, **row}))
         if any(note.code == "elsewhere" for note in verdict.notes):
             self._elsewhere.add(kind)
@@ -67,7 +67,7 @@ class Report:
         )
         room = _NOTES_BYTES - size_of(notices)
         for notice, (_, rows) in zip(notices, groups, strict=False):
-            more = take_fitting(rows[1:], room)
+            more = take_fitting(rows[1:_EXAMPLES] if notice["outcome"] == "elsewhere" else rows[1:], room)
             notice["items"] = [rows[0], *more]
             room -= size_of(more)
         if rest := groups[len(notices) :]:
