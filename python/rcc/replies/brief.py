@@ -37,14 +37,15 @@ def brief_row(row: Row, local: Zone) -> Row:
 def brief_time(iso: str, local: Zone) -> str:
     """Return a day or a time as `Mon 2027-03-15 09:00`.
 
-    A time keeps its offset if a write, which reads it in the local zone, would otherwise mistake it.
+    A time keeps its offset if a write, which reads it in the local zone, would otherwise mistake it. The
+    offset has no colon, since `09:00-10:00` reads as a span.
     """
     day = f"{weekday_name(date.fromisoformat(iso[:10]))[:3]} {iso[:10]}"
     if len(iso) == 10:
         return day
     moment = datetime.fromisoformat(iso)
     is_plain = list(local.instants(moment.replace(tzinfo=None))) == [moment.timestamp()]
-    return f"{day} {iso[11:19].removesuffix(':00')}{'' if is_plain else iso[19:]}"
+    return f"{day} {iso[11:19].removesuffix(':00')}{'' if is_plain else iso[19:].replace(':', '')}"
 
 
 def _times(row: Row, local: Zone) -> Row:

@@ -20,18 +20,18 @@ _DAY_OF_MONTH = r"\d\d?(?:st|nd|rd|th)?"
 _CLOCK = r"""(?:(?P<noon>noon)
     | (?P<hour>\d\d?) (?::(?P<minute>\d\d) (?::(?P<second>\d\d)(?:[.,]\d{1,9})?)?)?
       (?:\ ?(?P<half>[ap])\.?m\.?)?)"""
+_OFFSET = r"z | [+-]\d\d (?:(?:\d\d){1,2} | (?::\d\d){0,2})"
 _MOMENT = rf"""(?:
       (?:(?P<check>[a-z]{{3,9}})\.?,?\ )??
       (?: (?P<date>\d{{4}}-\d\d-\d\d|today|tomorrow|yesterday)
         | (?P<month_day>{_DAY_OF_MONTH}\ {_MONTH}|{_MONTH}\ {_DAY_OF_MONTH}) (?:,?\ (?P<year>\d{{4}}))? )
     | (?:(?P<which>this|next|last|on)\ )? (?P<weekday>{_WEEKDAY})\.?
-    | in\ (?P<count>\d{{1,6}}|an?)\ (?P<unit>{"|".join(_UNIT_SECONDS)})s?
+    | (?P<ahead>in\ )? (?P<count>\d{{1,6}}|an?)\ (?P<unit>{"|".join(_UNIT_SECONDS)})s? (?(ahead)|\ ago)
     )?
-    (?:(?:^|(?P<iso>t)|,?\ )(?:at\ )? {_CLOCK} \ ?(?P<offset>z|[+-]\d\d(?:\d\d|(?::\d\d){{0,2}}))?)?"""
+    (?:(?:^|(?P<iso>t)|,?\ )(?:at\ )? {_CLOCK} \ ?(?P<offset>{_OFFSET})?)?"""
 _CLOCK_FIRST = r"(?:at )?(noon|\d\d?:\d\d(?: ?[ap]m)?|\d\d? ?[ap]m),? (?:on )?(.+)"
 _LENGTH = r"(?:(\d{1,3}(?:\.\d\d?)?) ?h(?:rs?|ours?)? ?)?(?:(\d{1,5}) ?m(?:ins?|inutes?)?)?"
 _SURE_DAYS_AHEAD = 183  # further off, a date with no year may well be the one that has passed
-_HAWAII_OFFSET = -10 * 3600  # a larger one, such as -11:00, is far more likely to be an end
 _FLAGS = re.VERBOSE | re.ASCII
 _FORMS = "Write 2027-03-18, 2027-03-18T10:00, 18 March, tomorrow 3pm, fri 10:00, now or in 20 minutes."
 _SPAN_OR_OFFSET = (
@@ -94,10 +94,8 @@ def parse_moment(
     if match["offset"]:
         offset = _offset_seconds(match["offset"], name, text)
         at = UTC.instant(wall) - offset
-        # A brief row from another zone has `Tue 2027-10-05 05:00-04:00`, and `06:00-04:00` as its end.
-        is_from_row = (name == "end" or (is_iso and match["check"])) and offset >= _HAWAII_OFFSET
         # With the zone's own offset, both readings start at the same time.
-        if _reads_as_span(match) and not is_from_row and zone.utc_offset(at) != offset:
+        if _reads_as_span(match) and zone.utc_offset(at) != offset:
             raise _refuse(name, text, _SPAN_OR_OFFSET)
         return Moment(day, at, None if match["offset"] == "z" else offset)
     return Moment(day, exact_instant(wall, zone, name=name))
@@ -185,9 +183,8 @@ def _reads_as_span(match: re.Match[str]) -> bool:
 def _day(match: re.Match[str], name: str, text: str, today: date, not_before: date | None) -> date | None:
     """Return the day that was written, or None for a time alone. With no `not_before`, it looks back."""
     if match["unit"]:
-        return date.fromordinal(
-            min(today.toordinal() + _seconds_ahead(match) // DAY_SECONDS, date.max.toordinal())
-        )
+        ordinal = today.toordinal() + _seconds_ahead(match) // DAY_SECONDS
+        return date.fromordinal(max(1, min(ordinal, date.max.toordinal())))
     if match["weekday"]:
         wanted = weekday_number(match["weekday"]) or 0
         if match["which"] == "next":
@@ -242,7 +239,8 @@ def _day_by_month_name(
 
 
 def _seconds_ahead(match: re.Match[str]) -> int:
-    return (int(match["count"]) if match["count"].isdigit() else 1) * _UNIT_SECONDS[match["unit"]]
+    seconds = (int(match["count"]) if match["count"].isdigit() else 1) * _UNIT_SECONDS[match["unit"]]
+    return seconds if match["ahead"] else -seconds
 
 
 def _time_of_day(match: re.Match[str], name: str, text: str, *, is_24_hour: bool) -> time:
