@@ -74,6 +74,43 @@ def test_a_series_is_shifted_once_however_it_is_named(world, rcc):
     assert march(rcc) == []
 
 
+@pytest.mark.parametrize("rule", [None, "FREQ=WEEKLY"])
+def test_a_reminder_that_a_batch_names_three_ways_changes_once(rcc, rule):
+    made = rcc.data("create_reminder", title="Café", due="tue 09:00", recurrence=rule)
+    rcc.data("create_reminder", title="Eggs", due="tue 09:00")
+    change = {"shift": "+1h", "append_notes": "Oat"}
+    batch = {"ids": ["Café", "cafe", made["id"], "Eggs"], "set": change, "idempotency_key": "once"}
+    for _ in range(2):
+        results = rcc.data("update_reminders", **batch)
+        assert [each["item"]["due"] for each in results] == ["Tue 2027-03-02 10:00"] * 4
+        assert [rcc.data("get_reminder", id=each["item"]["id"])["notes"] for each in results] == ["Oat"] * 4
+    assert "unchanged" in [each["code"] for each in results[1]["warnings"]]
+
+
+@pytest.mark.parametrize(
+    ("scope", "hours"),
+    [("this_occurrence", [10, 11, 10]), ("this_and_future", [10, 11, 11]), ("all", [11, 11, 11])],
+)
+def test_an_event_that_a_batch_names_by_locator_and_by_title_moves_once(world, rcc, scope, hours):
+    weekly_sync(world)
+    change = {"shift": "+1h", "on": "2027-03-08"}
+    rcc.data("update_events", ids=[on(rcc, 8), "sync", "SYNC"], set=change, recurrence_scope=scope)
+    assert [int(each[6:8]) for each in starts(rcc)[:3]] == hours
+
+
+def test_a_batch_deletes_every_occurrence_that_it_names_even_the_last(world, rcc):
+    weekly_sync(world)
+    rcc.data("delete_events", ids=[row["locator"] for row in march(rcc)], recurrence_scope="this_occurrence")
+    assert march(rcc) == []
+
+
+def test_an_end_past_midnight_is_refused_with_the_day_to_write(rcc):
+    error = rcc.error("invalid_datetime", "create_event", title="Party", start="fri 23:00", end="01:00")
+    assert "'2027-03-06 01:00'" in error["message"]
+    made = rcc.data("create_event", title="Party", start="fri 23:00", end="2027-03-06 01:00")
+    assert made["end_local"] == "2027-03-06T01:00:00+01:00"
+
+
 def test_if_free_writes_nothing_when_something_is_in_the_way(world, rcc):
     private = world.store.add_calendar("Private")
     world.store.put(world.event(world.work, "Dentist", "2027-03-11T10:00"))

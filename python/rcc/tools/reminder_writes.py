@@ -1,14 +1,11 @@
 """The tools that write reminders. Their arguments are in `writes.arguments`."""
 
-from contextlib import suppress
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from rcc.arguments import Name
-from rcc.errors import RccError
 from rcc.store.context import Context
-from rcc.targets import find_reminder
 from rcc.tools.declaration import Reply, tool
 from rcc.tools.schema import Like
 from rcc.tools.writing import OPTIONS, BatchArgs, BatchSize, ByIds, write_many, write_one
@@ -103,8 +100,6 @@ def create_reminders(ctx: Context, args: CreateRemindersArgs) -> Reply:
 def update_reminders(ctx: Context, args: UpdateRemindersArgs) -> Reply:
     """Change up to 100 reminders, each as in update_reminder, with one undo."""
     scope = {"recurrence_scope": args.recurrence_scope} if args.recurrence_scope else {}
-    if args.ids and "shift" in (args.set or {}):  # one that is named by title and by id must move only once
-        args = args.model_copy(update={"ids": _without_repeats(ctx, args.ids)})
     items = args.batch_items(args.items, (args.set or {}) | scope)
     return write_many(ctx, args, items, UpdateReminderArgs, planners.plan_update)
 
@@ -121,15 +116,3 @@ def delete_reminders(ctx: Context, args: DeleteRemindersArgs) -> Reply:
     """Delete up to 100 reminders, with one undo."""
     items = args.batch_items(args.items, {})
     return write_many(ctx, args, items, DeleteReminderArgs, BatchDeletion(ctx, items, args.delete_items).plan)
-
-
-def _without_repeats(ctx: Context, names: list[str]) -> list[str]:
-    """Drop each title whose reminder is also named by its id."""
-    ids = {name.strip() for name in names if ctx.ids.identity(name.strip())}
-
-    def is_repeat(name: str) -> bool:
-        with suppress(RccError):  # the item's own write reports it
-            return name.strip() not in ids and ctx.ids.short_id(find_reminder(ctx, name)) in ids
-        return False
-
-    return [name for name in names if not (ids and is_repeat(name))]

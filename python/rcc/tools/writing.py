@@ -17,6 +17,7 @@ from rcc.writes.arguments import WriteArgs
 from rcc.writes.engine.batch import MAX_ITEMS, run_batch
 from rcc.writes.engine.operation import Operation
 from rcc.writes.events.rehearsal import Rehearsal
+from rcc.writes.once import OncePerItem
 from rcc.writes.plan import Plan, Result
 
 A = TypeVar("A", bound=WriteArgs)
@@ -96,13 +97,18 @@ def write_many(
     ctx.stamps_before_batch = {}
     ctx.ids_in_batch = {str(each.get("id")).strip() for each in items if isinstance(each, dict)}
 
+    once = OncePerItem(planner) if isinstance(args, ByIds) and args.ids else None
+
     def step(position: int) -> Result:
         if rehearsal:
             ctx.coming_moves = lambda: rehearsal.moves_after(position, operation.id)
         item = model.parse(items[position])
         if item.idempotency_key:
             raise RccError("invalid_argument", "Give idempotency_key once, for the whole batch.")
-        result = operation.run(position, partial(planner, ctx, item), dry_run=args.dry_run or item.dry_run)
+        plan = partial(once.plan if once else planner, ctx, item)
+        result = operation.run(position, plan, dry_run=args.dry_run or item.dry_run)
+        if once:
+            once.note_written(item, result.data)
         return replace(result, data=brief_row(result.data, ctx.zone)) if args.replies_in_brief() else result
 
     return batch_reply(ctx, args, operation, [partial(step, position) for position in range(len(items))])

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from rcc.errors import RccError
+from rcc.errors import RccError, quoted
 from rcc.store.context import Context
 from rcc.store.lookup import fetch_event
-from rcc.times.parse import Moment
+from rcc.times.parse import Moment, is_time_alone
 from rcc.times.ranges import MAX_YEARS
 from rcc.times.shifts import parse_shift, shifted
 from rcc.times.slots import SeriesClock
-from rcc.times.zones import Zone
+from rcc.times.zones import DAY, Zone
 from rcc.wire.records import Alarm, Event, Timing
 from rcc.writes.alarms import moved_alarms
 from rcc.writes.arguments import EventArgs, UpdateEventArgs
@@ -62,9 +62,10 @@ def new_timing(ctx: Context, request: TimingRequest, old: Timing | None) -> Timi
         name = old.zone if old and not old.first_day and not request.time_zone else zone.name
         timing = Timing(start=start.at, end=_end_instant(start.at, end, old), zone=name)
     if timing.end < timing.start or (timing.first_day or "") > (timing.last_day or ""):
-        raise RccError(
-            "invalid_datetime", "end is before start. Check both dates, and give end too if it should move."
-        )
+        advice = "Check both dates, and give end too if it should move."
+        if end and end.at is not None and is_time_alone(request.end or ""):
+            advice = f"If it is on the next day, write {quoted(f'{end.day + DAY} {request.end}')}."
+        raise RccError("invalid_datetime", f"end is before start. {advice}")
     if timing.end - timing.start > MAX_YEARS * 366 * 24 * HOUR:
         raise RccError("invalid_argument", f"An event lasts at most {MAX_YEARS} years. Check end.")
     return timing
