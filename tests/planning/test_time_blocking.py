@@ -155,3 +155,21 @@ def test_it_says_where_the_result_is_not_what_was_asked(world):
     assert codes(rcc.reply("schedule_tasks", tasks=["Write report 1h"])) == ["not_found"]
     assert codes(rcc.reply("schedule_tasks", tasks=["Write the report 1h"])) == []
     assert codes(rcc.reply("schedule_tasks", tasks=["Write the report 2h"])) == ["unchanged"]
+
+
+@pytest.mark.helpers("swift")
+def test_a_task_is_not_placed_without_its_due_when_reminders_fail_to_load(world):
+    world.store.put(world.reminder(world.tasks, "Report", "2027-03-01T12:00"))
+    world.add_defaults()
+    world.store.set_faults(reminders_fetch_nil=True)
+    rcc = world.connect()
+    rcc.error("internal", "schedule_tasks", tasks=["Report 1h"])
+    assert march(rcc) == []
+
+
+@pytest.mark.helpers("swift")
+def test_without_access_to_reminders_a_title_is_placed_with_a_warning(world):
+    world.add_defaults()
+    world.store.set_access(reminder="denied")
+    reply = world.connect().reply("schedule_tasks", tasks=["Report 1h"])
+    assert (blocks(reply), codes(reply)) == ([("Report", "2027-03-01 09:00")], ["permission_denied"])

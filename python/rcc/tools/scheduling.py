@@ -155,10 +155,13 @@ def _find_task(ctx: Context, given: TaskArgs) -> Task:
     try:
         reminder = find_reminder(ctx, name) if given.id or "reminders" in ctx.config.toolsets else None
     except RccError as error:
-        if given.id or error.code == "ambiguous_target":  # either reminder's due could be missed
+        has_no_access = error.code.startswith("permission_")
+        if given.id or not (has_no_access or error.code == "not_found"):  # a reminder's due could be missed
             raise
         reminder = None
-        if near := error.as_dict().get("candidates"):
+        if has_no_access:
+            ctx.warn(error.code, f"Titles were not matched to reminders. {error.message}")
+        elif near := error.as_dict().get("candidates"):
             ctx.warn(
                 "not_found",
                 f"{quoted(name)} is not the whole title of a reminder, so it has no due to meet. "
