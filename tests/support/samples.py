@@ -73,3 +73,10 @@ def offsite(world):
     ]
     world.store.put(*records)
     return {each.title: each for each in records}
+
+
+def known_losses(reply):
+    """An undo's warnings, less the one about unseen data that EventKit gives for any event it makes again."""
+    return [
+        each["message"] for each in reply["warnings"] if "without any e-mail alarms" not in each["message"]
+    ]

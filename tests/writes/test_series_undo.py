@@ -8,7 +8,7 @@ import pytest
 from msgspec.structs import replace
 
 from tests.support.client import codes
-from tests.support.samples import GUESTS, ME, march, on, seen, starts, weekly_sync, without
+from tests.support.samples import GUESTS, ME, known_losses, march, on, seen, starts, weekly_sync, without
 from tests.support.standin import BEHAVIOURS
 
 pytestmark = pytest.mark.helpers("swift")
@@ -70,7 +70,7 @@ def walk_back(rcc, states, edits, copies=0):
         if (reply := rcc.envelope("undo")).get("error", {}).get("code") == "not_found":  # it saved nothing
             reply = rcc.envelope("undo", operation_id=reply["error"]["message"].split()[-1].rstrip("."))
         assert "error" not in reply, (edits, len(states), reply)
-        messages = [each["message"] for each in reply["warnings"]]
+        messages = known_losses(reply)
         copies += sum("comes back as a single event" in each for each in messages)
         expected = ("marked as edited", "a single event") if copies else ("marked as edited",)
         assert all(any(text in each for text in expected) for each in messages), (edits, reply)
@@ -233,7 +233,7 @@ def test_exceptions_many_years_out_are_kept(world, rcc, members, action):
 
     edit(rcc, march(rcc)[0], "all", action)
     assert far_out() == ([] if action == "delete" else ["Review", "Big", "Review"])
-    assert codes(rcc.reply("undo")) == []
+    assert known_losses(rcc.reply("undo")) == []
     assert (far_out(), starts(rcc)) == (["Review", "Big", "Review"], ["03-08 10:00"])
 
 

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from rcc.wire.records import Alarm, Geo
 from tests.support.client import codes
-from tests.support.samples import GUESTS, ME, march, on, seen, starts, weekly_sync
+from tests.support.samples import GUESTS, ME, known_losses, march, on, seen, starts, weekly_sync
 from tests.support.standin import BEHAVIOURS
 
 DAY = 86_400
@@ -90,7 +90,7 @@ def edit_and_undo(world, rcc, name):
     assert codes(reply) == ["replaced"] * replaces + ["copied"] * copies
     assert starts(rcc) == EXPECTED.get(name, unmoved), name
     assert seen(rcc, "recurrence") != before
-    assert (rcc.reply("undo")["warnings"], seen(rcc, "recurrence")) == ([], before)
+    assert (known_losses(rcc.reply("undo")), seen(rcc, "recurrence")) == ([], before)
 
 
 @pytest.mark.parametrize("name", SERIES_EDITS)
@@ -274,7 +274,7 @@ def test_a_floating_event_comes_back_at_its_wall_time_in_another_zone(world, rcc
     world.store.put(replace(event, timing=replace(event.timing, zone=None)))
     rcc.reply("delete_event", id="E", on="tomorrow")
     world.set_zone("Asia/Tokyo")
-    assert codes(rcc.reply("undo")) == []
+    assert known_losses(rcc.reply("undo")) == []
     assert starts(rcc) == ["03-02 10:00"]
 
 
@@ -443,7 +443,7 @@ def test_an_edit_is_undone_after_a_deleted_start_that_the_store_does_not_show(wo
     rcc.reply(tool, locator=on(rcc, day), recurrence_scope=scope, **fields)
     first = march(rcc)[0 if scope == "all" else 1]["locator"]
     rcc.reply("delete_event", locator=first, recurrence_scope="this_occurrence")
-    assert codes(rcc.reply("undo")) == ["not_restored"]
+    assert len(known_losses(rcc.reply("undo"))) == 1
     rcc.reply("undo")
     assert [(row["title"], row["start"]) for row in seen(rcc)] == [
         (row["title"], row["start"]) for row in before

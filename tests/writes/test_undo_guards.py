@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from rcc.tools.dispatch import run_tool
 from rcc.wire.records import Person
 from tests.support.client import codes
-from tests.support.samples import GUESTS, ME, on, seen, starts, weekly_sync
+from tests.support.samples import GUESTS, ME, known_losses, on, seen, starts, weekly_sync
 
 DAY = 86_400
 MEETING = {"attendees": (ME, *GUESTS), "organizer": ME}
@@ -118,7 +118,7 @@ def test_a_rejoined_series_is_no_new_copy_of_its_later_part(world, rcc):
     weekly_sync(world)
     rcc.reply("update_event", locator=on(rcc, 15), recurrence_scope="this_and_future", location="Here")
     split = seen(rcc)
-    assert codes(rcc.reply("undo", operation_id=rcc.reply("undo")["operation_id"])) == []
+    assert known_losses(rcc.reply("undo", operation_id=rcc.reply("undo")["operation_id"])) == []
     assert seen(rcc) == split
 
 
@@ -261,3 +261,12 @@ def test_the_journal_grows_with_what_changed_and_its_texts_expire(world, rcc):
     world.set_now(world.now + 8 * DAY)
     rcc.reply("list_operations")
     assert size() == 0
+
+
+def test_what_eventkit_cannot_see_is_named_before_a_deletion_and_after_its_undo(world, rcc):
+    world.add_defaults()
+    event = rcc.data("create_event", title="Flight", start="fri 10:00")
+    preview = rcc.reply("delete_event", id=event["id"], dry_run=True)
+    rcc.data("delete_event", id=event["id"])
+    for reply in (preview, rcc.reply("undo")):
+        assert ("e-mail alarms, attachments or travel time" in str(reply["warnings"])) == world.on_eventkit

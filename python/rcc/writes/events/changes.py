@@ -21,7 +21,7 @@ from rcc.wire.records import Event
 from rcc.writes.change import AnyChange, Change, ReplyContext, Save
 from rcc.writes.compare import current_calendar_id, differences
 from rcc.writes.events.copies import record_copy, unchanged_copy
-from rcc.writes.events.guests import first_with_guests, guest_names, warn_of_lost_guests
+from rcc.writes.events.guests import first_with_guests, guest_names, warn_of_remaking
 from rcc.writes.events.later_parts import later_parts
 from rcc.writes.events.revival import can_revive, clear_cancellations
 from rcc.writes.events.series import (
@@ -198,7 +198,7 @@ class EventChange(Change[Series], kw_only=True, tag="EventChange"):
             return [*plan_way_back(ctx, back), *deletions]
         if self.before is None or self.before.event.original:
             return [back]
-        warn_of_lost_guests(ctx, [self.before.event, *self.before.detached])
+        warn_of_remaking(ctx, [self.before.event, *self.before.detached])
         first, *others = with_monday_weeks(ctx, self.before)
         if others:
             ctx.warn(

@@ -52,11 +52,12 @@ def require_guest_consent(
         raise RccError("invalid_argument", f"{message} If the user agrees, repeat with notify_guests: true.")
 
 
-def warn_of_lost_guests(ctx: Context, events: Iterable[Event]) -> None:
-    """Warn that a recreated event comes back without its guests, if it had any."""
+def warn_of_remaking(ctx: Context, events: Iterable[Event]) -> None:
+    """Warn of what undo cannot give back to a deleted event."""
     if event := first_with_guests(events):
         ctx.warn(
             "not_restored",
             f"EventKit cannot invite anyone, so {quoted(event.title)} comes back "
             f"without {guest_names(event)}.",
         )
+    ctx.warn("not_restored", f"An event comes back without any {INVISIBLE_EVENT_DATA} that it had.")

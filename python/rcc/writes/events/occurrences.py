@@ -16,7 +16,7 @@ from rcc.writes.change import AnyChange, Change, ReplyContext, Save
 from rcc.writes.compare import differences
 from rcc.writes.events.changes import EventChange, create_standalone_copy, plan_way_back
 from rcc.writes.events.copies import unchanged_copy
-from rcc.writes.events.guests import warn_of_lost_guests
+from rcc.writes.events.guests import warn_of_remaking
 from rcc.writes.events.revival import can_revive
 from rcc.writes.events.series import Series, exception_range_of, given_slots, horizon
 from rcc.writes.events.series_exceptions import reconcile_occurrence
@@ -91,7 +91,7 @@ class OccurrenceChange(Change[Event], kw_only=True, tag="OccurrenceChange"):
         ctx.warn(
             "not_restored", f"{name} comes back as a single event: EventKit cannot rejoin it to its series."
         )
-        warn_of_lost_guests(ctx, [before])
+        warn_of_remaking(ctx, [before])
         return [create_standalone_copy(self.id, before)]
 
     def reply_row(self, ctx: Context, reply: ReplyContext) -> Row:
