@@ -140,6 +140,5 @@ def _problem(error: Any) -> str:
         return f"{where} is required."
     reason = error["msg"].removeprefix("Value error, ").rstrip(".")
     given = error["input"]
-    return f"{where}: {reason}" + (
-        f", not {quoted(given, 40)}." if isinstance(given, str | int | float) else "."
-    )
+    shown = quoted(given, 40) if isinstance(given, str | int | float) else None
+    return f"{where}: {reason}" + (f", not {shown}." if shown and shown not in reason else ".")

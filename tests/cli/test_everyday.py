@@ -172,3 +172,24 @@ def test_a_title_alone_names_a_whole_series_and_never_a_part(rcc, world):
         assert "This event repeats" in rcc(f"events delete Gym {scope}", 2)
     rcc("events edit Gym --start 19:00 --scope all")
     assert rcc("events show Gym --on 2027-01-05 --json")["start_local"][11:16] == "19:00"
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("tomorrow", "Did you mean 'agenda tomorrow'?"),
+        ("add Milk", "Did you mean 'events add' or 'reminders add'?"),
+        ("done Milk", "Did you mean 'reminders complete'?"),
+        ("agenda next friday", "WINDOW: 'next friday' can mean"),
+        ("agenda --from 'next friday'", "--from: 'next friday' can mean"),
+        ("free --hours 9-12", "--hours: '9-12' is not a span of hours such as 09:00-17:00.\n"),
+    ],
+)
+def test_a_near_miss_says_what_to_type(rcc, line, said):
+    assert said in rcc(line, status=2)
+
+
+def test_a_search_that_finds_nothing_says_how_to_look_further_back(world, rcc):
+    world.store.put(world.event(world.work, "Passport office", "2024-05-02T10:00"))
+    assert "To look further back, add --order latest." in rcc("search passport")
+    assert "Passport office" in rcc("search passport --order latest")

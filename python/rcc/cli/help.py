@@ -7,6 +7,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from rcc.cli.terminal import in_color
+from rcc.times.parse import is_one_moment
 
 HELP_FLAGS = ["-h", "--help"]
 
@@ -35,7 +36,20 @@ class Group(TyperGroup):
             args = ["list", *args]
         elif args and args[0] not in self.commands and _OTHER_NAMES.get(args[0]) in self.commands:
             ctx.fail(f"No such command {args[0]!r}. Did you mean {_OTHER_NAMES[args[0]]!r}?")
+        elif args and ctx.parent is None and args[0] not in self.commands and (meant := self._meant(args[0])):
+            ctx.fail(f"No such command {args[0]!r}. Did you mean {meant}?")
         return super().parse_args(ctx, args)
+
+    def _meant(self, word: str) -> str:
+        """Return the commands that a word such as `tomorrow` or `add` is the second word of."""
+        if is_one_moment(word):
+            return repr(f"agenda {word}")
+        return " or ".join(
+            repr(f"{group} {name}")
+            for group in ("events", "reminders")
+            for name in dict.fromkeys((word, _OTHER_NAMES.get(word)))
+            if name in getattr(self.commands.get(group), "commands", ())
+        )
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         return ["[COMMAND]"]

@@ -8,7 +8,7 @@ import typer
 from rcc.cli.item_views import item_lines
 from rcc.cli.options import Wording
 from rcc.cli.paging import every_page
-from rcc.cli.phrases import Colors, day_and_time
+from rcc.cli.phrases import Colors, during
 from rcc.cli.terminal import Line, piece, print_lines
 from rcc.cli.tool_commands import PANEL, add_command
 from rcc.replies.rows import Row
@@ -63,8 +63,9 @@ def _nothing_found(envelope: Row) -> list[str]:
         return ["Nothing was found in what could be read."]
     lines = ["No open reminder matches."] if "reminders" in envelope["data"] else []
     if "events" in envelope["data"]:
-        first, last = (day_and_time(envelope["range"][end], envelope["as_of"]) for end in ("from", "to"))
-        lines.insert(0, f"No event matches from {first} to {last}.")
+        lines.insert(0, f"No event matches {during(envelope['range'], envelope['as_of'])}.")
+        if not envelope["asked"].keys() & {"from", "to", "order"}:
+            lines.append("To look further back, add --order latest.")
     return lines
 
 

@@ -110,6 +110,8 @@ def add_command(
         spellings = spellings_of(
             {each: wordings[each] for each in fields if each not in _NEVER_OPTIONS}, bare
         )
+        if values.get("window") and not (values.get("from") or values.get("to")):
+            spellings = {**spellings, "from": spellings["window"]}  # a day as the window has become `from`
         view = {"ids": given["ids"]} if ids else {}
         report(
             outcome,

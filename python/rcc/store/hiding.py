@@ -34,8 +34,8 @@ def find_hidden_ids(
             raise RccError(
                 "invalid_argument",
                 f"Entry {number} of hidden_calendars in config.toml matches no calendar or list that rcc can "
-                "read, so nothing is shown. The user must correct or remove the entry; "
-                "`rcc doctor` checks access.",
+                "read, so nothing is shown. The user must correct or remove the entry, "
+                "or give rcc access to it.",
             )
         for row in {(each.id, full_name(each), each.holds[0]) for each in matches} - set(remembered):
             database.query("INSERT OR REPLACE INTO hidden VALUES (?, ?, ?, ?)", (entry, *row))
