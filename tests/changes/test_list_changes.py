@@ -103,6 +103,15 @@ def test_an_edit_to_a_series_is_one_row(world, changes, edit, group, start, occu
     assert changes() == answer
 
 
+def test_a_series_in_a_new_zone_is_listed_where_its_times_differ(world, changes):
+    world.store.put(standup(world, rule="FREQ=WEEKLY"))
+    changes()
+    world.store.put(standup(world, "2027-03-02T03:00", "FREQ=WEEKLY", zone="America/New_York"))
+    (row,) = changes()["changed"]  # New York's clocks go forward two weeks before Berlin's
+    assert (row["start"], row["was"]["start"]) == ("Tue 2027-03-16 08:00", "Tue 2027-03-16 09:00")
+    assert row["occurrences"] == 2
+
+
 @pytest.mark.parametrize("scope", ["all", "this_and_future"])
 def test_exceptions_that_follow_a_series_are_not_listed(world, changes, scope):
     world.store.put(standup(world))

@@ -120,7 +120,7 @@ class _SeriesComparison:
         self._old_plain = [each for each in old.occurrences.values() if each.is_plain]
         self._new_plain = [each for each in new.occurrences.values() if each.is_plain]
         self._pair_by_slot(ctx, old, new)
-        self._compare_plain(now)
+        self._compare_plain(now, has_moved=bool(moved))
         self.fields |= moved
         self.edited: Sequence[_Pair] = self._plain_pairs if self.fields else ()
         for wall, (before, after) in self._pairs.items():
@@ -147,13 +147,19 @@ class _SeriesComparison:
         self._pairs = {wall: (before.get(wall), after.get(wall)) for wall in sorted({*before, *after})}
         self._last_old, self._last_new = max(before), max(after)
 
-    def _compare_plain(self, now: Interval) -> None:
+    def _compare_plain(self, now: Interval, *, has_moved: bool) -> None:
         """Find the fields that changed in the series itself, and the plain occurrences that show them."""
         pairs = [(a, b) for a, b in self._pairs.values() if a and b and a.is_plain and b.is_plain]
         before, after = [each for each in self._old_plain if each.overlaps(now)], self._new_plain
         self.fields: set[str] = set()
         if pairs:
             self.fields = _changed_fields(*pairs[-1])
+            # A new time zone moves only the occurrences at which the two zones' offsets have drifted apart.
+            retimed = [
+                (a, b) for a, b in pairs if _time(a) != _time(b) and (a.overlaps(now) or b.overlaps(now))
+            ]
+            if retimed and self.fields <= {"time"} and not has_moved:
+                self.fields, pairs = {"time"}, retimed
         elif before and after:
             self.fields = _changed_fields(before[-1], after[-1]) - (set() if self._shift else {"time"})
         # With a new rule, or a move out of the watched range, occurrences correspond only by their order.
@@ -197,17 +203,22 @@ def _has_moved(ctx: Context, old: ItemState, new: ItemState) -> bool:
     return ctx.calendars.with_id(old.calendar) not in (None, ctx.calendars.with_id(new.calendar))
 
 
+def _time(occurrence: Occurrence) -> Hashable:
+    if event := occurrence.event:
+        timing = event.timing
+        return (timing.first_day, timing.last_day) if timing.first_day else (timing.start, timing.end)
+    due = occurrence.reminder and occurrence.reminder.due
+    return due and (due.day or due.at)
+
+
 def _values(occurrence: Occurrence) -> dict[str, object]:
     """Return the fields that are compared. A series' end is not: the occurrences that it cuts off show it."""
     item = occurrence.item
-    values: dict[str, object] = {"title": item.title, **occurrence.details}
+    values: dict[str, object] = {"title": item.title, "time": _time(occurrence), **occurrence.details}
     if event := occurrence.event:
-        timing = event.timing
-        time = (timing.first_day, timing.last_day) if timing.first_day else (timing.start, timing.end)
-        values |= {"time": time, "location": event.location, "status": event.status}
+        values |= {"location": event.location, "status": event.status}
     elif reminder := occurrence.reminder:
-        due = reminder.due and (reminder.due.day or reminder.due.at)
-        values |= {"time": due, "priority": priority_name(reminder.priority), "completed": reminder.completed}
+        values |= {"priority": priority_name(reminder.priority), "completed": reminder.completed}
     return values | {"recurrence": item.rule and msgspec.structs.replace(item.rule, count=None, until=None)}
 
 
@@ -225,7 +236,7 @@ def _with_replacements_joined(found: list[Difference]) -> Iterator[Difference]:
 
     def keys(each: Difference) -> list[Hashable]:
         if not each.of_series or not each.shown.event:
-            return [(each.item.kind, each.shown.item.title, _values(each.shown)["time"])]
+            return [(each.item.kind, each.shown.item.title, _time(each.shown))]
         calendar = each.item.state.calendar
         return [(calendar, each.shown.item.title), (calendar, each.shown.event.timing)]
 
