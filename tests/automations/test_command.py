@@ -163,3 +163,9 @@ def test_rule_names_complete(rules, world, monkeypatch):
     for name, value in words.items():
         monkeypatch.setenv(name, value)
     assert world.run().stdout.split() == ["Rooms"]
+
+
+@pytest.mark.helpers("folder")
+def test_an_unknown_rule_points_to_the_listing(rules):
+    for command in ("remove", "show", "disable"):
+        assert rules.cli(command, "nope", code=3).endswith("'nope'. `rcc automations list` shows them all.\n")

@@ -75,7 +75,7 @@ class AutomationStore:
         if stored := self.get(id_or_name.strip().lower()) or self.named(id_or_name):
             return stored
         advice = suggestion(id_or_name, [each.automation.name for each in self.all()])
-        advice = advice or " list_automations, or `rcc automations list`, shows them all."
+        advice = advice or " list_automations shows them all."
         raise RccError("not_found", f"There is no rule {quoted(id_or_name)}.{advice}")
 
     def put(self, stored: StoredAutomation) -> None:
