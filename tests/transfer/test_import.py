@@ -197,11 +197,26 @@ def test_a_revision_updates_the_copy_in_the_calendar_that_is_named(world, client
     world.store.add_calendar("Travel")
     for name in ("Travel", "Work"):
         imported(client, event("a", "Flight", "0302T1000"), calendar=name, allow_duplicate=True)
-    data = imported(client, event("a", "Later flight", "0302T1200", "SEQUENCE:1"), calendar="Travel")
+    data = imported(client, event("a", "Later flight", "0302T1000", "SEQUENCE:1"), calendar="Travel")
     assert (counts(data), data.get("notices")) == ({"updated": 1}, None)
     assert {each["calendar"]: each["title"] for each in march(client)} == {
         "Work": "Flight",
         "Travel": "Later flight",
+    }
+
+
+def test_an_update_with_a_new_title_and_time_names_what_it_replaces(client):
+    imported(client, event("1", "Dentist", "0302T1000"), event("2", "Gym", "0303T1000"), todo("3", "Pay"))
+    later = "SEQUENCE:1"
+    data = imported(
+        client,
+        event("1", "Concert", "0320T2000", later),
+        event("2", "Gym", "0304T1000", later),
+        todo("3", "Pack", "DUE;VALUE=DATE:20270305", later),
+    )
+    assert reasons(data, "updated") == {
+        "Concert": "It takes the place of 'Dentist', which has the same UID.",
+        "Pack": "It takes the place of 'Pay', which has the same UID.",
     }
 
 

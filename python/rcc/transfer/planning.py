@@ -116,7 +116,8 @@ class ImportPlanner:
         if kept or (stored.original and stored.external_id != part.uid):
             part = next(each for each in fit(ctx, incoming, stored.external_id, kept) if each.uid == part.uid)
         change = self._change(short_id, current, _in_calendar(part.state, stored.calendar_id))
-        return Decision(Verdict("updated", short_id, (*_losses(part), *notes)), change, remember)
+        notes = (*_losses(part), *_replacement(ctx, stored, item_of(part.state)), *notes)
+        return Decision(Verdict("updated", short_id, notes), change, remember)
 
     def _decide_within_series(self, incoming: Incoming, part: Part, match: Match) -> Decision | None:
         """Decide for a part of a series, if the stored series has the part in it."""
@@ -191,6 +192,14 @@ def _left_alone(target: str, why: str, *notes: Notice) -> Decision:
 
 def _losses(part: Part) -> tuple[Notice, ...]:
     return tuple(Notice("incomplete", each) for each in part.losses)
+
+
+def _replacement(ctx: Context, old: Event | Reminder, new: Event | Reminder) -> tuple[Notice, ...]:
+    """Return a note if an update changes both title and time. Some programs give every file the same UIDs."""
+    changed = set(differences(ctx, old, new))
+    if "title" not in changed or changed.isdisjoint(("timing", "due")):
+        return ()
+    return (Notice("updated", f"It takes the place of {quoted(old.title)}, which has the same UID."),)
 
 
 def _in_calendar(state: State, calendar_id: str) -> State:
