@@ -220,6 +220,23 @@ def test_an_update_with_a_new_title_and_time_names_what_it_replaces(client):
     }
 
 
+def test_unrelated_files_with_one_uid_are_all_kept(client):
+    flight, concert = event("1", "Flight", "0302T1000"), event("1", "Concert", "0320T2000")
+    added = [imported(client, each)["items"][0]["id"] for each in (flight, concert)]
+    both = shown(client)
+    assert len(both) == 2
+    for each in (flight, concert):
+        assert imported(client, each)["unchanged"] == 1
+    assert shown(client) == both
+    moved = event("1", "Concert", "0321T2000", "SEQUENCE:1")
+    assert [(each["id"], each["start"]) for each in imported(client, moved)["items"]] == [
+        (added[1], "Sun 2027-03-21 20:00")
+    ]
+    assert imported(client, moved, method="CANCEL")["notices"][0]["items"][0]["id"] == added[1]
+    revised = event("1", "Train", "0303T0800", "LAST-MODIFIED:20270301T000000Z")
+    assert imported(client, revised)["items"][0]["id"] == added[0]
+
+
 def test_a_cancellation_is_reported_and_not_applied(client):
     series, single = event("a", "A", "0302T1000", WEEKLY), event("b", "B", "0303T1000")
     ids = [each["id"] for each in imported(client, series, single)["items"]]

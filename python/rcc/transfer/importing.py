@@ -108,6 +108,7 @@ class Import:
                 raise Unsupported(incoming.unsupported)
             if kind not in self._kinds:
                 raise Unsupported(f"the {TOOLSET_OF[kind]} toolset is off")
+            incoming = self._planner.told_apart(incoming)
             if incoming.cancels:
                 yield self._planner.decide_cancellation(incoming)
                 return

@@ -48,6 +48,10 @@ class Incoming:
         stamps = (stamp(each, "LAST-MODIFIED") or stamp(each, "DTSTAMP") or 0 for each in components)
         return self.main.number("SEQUENCE"), max(stamps)
 
+    def with_own_uid(self) -> "Incoming":
+        """Return it under a UID that its title tells apart from the one in the file."""
+        return replace(self, item=replace(self.item, uid=part_uid(self.item.uid, f"titled {self.title}")))
+
     def harmless_copy(self, uid: str | None = None) -> IcsItem:
         """Return the item in a file of its own, with nothing that a server or an app would act on."""
         copy = copy_item(self.item, Document.empty(self.item.codec.local), uid or self.uid)

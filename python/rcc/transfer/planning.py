@@ -53,6 +53,27 @@ class ImportPlanner:
         self._ctx, self._destinations, self._matcher = ctx, destinations, matcher
         self._ledger = Ledger(ctx.database)
 
+    def told_apart(self, incoming: Incoming) -> Incoming:
+        """Return the item under a UID of its own, if an unrelated one was imported under the file's.
+
+        Some programs write one UID into every file, and a second ticket must not replace the first.
+        """
+        ctx, kind, apart = self._ctx, incoming.item.kind, incoming.with_own_uid()
+        if incoming.occurrence or not self._ledger.revisions(kind, incoming.uid):
+            return incoming
+        if self._ledger.revisions(kind, apart.uid):
+            return apart
+        if incoming.cancels or incoming.main.get("LAST-MODIFIED"):  # its program keeps track of revisions
+            return incoming
+        match = self._matcher.by_uid(kind, incoming.uid)
+        if match is None or item_of(match[1]).title == incoming.title:
+            return incoming
+        last, _ = self._last_import(kind, incoming.uid, match)
+        if last is None or last.sequence != incoming.revision[0]:
+            return incoming
+        is_another = _differs_in_title_and_time(ctx, item_of(match[1]), item_of(fit(ctx, incoming)[0].state))
+        return apart if is_another else incoming
+
     def decide(self, incoming: Incoming, part: Part) -> Decision:
         kind = incoming.item.kind
         wanted = _in_calendar(part.state, self._destinations[kind])
@@ -194,10 +215,14 @@ def _losses(part: Part) -> tuple[Notice, ...]:
     return tuple(Notice("incomplete", each) for each in part.losses)
 
 
-def _replacement(ctx: Context, old: Event | Reminder, new: Event | Reminder) -> tuple[Notice, ...]:
-    """Return a note if an update changes both title and time. Some programs give every file the same UIDs."""
+def _differs_in_title_and_time(ctx: Context, old: Event | Reminder, new: Event | Reminder) -> bool:
     changed = set(differences(ctx, old, new))
-    if "title" not in changed or changed.isdisjoint(("timing", "due")):
+    return "title" in changed and not changed.isdisjoint(("timing", "due"))
+
+
+def _replacement(ctx: Context, old: Event | Reminder, new: Event | Reminder) -> tuple[Notice, ...]:
+    """Return a note that names what an update replaces, if nothing else would identify it."""
+    if not _differs_in_title_and_time(ctx, old, new):
         return ()
     return (Notice("updated", f"It takes the place of {quoted(old.title)}, which has the same UID."),)
 
