@@ -1,6 +1,5 @@
 """Answers `list_changes`."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
@@ -72,18 +71,15 @@ def in_scope(
 
 
 def _parse_since(ctx: Context, text: str) -> int:
-    """Parse a time in the past. A weekday or a time alone is the latest one, and `2 hours ago` works too."""
+    """Parse a time in the past. A weekday or a time alone is the latest one."""
     zone, today = ctx.zone, ctx.zone.day(ctx.now)
-    if ago := re.fullmatch(r"(\d{1,6}|an?) (min|minute|hour|day|week)s? ago", " ".join(text.lower().split())):
-        unit = {"hour": 3600, "day": DAY_SECONDS, "week": 7 * DAY_SECONDS}.get(ago[2], 60)
-        return max(0, ctx.now - unit * (int(ago[1]) if ago[1].isdigit() else 1))
     for back in (0, 1):
         day = today - DAY * back
         moment = parse_moment(
             text, name="since", zone=zone, now=ctx.now, own_day=day, not_before=day - DAY * 6
         )
         if (at := zone.midnight(moment.day) if moment.at is None else moment.at) <= ctx.now:
-            return at
+            return max(0, at)
     raise RccError(
         "invalid_datetime", f"since: {quoted(text)} is in the future. Give a time that has passed."
     )

@@ -78,8 +78,8 @@ _NAME = r"(?<![\w/.'-])[a-z]+(?:_[a-z]+)*(?:/[a-z_]+)?(?:: (?:true|false)\b)?(?!
 # A one-word name such as `end` is also plain English. It names an argument where it starts a sentence in
 # lower case, after one of these verbs and prepositions, or in a list that starts with a flag.
 _BEFORE_A_NAME = (
-    r"(?:^|[.?] |\b(?:[Gg]ive|either|Narrow|Check|Use|change|needs|how to read|out|with|before|after|as|in) "
-    r"|(?:--[a-z-]+|\b[A-Z]{3,})(?: or| and) )$"
+    r"(?:^|[.?] |\b(?:[Gg]ive|either|Narrow|Raise|Check|Use|change|needs|how to read"
+    r"|out|with|before|after|as|in) |(?:--[a-z-]+|\b[A-Z]{3,})(?: or| and) )$"
 )
 
 
