@@ -39,6 +39,20 @@ def test_a_flight_ends_in_another_zone(rcc):
     rcc.error("invalid_argument", "create_event", end="23:00", duration_minutes=60, **flight)
 
 
+@pytest.mark.parametrize(
+    ("start", "origin", "end", "destination", "lands"),
+    [
+        ("fri 00:30", "Asia/Tokyo", "thu 17:00", "America/Los_Angeles", "2027-03-05T01:00:00Z"),
+        ("fri 00:30", "Asia/Tokyo", "17:00", "America/Los_Angeles", "2027-03-05T01:00:00Z"),
+        ("fri 16:00", "Asia/Tokyo", "09:00", "America/Los_Angeles", "2027-03-05T17:00:00Z"),
+        ("fri 22:00", "Europe/Berlin", "19:00", "Asia/Tokyo", "2027-03-06T10:00:00Z"),
+    ],
+)
+def test_a_flights_end_counts_from_the_day_where_it_lands(rcc, start, origin, end, destination, lands):
+    flight = {"start": start, "time_zone": origin, "end": end, "end_time_zone": destination}
+    assert rcc.data("create_event", title="Flight", **flight)["end"] == lands
+
+
 def test_a_trip_is_shifted_in_one_call_and_one_undo(rcc):
     items = [
         {"title": "Train", "start": "2027-03-27T09:00"},

@@ -101,8 +101,13 @@ def _new_end(ctx: Context, request: TimingRequest, old: Timing | None, start: Mo
     timed = old if old and not old.first_day else None
     # An end at midnight belongs to the day before.
     last_day = timed and zone.day(max(timed.start, timed.end - 1))
-    read = partial(read_moment, ctx, request.end, zone_name, argument="end", not_before=start.day)
-    end = read(own_day=start.day)
+    # A flight can leave on Friday when it is still Thursday where it lands, or already Saturday.
+    day_there = zone.day(start.at) if start.at and request.end_time_zone else start.day
+    earlier, later = sorted((day_there, start.day))
+    read = partial(read_moment, ctx, request.end, zone_name, argument="end", not_before=earlier)
+    end = read(own_day=earlier)
+    if (end.at or 0) < (start.at or 0):
+        end = read(own_day=later)
     if timed and last_day and not request.start:
         # A time alone stays on the last day, unless it makes an overnight event end before midnight.
         is_overnight = timed.end - timed.start < 24 * HOUR
