@@ -253,3 +253,22 @@ def test_an_edit_scans_a_busy_calendar_at_most_once(world, members, most):
         "03-08 11:00",
         "03-22 11:00",
     ]
+
+
+def test_an_edit_of_the_first_of_three_parts_leaves_the_other_two(world):
+    world.add_defaults()
+    rcc = world.connect()
+
+    def edit(day, scope, **fields):
+        rcc.data("update_event", id="Sync", on=f"2027-03-{day}", recurrence_scope=scope, **fields)
+
+    def locations():
+        return [row["location"] for row in rcc.data("list_events", window="this_month")]
+
+    rcc.data("create_event", title="Sync", start="2027-03-01T10:00", location="A", recurrence="FREQ=WEEKLY")
+    edit("15", "this_and_future", shift="+1h")
+    edit("29", "this_and_future", location="B")
+    edit("01", "all", location="B")
+    assert locations() == ["B", "B", "A", "A", "B"]
+    rcc.data("undo")
+    assert locations() == ["A", "A", "A", "A", "B"]

@@ -378,15 +378,15 @@ def keep_later_parts(ctx: Context, master: Event, changed: Collection[str]) -> l
     Raises if the save would reach a part that has guests, who would be told of both changes.
     """
     spreading = set(changed) - {"rule", "exceptions", "calendar_id"}
-    kept = []
+    kept: list[EventChange] = []
     for part in later_parts(ctx, master) if spreading else ():
         scanned = exception_range_of(ctx, horizon(ctx, part.timing.start), part)
         series = read_series(ctx, part, scanned)
         events = [part, *series.detached]
-        if "timing" not in spreading and all(
-            spreading <= set(differences(ctx, each, master)) for each in events
-        ):
-            continue  # it has its own values, which EventKit leaves
+        has_own_values = all(spreading <= set(differences(ctx, each, master)) for each in events)
+        # EventKit leaves such a part, unless putting back an earlier one reaches it.
+        if has_own_values and "timing" not in spreading and not kept:
+            continue
         if meeting := first_with_guests(events):
             raise RccError(
                 "unsupported",
