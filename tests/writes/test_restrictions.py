@@ -110,6 +110,18 @@ def test_a_key_replays_nothing_of_a_calendar_hidden_since(world):
     assert rcc.data("list_operations") == []
 
 
+def test_a_replayed_warning_does_not_name_an_event_hidden_since(world):
+    world.add_defaults()
+    world.store.put(world.event(world.store.add_calendar("Private"), "Secret", "2027-03-02T10:00"))
+    rcc = world.connect()
+    call = {"title": "Review", "start": "2027-03-02T10:00", "idempotency_key": "k"}
+    assert "Secret" in str(rcc.reply("create_event", **call))
+    world.configure('hidden_calendars = ["Private"]')
+    replay = rcc.reply("create_event", **call)
+    assert [warning["code"] for warning in replay["warnings"]] == ["overlap", "replayed"]
+    assert "Secret" not in str(replay)
+
+
 def move_to(world, item, calendar):
     world.store.remove(item.id)
     world.store.put(replace(item, calendar_id=calendar))

@@ -29,6 +29,7 @@ _REPLAYED = Notice(
     "replayed",
     "This was already done under that idempotency_key. This is the first reply; nothing was written again.",
 )
+_OVERLAPPED = Notice("overlap", "It overlapped another event when it was written.")
 _COPY_INSTEAD = (
     "Nothing was changed. update_reminder with copy_and_delete: true copies it there and deletes the "
     "original."
@@ -146,7 +147,7 @@ class Operation:
                 if entry.undone_by
                 else []
             )
-            return replace(result, warnings=(*result.warnings, _REPLAYED, *undone))
+            return replace(result, warnings=(*self._still_shown(result.warnings), _REPLAYED, *undone))
         plan = (
             load_plan(ctx, entry, CHANGE_TYPES) if entry.status == "partial" and not entry.undone_by else None
         )
@@ -170,7 +171,13 @@ class Operation:
                 )
                 raise RccError("conflict", message, operation_id=entry.operation)
         self._make_latest()
+        plan.intent.warnings = self._still_shown(plan.intent.warnings)
         return Attempt(ctx, entry, plan, resumed=True).run()
+
+    def _still_shown(self, warnings: tuple[Notice, ...]) -> tuple[Notice, ...]:
+        """Return an earlier call's warnings, without the names of events that may have been hidden since."""
+        hides = self._ctx.config.hidden_calendars
+        return tuple(_OVERLAPPED if hides and each.code == "overlap" else each for each in warnings)
 
     def _make_latest(self) -> None:
         """Make a retry that saves something this origin's latest write, which a bare `undo` takes."""
