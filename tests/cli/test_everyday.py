@@ -7,6 +7,7 @@ import shlex
 import pytest
 
 from rcc.cli.values import start_and_end
+from rcc.wire.records import Person
 
 pytestmark = pytest.mark.helpers("folder")
 
@@ -57,6 +58,19 @@ def test_words_need_no_quotes_where_they_have_one_meaning(rcc):
     assert "'lunch' is not a date. If it is part of the title" in rcc("events add Team lunch fri", 2)
     assert "daily, weekdays" in rcc("reminders add Milk --repeat often", 2)
     assert titles(rcc("reminders --json")) == ["Call the bank"]
+
+
+def test_several_events_wait_for_consent_to_notify_ones_guests(rcc, world):
+    people = {"organizer": Person(email="me@example.com", is_me=True), "attendees": (Person(name="Ana"),)}
+    world.store.put(
+        world.event(world.work, "Gym", "2027-03-02T08:00"),
+        world.event(world.work, "Review", "2027-03-02T10:00", **people),
+    )
+    refused = rcc("events delete Gym Review --on tomorrow", 2)
+    assert "--notify-guests" in refused
+    assert titles(rcc("events list --json")) == ["Gym", "Review"]
+    rcc("events delete Gym Review --on tomorrow --notify-guests")
+    assert rcc("events list --json") == []
 
 
 def test_several_items_are_one_change_or_none(rcc, world):

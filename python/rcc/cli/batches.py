@@ -38,6 +38,8 @@ def one_or_many(one: Tool, many: Tool, runtime: Runtime, arguments: dict[str, An
         return as_one
     if "if_match" in arguments:
         raise RccError("invalid_argument", "if_match is one item's version. Name one item.")
+    if not (arguments.get("notify_guests") or arguments.get("dry_run")):
+        errors += _fail_meetings(trial)
     if errors:
         return _refusal(trial, words)
     return _with_first_error(_named(run_tool(runtime, many.name, batch), words))
@@ -51,6 +53,19 @@ def _tool_used_with(runtime: Runtime, key: str | None) -> str | None:
         return Reply(earlier and earlier.tool)
 
     return run(runtime, read).envelope.get("data") if key else None
+
+
+def _fail_meetings(trial: ToolResult) -> list[dict[str, Any]]:
+    """Fail each item of a dry run that has guests, as the real call would, and return the errors."""
+    errors = []
+    for result in trial.envelope.get("data", ()):
+        if guests := next(
+            (each for each in result.get("warnings", ()) if each["code"] == "has_guests"), None
+        ):
+            result.clear()
+            result["error"] = {"code": "invalid_argument", "message": guests["message"]}
+            errors.append(result["error"])
+    return errors
 
 
 def _any_candidates(errors: list[dict[str, Any]]) -> bool:
