@@ -48,6 +48,39 @@ def test_a_monthly_series_takes_its_exceptions_to_the_months_end(rcc):
     assert (days(rcc), [row["title"] for row in rows(rcc)]) == ("01-31 02-28 03-31", ["Pay", "Bonus", "Pay"])
 
 
+@pytest.mark.parametrize("scope", ["all", "this_and_future"])
+@pytest.mark.parametrize(
+    ("old_days", "new_days", "start", "cancelled", "expected"),
+    [
+        ("MO,WE,FR", "WE,FR", "03-10", "03-17", "03-19"),
+        ("MO", "MO,WE", "03-10", "03-15", "03-17"),
+        ("MO,WE,TH", "TU,WE,TH", "03-09", "03-17", "03-16 03-18"),
+        ("MO,WE,TH", "TU,WE,TH", "03-09", "03-15", "03-17 03-18"),
+        ("MO,TU", "TU,WE", "03-09", "03-16", "03-16"),  # the whole week moves by a day
+    ],
+)
+def test_a_cancelled_day_stays_cancelled_when_other_days_change(
+    rcc, scope, old_days, new_days, start, cancelled, expected
+):
+    rcc.data(
+        "create_event", title="Gym", start="2027-03-01T18:00", recurrence=f"FREQ=WEEKLY;BYDAY={old_days}"
+    )
+    rcc.data("delete_event", id="Gym", on=f"2027-{cancelled}", recurrence_scope="this_occurrence")
+    edit = {"start": f"2027-{start}T19:00", "recurrence": f"FREQ=WEEKLY;BYDAY={new_days}"}
+    rcc.data("update_event", id="Gym", on="2027-03-08", recurrence_scope=scope, **edit)
+    week = rcc.data("list_events", from_="2027-03-15", to="2027-03-21")
+    assert " ".join(row["start_local"][5:10] for row in week) == expected
+
+
+def test_a_cancellation_on_a_dropped_day_does_not_pass_to_a_kept_one(rcc):
+    rcc.data("create_event", title="Gym", start="2027-03-01T18:00", recurrence="FREQ=WEEKLY;BYDAY=MO,WE,FR")
+    rcc.data("delete_event", id="Gym", on="2027-03-15", recurrence_scope="this_occurrence")
+    edit = {"id": "Gym", "on": "2027-03-08", "start": "2027-03-10", "recurrence": "FREQ=WEEKLY;BYDAY=WE,FR"}
+    rcc.error("unsupported", "update_event", recurrence_scope="all", **edit)
+    rcc.data("update_event", recurrence_scope="all", discard_exceptions=True, **edit)
+    assert "03-12 03-17 03-19" in days(rcc)
+
+
 def test_a_shift_of_a_series_takes_along_an_occurrence_that_was_moved(world, rcc):
     weekly_sync(world)
     rcc.data("update_event", locator=on(rcc, 8), start="2027-03-09T15:00", recurrence_scope="this_occurrence")
@@ -107,6 +140,20 @@ def test_a_batch_that_names_a_moved_occurrence_and_its_series_moves_each_once(rc
     rcc.data("update_reminder", id="Call", shift="+1h")
     rcc.data("update_reminders", ids=[row["id"] for row in rcc.data("list_reminders")], set={"shift": "+1d"})
     assert open_reminders(rcc) == [("Call", "03-03T10:00"), ("Call", "03-10T09:00")]
+
+
+def test_a_new_time_for_a_postponed_reminders_schedule_keeps_its_weekday(rcc):
+    rcc.data("create_reminder", title="Bins", due="2027-03-08T08:00", recurrence="FREQ=WEEKLY")
+    rcc.data("update_reminder", id="Bins", due="2027-03-10")
+    rcc.data("update_reminder", id="Bins", due="09:00", recurrence_scope="all")
+    done = rcc.data("complete_reminder", id="Bins")
+    assert (done["due"][:16], done["next"]["due"][:16]) == ("2027-03-10T09:00", "2027-03-15T09:00")
+
+
+def test_a_reminders_weekday_follows_it_into_a_zone_where_it_is_another_day(rcc):
+    rcc.data("create_reminder", title="Call", due="2027-03-01T08:30", recurrence="FREQ=WEEKLY;BYDAY=MO")
+    rcc.data("update_reminder", id="Call", time_zone="America/Los_Angeles")
+    assert rcc.data("complete_reminder", id="Call")["next"]["due"][:16] == "2027-03-08T08:30"
 
 
 def test_moving_a_reminders_schedule_keeps_its_last_occurrence(rcc):

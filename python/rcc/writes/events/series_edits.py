@@ -1,5 +1,7 @@
 """Plans an update to a whole series, or to one occurrence and all after it."""
 
+from datetime import datetime
+
 from msgspec.structs import replace
 
 from rcc.errors import RccError
@@ -183,11 +185,10 @@ class SeriesUpdate:
         ctx, old, wall_time = self._ctx, self._old, self._scoped.wall_time
         clock = SeriesClock.of_event(master.timing, ctx.zone)
         slots_change = bool(move) or master.slot != old.event.slot or master.rule != old.event.rule
-        moved = {
-            slot: clock.slot(move.moved(wall_time(slot)))
-            for slot in {*old.exception_slots, self._scoped.slot}
-        }
-        slots = given_slots(ctx, master, set(moved.values())) if slots_change else {}
+        moved = {slot: clock.slot(move.moved(wall_time(slot))) for slot in old.exception_slots}
+        moved |= self._slots_on_own_days(master, move)
+        target = clock.slot(move.moved(wall_time(self._scoped.slot))) if slots_change else self._scoped.slot
+        slots = given_slots(ctx, master, {target, *moved.values()}) if slots_change else {target}
 
         def new_slot(slot: str) -> str | None:
             return slot if not slots_change else moved[slot] if moved[slot] in slots else None
@@ -218,7 +219,30 @@ class SeriesUpdate:
         added = by_slot(() if slots_change else old.extra).items()
         extra = (replace(carry_over(each, slot), detached=False) for slot, each in added)
         series = Series(master, tuple(filter(None, cancelled.values())), tuple(edited), tuple(extra))
-        return series, new_slot(self._scoped.slot)
+        return series, target if target in slots else None
+
+    def _slots_on_own_days(self, master: Event, move: SeriesMove) -> dict[str, str]:
+        """Return the new slots of the exceptions that keep their day, although the series' start does not.
+
+        Dropping Monday from `MO,WE,FR` moves the start by two days, but a cancelled Wednesday must stay one.
+        An exception follows the start only from a day that the new rule drops to one that it adds.
+        """
+        ctx, old, wall_time = self._ctx, self._old.event, self._scoped.wall_time
+        if not (self._args.recurrence and old.rule and master.rule) or move.old.date() == move.new.date():
+            return {}
+        was, now = self._scoped.clock, SeriesClock.of_event(master.timing, ctx.zone)
+        old_rule, new_rule = (replace(each, count=None, until=None) for each in (old.rule, master.rule))
+        old_clock = SeriesClock(wall_time(old.slot or self._scoped.slot), was.zone, was.form)
+        if move.gives(old_rule, old_clock, new_rule, now):
+            return {}
+        staying = {}
+        for slot in self._old.exception_slots:
+            wall = wall_time(slot)
+            own_day = now.slot(datetime.combine(wall.date(), now.first.time()))
+            moved_day = was.slot(datetime.combine(move.moved(wall).date(), wall.time()))
+            if given_slots(ctx, master, [own_day]) or given_slots(ctx, old, [moved_day]):
+                staying[slot] = own_day
+        return staying
 
     def _carry_over(self, occurrence: Event, plain: Event, values: FieldValues) -> Event:
         """Return the new series' `plain` occurrence, with the fields that were `occurrence`'s own."""

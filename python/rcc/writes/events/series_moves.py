@@ -49,16 +49,18 @@ class SeriesMove:
             if end and rule.frequency in ("MONTHLY", "YEARLY"):  # its month may hold no occurrence
                 end = deque(occurrences(rule, old), maxlen=1)[0]
         moved = replace(moved, until=end and new.slot(self.moved(end)))
-        pairs = islice(zip_longest(occurrences(rule, old), occurrences(moved, new)), _CHECKED_OCCURRENCES)
-        if (_fits(rule, old) and not _fits(moved, new)) or any(
-            was is None or self.moved(was) != now for was, now in pairs
-        ):
+        if (_fits(rule, old) and not _fits(moved, new)) or not self.gives(rule, old, moved, new):
             raise RccError(
                 "invalid_argument",
                 f"Shifted by that much, the series no longer fits its rule ({format_rule(rule)}). "
                 "Give a recurrence for the new days too, or use the scope this_occurrence.",
             )
         return moved
+
+    def gives(self, rule: Recurrence, old: SeriesClock, new_rule: Recurrence, new: SeriesClock) -> bool:
+        """Return whether moving each of `rule`'s occurrences gives exactly those of `new_rule`."""
+        pairs = islice(zip_longest(occurrences(rule, old), occurrences(new_rule, new)), _CHECKED_OCCURRENCES)
+        return all(was and now and self.moved(was) == now for was, now in pairs)
 
     def _rule_without_day(self) -> Recurrence | None:
         """Return the rule without its day, if it has just one, and the move changes that."""

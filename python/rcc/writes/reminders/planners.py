@@ -72,8 +72,8 @@ def plan_create(ctx: Context, args: CreateReminderArgs) -> Plan:
 
 def plan_update(ctx: Context, args: UpdateReminderArgs) -> Plan:
     require_something_to_change(args, "reminder", "flagged")
-    moves = bool(args.due or args.shift) and not args.sets("recurrence")
-    moves_occurrence = moves and args.recurrence_scope != "all"
+    keeps_rule = not args.sets("recurrence")
+    moves_occurrence = bool(args.due or args.shift) and keeps_rule and args.recurrence_scope != "all"
     only_this = args.recurrence_scope == "this_occurrence"
     reminder = _writable_target(ctx, args, current_occurrence=moves_occurrence or only_this)
     require_fresh(ctx, args, reminder)
@@ -83,7 +83,7 @@ def plan_update(ctx: Context, args: UpdateReminderArgs) -> Plan:
     warn_of_replaced_fields(ctx, args, reminder, wanted)
     if only_this and (rest := _rest_left_alone(ctx, args, reminder, wanted)):
         return _plan_single_occurrence(ctx, args, reminder, as_single_reminder(wanted), rest)
-    if moves and wanted.rule and reminder.due and wanted.due != reminder.due:
+    if keeps_rule and wanted.rule and reminder.due and wanted.due != reminder.due:
         if moves_occurrence:
             unmoved = edited_reminder(
                 ctx, args.model_copy(update=dict.fromkeys(("due", "shift", "time_zone"))), reminder

@@ -28,9 +28,10 @@ def move_schedule(ctx: Context, old: Reminder, moved: Reminder) -> Reminder:
     """Return `moved` with a rule that repeats from its new due. Raises if the rule names several days."""
     assert old.due and old.rule and moved.due and moved.rule
     was, now = (SeriesClock.of_reminder(each, ctx.zone) for each in (old.due, moved.due))
-    rule = (
-        moved.rule if next(rule_dates(moved.rule, now.first), None) == now.first else without_day(moved.rule)
-    )
+    # A due that keeps its day may have been postponed to it, which must not become the schedule's day.
+    keeps_day = now.first.date() == was.first.date()
+    fits = keeps_day or next(rule_dates(moved.rule, now.first), None) == now.first
+    rule = moved.rule if fits else without_day(moved.rule)
     if rule is None:
         message = f"Its rule ({format_rule(moved.rule)}) does not give that day. Give a new recurrence too."
         raise RccError("invalid_argument", message)
