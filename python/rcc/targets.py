@@ -12,7 +12,7 @@ from rcc.errors import RccError, quoted
 from rcc.replies.brief import brief_row
 from rcc.replies.rows import Row, RowBuilder, full_row
 from rcc.store.context import Context
-from rcc.store.lookup import fetch_event, fetch_reminder, follow_splits
+from rcc.store.lookup import fetch_event, fetch_reminder, follow_splits, is_previewed
 from rcc.text import has_words, matching, sought
 from rcc.times.expansion import occurrences
 from rcc.times.parse import parse_moment
@@ -97,6 +97,10 @@ def _id_by_title(
     found = ctx.call_helper(
         ScanReminders(calendar_ids=lists, completed=completed, words=title_words(title))
     ).items
+    if ctx.previewing and ctx.previewed_states:
+        stored = (each for each in found if not is_previewed(ctx, ctx.ids.short_id(each), None))
+        previewed = (each for each in ctx.previewed_states.values() if isinstance(each, Reminder))
+        found = (*stored, *(each for each in previewed if each.completed == completed))
     replaced = {other.id for each in found if (other := redirect(each))}
     among = "completed reminders" if completed else "open reminders"
     return ctx.ids.short_id(
@@ -123,9 +127,22 @@ def title_words(title: str) -> tuple[str, ...]:
 def _events_on(ctx: Context, on: str) -> Sequence[Event]:
     day = parse_moment(on, name="on", zone=ctx.zone, now=ctx.now).day
     day_range = Range.of_days(day, day, ctx.zone)
-    return ctx.call_helper(
-        ScanEvents(calendar_ids=ctx.calendars.select("event", None), start=day_range.start, end=day_range.end)
-    ).items
+    start, end = day_range.start, day_range.end
+    scan = ScanEvents(calendar_ids=ctx.calendars.select("event", None), start=start, end=end)
+    found = ctx.call_helper(scan).items
+    if not (ctx.previewing and ctx.previewed_states):
+        return found
+    # Earlier items of the dry run may have renamed events, or moved them to or from this day.
+    places = set(ctx.previewed_states)
+    for short_id, series in ctx.previewed_series.items():
+        places |= {(short_id, slot) for slot in series.slots((start, end))}
+    previewed = (
+        each
+        for short_id, slot in places
+        if (each := fetch_event(ctx, short_id, slot)) and each.slot == slot
+        if each.timing.start < end and (start < each.timing.end or start == each.timing.start)
+    )
+    return [*(each for each in found if not is_previewed(ctx, ctx.ids.short_id(each), each.slot)), *previewed]
 
 
 def _single_match(ctx: Context, title: str, items: Sequence[T], among: str) -> T:

@@ -10,6 +10,7 @@ from rcc.store.context import Context
 from rcc.store.fields import fields_of
 from rcc.store.ids import Identity, IssuedId, identity_of
 from rcc.store.last_seen import view_of
+from rcc.store.lookup import is_previewed
 from rcc.store.versions import locator, version
 from rcc.times.rules import format_rule
 from rcc.times.slots import slot_iso
@@ -72,7 +73,7 @@ class RowBuilder:
 
     def mark_seen(self, item: Item, *, full: bool = False) -> None:
         """Record that the reply shows this item, so that the stale-write guard can compare with that."""
-        if self._ctx.rehearsing:
+        if self._ctx.rehearsing or is_previewed(self._ctx, self.id(item), slot_of(item)):
             return
         calendar = self._ctx.calendars.label(item.calendar_id)
         view = view_of(item, calendar, details=full and not item.notes_cut)

@@ -159,7 +159,8 @@ class Calendars:
 
     def label(self, native_id: str) -> str:
         """Return what rows call a calendar: its title, or `Account/Title` if another has that title too."""
-        return self._labels.get(native_id, "")
+        calendar = self.successor_of(native_id)  # the journal's may predate a sync
+        return self._labels[calendar.id] if calendar else ""
 
     @cached_property
     def _labels(self) -> dict[str, str]:

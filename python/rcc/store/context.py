@@ -15,7 +15,7 @@ from rcc.state.lock import WriteLock
 from rcc.store.calendars import Calendars
 from rcc.store.ids import Identity, Ids
 from rcc.store.last_seen import LastSeen, NotesRead
-from rcc.store.moves import Move
+from rcc.store.moves import Move, PreviewedSeries
 from rcc.times.zones import local_zone
 from rcc.wire.calls import Call, Capability, Greeting, ListCalendars, Scan
 from rcc.wire.records import Calendar, Item, Reminder
@@ -99,6 +99,7 @@ class Context:
         # What earlier items of a dry run would have saved, so that later ones are planned after it.
         self.previewed_creations: list[Item] = []
         self.previewed_states: dict[tuple[str, str | None], Item | None] = {}  # by short id and slot
+        self.previewed_series: dict[str, PreviewedSeries] = {}  # by short id, for the slots not named above
         self.previewed_moves: list[Move] = []
         self.rehearsing = False  # the preview is for rcc's own use, so the caller sees nothing of it
         self.coming_moves: Callable[[], Sequence[Move]] = tuple  # those of a batch's later items

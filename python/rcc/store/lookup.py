@@ -17,6 +17,8 @@ def fetch(
     ctx.calendars.require_access(kind)
     if ctx.previewing and (short_id, slot) in ctx.previewed_states:
         return ctx.previewed_states[short_id, slot]
+    if ctx.previewing and slot and short_id in ctx.previewed_series:
+        return ctx.previewed_series[short_id].occurrence(slot)
     known = ctx.ids.identity(short_id)
     if known is None or known.kind != kind:
         return None
@@ -40,6 +42,11 @@ def fetch_event(
 def fetch_reminder(ctx: Context, short_id: str, *, original: bool = False) -> Reminder | None:
     reminder = fetch(ctx, "reminder", short_id, original=original)
     return reminder if isinstance(reminder, Reminder) else None
+
+
+def is_previewed(ctx: Context, short_id: str, slot: str | None) -> bool:
+    """Return whether an earlier item of this dry run would have changed the item or occurrence."""
+    return ctx.previewing and ((short_id, slot) in ctx.previewed_states or short_id in ctx.previewed_series)
 
 
 def read_item(

@@ -1,11 +1,18 @@
 """Where a write that is not saved yet would put an event, so that others in its batch can allow for it."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from rcc.times.intervals import Interval
 from rcc.wire.records import Event
+
+
+class PreviewedSeries(NamedTuple):
+    """A series' plain occurrences, as its rule would give them."""
+
+    occurrence: Callable[[str], Event | None]  # by slot
+    slots: Callable[[Interval], Iterable[str]]  # of those that overlap an interval
 
 
 class Move(NamedTuple):

@@ -9,7 +9,7 @@ from rcc.replies.rows import full_row, slot_of, unsaved_row
 from rcc.store.context import Context
 from rcc.store.fields import FIELDS, fields_of
 from rcc.store.last_seen import view_of
-from rcc.store.lookup import fetch_event
+from rcc.store.lookup import fetch_event, is_previewed
 from rcc.store.versions import version
 from rcc.wire.records import Event, Item, Kind
 from rcc.writes.arguments import ChangeReminderArgs, DeleteEventArgs, WriteArgs
@@ -37,7 +37,7 @@ def require_fresh(ctx: Context, args: DeleteEventArgs | ChangeReminderArgs, item
 
     The caller says what it read with `if_match`. Without that, it is what this process last showed.
     """
-    if (ctx.ids.short_id(item), slot_of(item)) in ctx.previewed_states and args.if_match is None:
+    if is_previewed(ctx, ctx.ids.short_id(item), slot_of(item)) and args.if_match is None:
         return  # it is the dry run's own earlier change that makes it look different
     versions = {current_version(ctx, item), _version_before_batch(ctx, item)}
     if (

@@ -23,6 +23,7 @@ from rcc.writes.compare import current_calendar_id, differences
 from rcc.writes.events.copies import record_copy, unchanged_copy
 from rcc.writes.events.guests import first_with_guests, guest_names, warn_of_remaking
 from rcc.writes.events.later_parts import later_parts
+from rcc.writes.events.previews import note_previewed_series
 from rcc.writes.events.revival import can_revive, clear_cancellations
 from rcc.writes.events.series import (
     Series,
@@ -225,6 +226,11 @@ class EventChange(Change[Series], kw_only=True, tag="EventChange"):
             ctx, series.event, series.cancelled, partial(occurrence_of, ctx, series)
         )
         return row | drop_empty({"next_occurrences": upcoming})
+
+    def note_preview(self, ctx: Context) -> None:
+        super().note_preview(ctx)
+        if self.id and self.exception_range:
+            note_previewed_series(ctx, self.id, self.after)
 
     def warn_of_read_back(self, ctx: Context, *, undoing: bool) -> None:
         if days := ", ".join(slot_iso(slot)[:10] for slot in self.unrestorable_slots[:20]):

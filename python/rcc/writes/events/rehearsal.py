@@ -51,6 +51,7 @@ class Rehearsal:
         ctx.previewing = ctx.rehearsing = True
         ctx.warnings, ctx.previewed_creations = [], []
         ctx.previewed_states, ctx.previewed_moves = dict(ctx.previewed_states), list(ctx.previewed_moves)
+        ctx.previewed_series = dict(ctx.previewed_series)
         for position, args in updates.items():
             ctx.coming_moves, earlier = partial(_after, expected, position), len(ctx.previewed_moves)
             with suppress(RccError):

@@ -16,6 +16,7 @@ from rcc.times.intervals import Interval
 from rcc.times.slots import SeriesClock
 from rcc.wire.calls import FindExceptions, ListExceptions, SeriesExceptions
 from rcc.wire.records import Event
+from rcc.writes.events.previews import with_previewed_exceptions
 from rcc.writes.events.series import MAX_SLOTS, Series, given_slots, slots_from, slots_of
 
 _CHECKED_SLOTS = 8  # the coming occurrences against which EventKit's list is checked
@@ -37,6 +38,9 @@ def read_series(
     """
     if scanned is None:
         return Series(event)
+    short_id = ctx.ids.short_id(event)
+    if ctx.previewing and short_id in ctx.previewed_series:
+        return with_previewed_exceptions(ctx, short_id, Series(event))
     known = {slot for state in states for slot in state.exception_slots}
     may_have_extras = any(state.extra for state in states) or _has_uncertain_end(ctx, event)
     if may_have_extras or ctx.store_can("lists_exceptions"):  # only a scan finds those
@@ -47,9 +51,10 @@ def read_series(
         )
     detached = tuple(sorted(found.detached, key=lambda each: each.slot or ""))
     # A single event can have occurrences left over from when it was a series. They are not its extras.
-    added = (fetch_event(ctx, ctx.ids.short_id(event), slot) for slot in sorted(found.extra) if event.slot)
+    added = (fetch_event(ctx, short_id, slot) for slot in sorted(found.extra) if event.slot)
     extra = tuple(replace(each, rule=None) for each in added if each)
-    return Series(event, tuple(sorted(given_slots(ctx, event, set(found.cancelled)))), detached, extra)
+    series = Series(event, tuple(sorted(given_slots(ctx, event, set(found.cancelled)))), detached, extra)
+    return with_previewed_exceptions(ctx, short_id, series) if ctx.previewing else series
 
 
 def _has_uncertain_end(ctx: Context, event: Event) -> bool:

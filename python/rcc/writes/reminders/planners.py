@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from rcc.errors import RccError
 from rcc.replies.rows import is_overdue
 from rcc.store.context import Context
-from rcc.store.lookup import fetch_reminder
+from rcc.store.lookup import fetch_reminder, is_previewed
 from rcc.store.subtasks import fetch_subtasks
 from rcc.targets import find_reminder
 from rcc.times.advance import next_occurrence, repeats_from
@@ -160,7 +160,8 @@ def plan_complete(ctx: Context, args: CompleteReminderArgs) -> Plan:
         return replay
     if reminder.completed != completed or args.if_match is not None:
         require_fresh(ctx, args, reminder)
-    if reminder.completed == completed:
+    is_named_again = reminder.repeats and is_previewed(ctx, ctx.ids.short_id(reminder), None)
+    if reminder.completed == completed or is_named_again:
         return plan_unchanged(ctx, change, reminder)
     following = next_occurrence(reminder, ctx.zone) if completed else None
     if following is None:
@@ -209,7 +210,9 @@ def _writable_target(
         moved = current_occurrence and args.if_match is None and moved_occurrence_of(ctx, reminder)
         if not moved or ctx.ids.short_id(moved) in ctx.ids_in_batch:
             return None
-        is_retry = isinstance(args, CompleteReminderArgs) and _recent_completion(ctx, moved)
+        is_retry = isinstance(args, CompleteReminderArgs) and (
+            _recent_completion(ctx, moved) or is_previewed(ctx, ctx.ids.short_id(moved), None)
+        )
         return moved if is_retry or not moved.completed else None
 
     reminder = find_reminder(ctx, args.id, completed=completed, original=original, redirect=redirect)
