@@ -283,6 +283,21 @@ def test_dry_run_read_only_and_a_denial_send_nothing(phone, osascript, private_h
 
 
 @on_folder
+def test_read_only_stops_the_text_that_follows_a_file(phone, private_home, monkeypatch):
+    (private_home / "a.txt").write_text("a")
+    record = phone.db.attach
+
+    def record_and_restrict(*arguments, **columns):
+        record(*arguments, **columns)
+        phone.allow(ANNA, top="read_only = true")
+
+    monkeypatch.setattr(phone.db, "attach", record_and_restrict)
+    reply = phone.send(attachment="~/a.txt")
+    assert (reply["error"]["code"], len(phone.sent)) == ("read_only", 1)
+    assert reply["data"]["parts"] == {"attachment": "delivered", "text": "failed"}
+
+
+@on_folder
 def test_an_attachment_is_sent_from_a_copy_that_messages_can_read(phone, private_home):
     (file := private_home / '-a "b".pdf').write_bytes(b"pdf")
     assert phone.send(attachment=str(file))["data"]["parts"] == {

@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 
 from rcc.apps.attempts import RecentWrite
+from rcc.apps.guards import require_still_wanted
 from rcc.apps.messages.attachments import sendable_file, stage
 from rcc.apps.messages.delivery import WAIT_SECONDS, WORST_FIRST, DeliveryWatcher, SendResult
 from rcc.apps.messages.recipients import Recipient, allowed_recipient
@@ -110,9 +111,8 @@ def _send_once(
     """Send one part and wait for its status. Raises only when nothing can have gone out."""
     copy = unknown = None
     try:
-        if ctx.cancelled():
-            raise RccError("timeout", "The call was cancelled before this was sent.")
         copy = stage(part) if isinstance(part, Path) else None
+        require_still_wanted(ctx)
         _run(ctx, recipient, service, {"file": str(copy)} if copy else {"text": str(part)})
     except RccError as error:
         if error.code != "outcome_unknown":
