@@ -100,3 +100,25 @@ def test_text_that_already_ends_the_note_is_not_added_again(client, theirs):
     theirs("\nBook the train\n")
     client.error("conflict", "append_to_note", id="Trip", markdown="Book the train")
     client.data("append_to_note", id="Trip", markdown="train")
+
+
+STEPS = (("a\n", {2: {1: 102}}), ("b\n", {2: {1: 102}}), ("under b\n", {2: {1: 102, 4: 1}}))
+
+
+def test_items_that_count_on_continue_a_numbered_list(client, theirs, osascript):
+    theirs(*STEPS)
+    more = "3. c\n    1. under c\n4. d\n\nThen\n\n1. again"
+    assert client.data("append_to_note", id="Trip", markdown=more, dry_run=True)["markdown"] == more
+    client.data("append_to_note", id="Trip", markdown=more)
+    client.data("append_to_note", id="Trip", markdown="2. and again")
+    client.data("append_to_note", id="Trip", markdown="9. apart")
+    assert given(osascript) == (
+        "<div><h1>Trip</h1></div><ol><li>a</li><li>b</li><ol><li>under b</li></ol>"
+        "<li>c</li><ol><li>under c</li></ol><li>d</li></ol><div><br></div><div>Then</div><div><br></div>"
+        "<ol><li>again</li><li>and again</li></ol><div><br></div><div>9. apart</div>"
+    )
+
+
+def test_a_numbered_item_that_already_ends_the_note_is_not_added_again(client, theirs):
+    theirs(*STEPS[:2])
+    client.error("conflict", "append_to_note", id="Trip", markdown="2. b")

@@ -9,7 +9,7 @@ from contextlib import contextmanager, nullcontext
 
 from rcc.apps.guards import require_still_wanted
 from rcc.apps.notes.adopting import NotProven, lossless_blocks
-from rcc.apps.notes.formats.document import LIST_KINDS, Block, NoteLine, TextSpan, letters
+from rcc.apps.notes.formats.document import LIST_KINDS, Block, NoteLine, TextSpan, letters, with_numbers
 from rcc.apps.notes.formats.from_html import read_html
 from rcc.apps.notes.formats.to_html import BLANK, write_html
 from rcc.apps.notes.formats.to_markdown import write_markdown
@@ -49,7 +49,11 @@ def create_note(
             ctx.warn("duplicate", "This note exists already. allow_duplicate: true makes another.")
             return library.row(duplicate.note, full=True)
         if dry_run:
-            return {"title": blocks[0].text[:MAX_TITLE], **library.place(place, True), **_preview(html)}
+            return {
+                "title": blocks[0].text[:MAX_TITLE],
+                **library.place(place, True),
+                **_preview(read_html(html)),
+            }
         require_still_wanted(ctx)
         saved = library.source.create(place, html)
         library.folder_of[saved.id] = place
@@ -63,9 +67,12 @@ def append_to_note(ctx: Context, name: str, blocks: list[Block], *, dry_run: boo
     addition = _within_limit(_html(ctx, blocks))
     with _writing(ctx, dry_run) as library:
         found = library.source.read(library.find_note(name))
-        html = _within_limit(_joined(_html_before(ctx, found, addition), addition, blocks[0]))
+        before = _html_before(ctx, found, blocks)
+        if continued := _as_continuation(before, blocks):
+            addition = write_html(continued)
+        html = _within_limit(_joined(before, addition, blocks[0]))
         if dry_run:
-            return library.row(found.note, full=True) | _preview(addition)
+            return library.row(found.note, full=True) | _preview(blocks if continued else read_html(addition))
         require_still_wanted(ctx)
         if (saved := library.source.rewrite(found.note, html)) is None:
             raise RccError("conflict", f"{quoted(found.title)} was edited just now. Nothing was changed.")
@@ -151,8 +158,32 @@ def _joined(html: str, addition: str, first: Block) -> str:
     return html.removesuffix(BLANK) + BLANK + addition
 
 
-def _preview(html: str) -> Row:
-    markdown = write_markdown(read_html(html))
+def _as_continuation(html: str, blocks: Sequence[Block]) -> list[Block] | None:
+    """Return the blocks numbered from 1, if they count on from a numbered list that ends the note.
+
+    A list in Notes always starts at 1, so on their own they would be written as text.
+    """
+    first = blocks[0]
+    if not (isinstance(first, NoteLine) and first.number and html.endswith("</ol>")):
+        return None
+    lines = with_numbers(read_html(html))
+    outermost = [number for line, number in lines if isinstance(line, NoteLine) and not line.level]
+    return _lowered(blocks, first.number - 1) if outermost[-1:] == [first.number - 1] else None
+
+
+def _lowered(blocks: Sequence[Block], by: int) -> list[Block]:
+    """Lower the numbers of the list that the blocks start with."""
+    lowered = list(blocks)
+    for index, line in enumerate(blocks):
+        if not isinstance(line, NoteLine) or line.kind not in LIST_KINDS or not (line.level or line.number):
+            break
+        if line.number and not line.level:
+            lowered[index] = line._replace(number=line.number - by)
+    return lowered
+
+
+def _preview(blocks: Sequence[Block]) -> Row:
+    markdown = write_markdown(blocks)
     cut = {"markdown_truncated": True} if len(markdown) > PREVIEW_CHARACTERS else {}
     return {"markdown": markdown[:PREVIEW_CHARACTERS], **cut}
 
@@ -166,7 +197,7 @@ def _find_duplicate(library: Library[NotesApp], folder: Folder, html: str) -> Sc
     return None
 
 
-def _html_before(ctx: Context, found: ScriptedNote, addition: str) -> str:
+def _html_before(ctx: Context, found: ScriptedNote, addition: Sequence[Block]) -> str:
     """Return HTML for all that a note holds: rcc's own copy if that is current, or else from the database."""
     drop_stale_html(ctx, [found.note])
     title, kept = quoted(found.title), written(ctx, found.id)
@@ -183,7 +214,8 @@ def _html_before(ctx: Context, found: ScriptedNote, addition: str) -> str:
             f"{history}, and Notes can append only by rewriting a whole note. "
             f"Rewriting it {reason} {_INSTEAD}",
         ) from None
-    if _ends_with(blocks, read_html(addition)):  # as after an append whose outcome was unknown
+    # As after an append whose outcome was unknown. An item's number was saved as text or as part of a list.
+    if _ends_with(blocks, read_html(write_html(addition))) or _ends_with(blocks, addition):
         raise RccError("conflict", f"{title} already ends with this text. Nothing was changed.")
     return write_html(blocks)
 

@@ -111,7 +111,8 @@ def _paragraph(lines: list[tuple[TextSpan, ...]]) -> str:
 
 
 def _item(line: NoteLine, position: int, indent: str) -> str:
-    marker = {"number": f"{position}. ", "check": "- [x] " if line.done else "- [ ] "}.get(line.kind, "- ")
+    number = line.number or position
+    marker = {"number": f"{number}. ", "check": "- [x] " if line.done else "- [ ] "}.get(line.kind, "- ")
     return indent + marker + _inline(line.spans).replace("\n", "\n" + indent + _INDENT)
 
 
