@@ -181,6 +181,63 @@ def test_an_old_page_does_not_complete_the_next_occurrence(world, host, client, 
     assert client.data("get_reminder", id="Plants")["due"] == "2027-03-08"
 
 
+def test_a_reminder_that_was_reopened_or_deleted_elsewhere_is_drawn_as_it_is(host, client, monday):
+    host.show(client)
+    status, rent = host.view.get_by_role("status"), host.view.get_by_role("checkbox", name="Rent")
+    rent.click()
+    host.settle()
+    client.data("undo")
+    host.press("Undo")
+    assert "was already open again" in status.inner_text()
+    assert not rent.is_checked()
+    client.data("delete_reminder", id="Rent")
+    rent.click()
+    host.settle()
+    assert "had changed elsewhere" in status.inner_text()
+    assert rent.count() == 0
+
+
+def test_a_day_has_the_same_overdue_reminders_when_it_is_one_of_several(world, host, client):
+    dues = {
+        "Visa": "2025-03-20",
+        "Tax": "2026-12-31T09:00",
+        "Rent": "2027-03-01",
+        "Pills": "2027-03-02T08:00",
+    }
+    world.store.put(*(world.reminder(world.tasks, title, due) for title, due in dues.items()))
+    world.store.put(*(world.reminder(world.tasks, "Call", f"2027-03-03T{hour}:00") for hour in (10, 11)))
+    world.set_now("2027-03-04T08:00")
+    for window in ("today", "this_week"):
+        host.show(client, {"window": window})
+        assert [each.replace(",", "") for each in texts(host.view.locator(".reminder"))] == [
+            "Visa Overdue · Thu 20 Mar 2025 · Tasks",
+            "Tax Overdue · Thu 31 Dec 2026 09:00 · Tasks",
+            "Rent Overdue · Mon 1 Mar · Tasks",
+            "Pills Overdue · Tue 2 Mar 08:00 · Tasks",
+            "Call Overdue · Wed 3 Mar 10:00 · Tasks",
+        ]
+        assert texts(host.view.locator(".heading .details"))[0].startswith("6 overdue")
+    pills = host.view.get_by_role("checkbox", name="Pills")
+    pills.click()
+    host.view.get_by_role("button", name="Tuesday").click()
+    expect(pills).to_be_checked()  # this fails if it is listed twice
+
+
+def test_the_last_day_of_a_long_event_names_the_day_that_it_ends(world, host, client):
+    world.store.put(
+        world.event(world.work, "Fair", "2027-03-01T14:00", "2027-03-03T12:00"),
+        world.event(world.work, "Watch", "2027-03-02T20:00", "2027-03-04T00:00"),
+    )
+    host.show(client, {"from": "2027-03-03", "to": "2027-03-03"})
+    assert texts(host.view.locator(".event .details")) == [
+        "Clash · Mon 1 Mar 14:00 – Wed 3 Mar 12:00 · Work",
+        "Clash · Tue 2 Mar 20:00 – Thu 4 Mar 00:00 · Work",
+    ]
+    host.open_week()
+    host.view.get_by_role("button", name="Fair").last.click()
+    assert "Mon 1 Mar 14:00 – Wed 3 Mar 12:00" in host.view.get_by_role("dialog").inner_text()
+
+
 def test_the_model_is_told_only_what_the_user_did(host, client, monday):
     host.show(client)
     host.open_week()
@@ -285,7 +342,7 @@ def test_empty_overnight_and_clock_change_days(world, host, client):
     assert texts(rows) == ["22:00 Train 22:00 – Sun 31 Oct 06:00 · Work"]
     host.view.get_by_role("button", name="Sunday").click()
     assert texts(rows) == [
-        "Until 06:00 Train Clash · Sat 30 Oct 22:00 – 06:00 · Work",
+        "Until 06:00 Train Clash · Sat 30 Oct 22:00 – Sun 31 Oct 06:00 · Work",
         "02:30 02:15 Backup Clash · 02:30 (UTC+02:00) – 02:15 (UTC+01:00) · Work",
         "03:00 Clocks go back from 03:00 to 02:00",
     ]
@@ -386,3 +443,17 @@ def test_the_saved_page_stands_alone_and_prints(world, browser, monday, odd_titl
         expect(page.locator("html")).to_have_css("background-color", "rgb(255, 255, 255)")
         shown = [page.locator(each).is_visible() for each in (".grid", ".days", "dialog")]
         assert shown == [True, True, False]
+
+
+def test_a_printed_week_with_a_night_event_cuts_no_line_in_half(world, browser, tmp_path):
+    world.store.put(
+        world.event(world.work, "Train", "2027-03-02T22:00", "2027-03-03T00:30"),
+        world.event(world.work, "Standup", "2027-03-01T09:00", "2027-03-01T09:15"),
+    )
+    assert world.run("agenda", "this_week", "--html", saved := tmp_path / "week.html").returncode == 0
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.goto(saved.as_uri())
+        page.emulate_media(media="print")
+        box = page.locator("button.box", has_text="Standup")
+        assert box.locator(".title").bounding_box()["height"] <= box.bounding_box()["height"] + 0.1

@@ -209,11 +209,12 @@ class Page {
       if (!main.querySelector(`[data-key="${tick.key}"]`)) await this.refresh();
     } catch (error) {
       tick.busy = false;
-      if (error.code !== "conflict" || undoing) {
-        return this.#report(`${undoing ? "Undoing" : "Completing"} ${title} failed. ${error.message}`, tick.done && tick);
+      const stale = ["conflict", "not_found"].includes(error.code);
+      if (stale) await this.refresh();
+      if (stale && !tick.done) {
+        return this.#report(undoing ? `${title} was already open again.` : `${title} had changed elsewhere, so it was not completed.`);
       }
-      await this.refresh();
-      this.#report(`${title} had changed elsewhere, so it was not completed.`);
+      this.#report(`${undoing ? "Undoing" : "Completing"} ${title} failed. ${error.message}`, tick.done && tick);
     }
   }
 

@@ -1,6 +1,7 @@
 // Draws one day: a bar of its hours, then its events and gaps in order, then its reminders.
 
 const FIRST_ROWS = 12; // a chat has no room for more until they are asked for
+const FIRST_OVERDUE = 5; // as many as the agenda of one day lists
 const BAR_LANES = 4;
 
 function dayHeading(tag, day, reply, { id, overdue } = {}) {
@@ -38,7 +39,7 @@ function hoursBar(day, reply, hours) {
   );
 }
 
-function eventRow(page, event) {
+function eventRow(page, event, day) {
   const [start, end] = event.all_day ? [] : [parseTime(event.start), parseTime(event.end)];
   // The time column has room only for times on the day's own clock.
   const unusual = event.end_date || [start, end].some((time) => time?.date || time?.offset);
@@ -55,7 +56,7 @@ function eventRow(page, event) {
       ".text",
       {},
       element(".title", { title: titleOf(event) }, isolated(titleOf(event))),
-      eventDetails(event, unusual && whenText(event)),
+      eventDetails(event, unusual && whenText(event, day)),
     ),
     joinLink(page, event),
   );
@@ -68,7 +69,7 @@ const markerRow = (classes, minute, text) =>
 function timelineRows(page, day, reply) {
   const [now, change] = [nowOn(day, reply), day.clock_change];
   const at = (time) => (parseTime(time).date ? -1 : parseTime(time).minute);
-  const timed = timedEvents(day).map((event) => [at(event.start), eventRow(page, event)]);
+  const timed = timedEvents(day).map((event) => [at(event.start), eventRow(page, event, day)]);
   const gaps = (day.free ?? []).map((gap) => [
     at(gap.start),
     markerRow(".free", at(gap.start), `Free for ${lengthText(gap.minutes)}`),
@@ -78,7 +79,7 @@ function timelineRows(page, day, reply) {
     change && [at(change.from), markerRow("", at(change.from), clockChangeText(change))],
   ].filter(Boolean);
   const rows = [...marks, ...timed, ...gaps].sort(([a], [b]) => a - b).map(([, row]) => row);
-  return [...allDayEvents(day).map((event) => eventRow(page, event)), ...rows];
+  return [...allDayEvents(day).map((event) => eventRow(page, event, day)), ...rows];
 }
 
 /** Draws a list. A long one shows only the rows from about now, until its button is pressed. */
@@ -118,13 +119,22 @@ function remindersSection(page, key, tag, label, rows, whole) {
   return rows.length > 0 && element(".reminders", {}, element(`${tag}.label`, {}, label), shortList(page, key, label, rows, whole));
 }
 
+/** Returns the overdue reminders that are not under `day`. The reply has some of them under its other days. */
+function overdueApartFrom(day, { data: { days, overdue } }) {
+  const late = ({ date, reminders = [] }) =>
+    reminders.filter((each) => each.overdue).map((each) => ({ ...each, due: each.due ? `${date}T${each.due}` : date }));
+  const others = days.filter((each) => each !== day).flatMap(late);
+  return overdue && { count: overdue.count + others.length, items: [...overdue.items, ...others].slice(0, FIRST_OVERDUE) };
+}
+
 /** Draws a day. `alone` makes it the page's subject, with the overdue reminders. `whole` cuts no list short. */
 function daySection(page, day, reply, { alone, whole, hours = hoursToShow([day], reply) }) {
-  const rows = [...(alone ? overdueRows(page, reply) : []), ...reminderRows(page, day.reminders, day)];
+  const overdue = alone ? overdueApartFrom(day, reply) : null;
+  const rows = [...overdueRows(page, overdue), ...reminderRows(page, day.reminders, day)];
   return element(
     "section.day",
     {},
-    dayHeading(alone ? "h1" : "h2", day, reply, { overdue: alone && reply.data.overdue?.count }),
+    dayHeading(alone ? "h1" : "h2", day, reply, { overdue: overdue?.count }),
     timedEvents(day).length > 0 && hoursBar(day, reply, hours),
     dayEvents(page, day, reply, whole),
     remindersSection(page, `reminders ${day.date}`, alone ? "h2" : "h3", "Reminders", rows, whole),

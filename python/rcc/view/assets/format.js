@@ -17,6 +17,7 @@ function useLocale(name) {
   formats.time = format({ ...clock, minute: "2-digit" });
   formats.hour = wanted.hour12 ? format(clock) : formats.time;
   formats.short = format({ weekday: "short", day: "numeric", month: "short" });
+  formats.dated = format({ weekday: "short", day: "numeric", month: "short", year: "numeric" });
   formats.long = format({ day: "numeric", month: "long" });
   formats.full = format({ day: "numeric", month: "long", year: "numeric" });
 }
@@ -35,9 +36,15 @@ function parseTime(text) {
   return { date, minute: hour * 60 + Number(minute), offset };
 }
 
-function timeText(text) {
+function timeText(text, dateText = shortDate) {
   const { date, minute, offset } = parseTime(text);
-  return [date && shortDate(date), clockText(minute), offset && `(UTC${offset})`].filter(Boolean).join(" ");
+  return [date && dateText(date), clockText(minute), offset && `(UTC${offset})`].filter(Boolean).join(" ");
+}
+
+/** Returns a reminder's due day or time, with its year unless that is the year of `now`. */
+function dueText(due, now) {
+  const dateText = due.startsWith(now.slice(0, 4)) ? shortDate : (date) => formats.dated.format(asDate(date));
+  return due.includes(":") ? timeText(due, dateText) : dateText(due);
 }
 
 /** Returns the minutes on its day's clock at which a row starts and ends, cut at the midnights. */
@@ -56,10 +63,14 @@ function lengthText(minutes) {
   return [hours && `${hours} h`, rest && `${rest} min`].filter(Boolean).join(" ");
 }
 
-function whenText(event) {
+/** Returns when an event under `day` is. After a start with a date, an end without one would read as that day's. */
+function whenText(event, day) {
   if (event.end_date) return `${shortDate(event.start_date)} – ${shortDate(event.end_date)}`;
   if (event.all_day) return "All day";
-  return event.start === event.end ? timeText(event.start) : `${timeText(event.start)} – ${timeText(event.end)}`;
+  if (event.start === event.end) return timeText(event.start);
+  const end = parseTime(event.end);
+  const endDay = parseTime(event.start).date && !end.date && new Date(+asDate(day.date) + end.minute * 60_000);
+  return `${timeText(event.start)} – ${endDay ? `${formats.short.format(endDay)} ` : ""}${timeText(event.end)}`;
 }
 
 function statusText(event) {

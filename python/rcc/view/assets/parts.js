@@ -76,7 +76,7 @@ function reminderRows(page, reminders = [], day, brief = false) {
 function reminderRow(page, reminder, day, brief, depth) {
   const tick = page.tickOf(reminder, day);
   const late = !tick.done && (!day || reminder.overdue);
-  const due = reminder.due && (reminder.due.includes(":") ? timeText(reminder.due) : shortDate(reminder.due));
+  const due = reminder.due && dueText(reminder.due, page.reply.as_of);
   const marks = { high: "!!!", medium: "!!", low: "!" }[reminder.priority];
   const about = { role: "checkbox", "aria-checked": `${tick.done}`, "aria-label": titleOf(reminder) };
   const parent = !depth && !brief && reminder.parent_title && element("span", {}, "Subtask of ", isolated(reminder.parent_title));
@@ -100,7 +100,7 @@ function reminderRow(page, reminder, day, brief, depth) {
   );
 }
 
-function overdueRows(page, { data: { overdue } }, brief) {
+function overdueRows(page, overdue, brief) {
   if (!overdue?.count) return [];
   const more = overdue.count - overdue.items.length;
   return [

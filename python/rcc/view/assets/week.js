@@ -5,7 +5,7 @@ const GRID_LANES = 3;
 const TOP_ROWS = 4; // all-day events and reminders over a day, until more are asked for
 
 function eventButton(page, classes, event, day, attributes, ...children) {
-  const label = [titleOf(event), whenText(event), event.conflict && "clash", statusText(event), event.calendar];
+  const label = [titleOf(event), whenText(event, day), event.conflict && "clash", statusText(event), event.calendar];
   const about = { "aria-label": label.filter(Boolean).join(", "), title: titleOf(event), "aria-haspopup": "dialog" };
   const open = () => page.openDialog(eventDialog(page, event, day));
   const key = `${event.locator ?? event.id} ${day.date}`;
@@ -18,7 +18,7 @@ function eventDialog(page, event, day) {
     ".card",
     tint(event),
     element("h2", { id: "dialog-title" }, isolated(titleOf(event))),
-    detailsLine(date, whenText(event)),
+    detailsLine(date, whenText(event, day)),
     eventDetails(event),
     joinLink(page, event),
   );
@@ -38,7 +38,7 @@ function gridBoxes(page, group, day, hours, openDay) {
     const beside = group.filter((other) => other.lane > lane && other.start < box.end && box.start < other.end);
     const width = beside.reduce((least, other) => Math.min(least, other.lane, drawn), lanes) - lane;
     const [start, end] = [event.start, event.end].map(parseTime);
-    const time = start.date ? `Until ${timeText(event.end)}` : end.date ? whenText(event) : timeText(event.start);
+    const time = start.date ? `Until ${timeText(event.end)}` : end.date ? whenText(event, day) : timeText(event.start);
     const text = [element("span.title", {}, event.conflict && element("span.alert", {}, "! "), isolated(titleOf(event))), detailsLine(time, event.location)];
     return eventButton(page, ".box", event, day, place(box, lane, width), element("span.text", {}, text));
   });
@@ -126,7 +126,7 @@ function weekSection(page, reply, controls) {
       controls,
     ),
     notesList(reply),
-    remindersSection(page, "overdue", "h2", "Overdue", overdueRows(page, reply, true), true),
+    remindersSection(page, "overdue", "h2", "Overdue", overdueRows(page, reply.data.overdue, true), true),
     // The style sheet shows the grids or the days, by the width. Paper gets both, since a grid cuts titles short.
     element(".grids", {}, weeks.map(grid)),
     element("footer", {}, asOfLine(reply), element(".key", { "aria-hidden": "true" }, element("i.gap"), "Free", element("i.alert", {}, "!"), "Clash")),
