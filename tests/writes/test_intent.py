@@ -172,3 +172,27 @@ def test_a_reminders_location_is_also_a_line_of_its_notes(rcc):
     assert "similar" in codes(rcc.reply("create_reminder", title="Milk", location="Market", dry_run=True))
     assert rcc.data("update_reminder", id="Milk", location="Market")["notes"] == "Oat\n📍 Market"
     assert rcc.data("update_reminder", id="Milk", clear=["location"])["notes"] == "Oat"
+
+
+@pytest.mark.parametrize("getters", ["present", "absent"])
+@pytest.mark.parametrize("scope", ["all", "this_and_future"])
+@pytest.mark.helpers("swift")
+def test_an_edited_occurrence_goes_when_its_series_is_moved_and_shortened(world, rcc, scope, getters):
+    world.store.set_behaviours(undocumented_members=getters)
+    rcc.data("create_event", title="Gym", start="2027-03-01T18:00", recurrence="FREQ=WEEKLY")
+    rcc.data("update_event", id="Gym", on="2027-03-29", location="Park", recurrence_scope="this_occurrence")
+    edit = {"shift": "+1d", "recurrence": "FREQ=WEEKLY;UNTIL=20270317", "discard_exceptions": True}
+    rcc.data("update_event", id="Gym", on="2027-03-08", recurrence_scope=scope, **edit)
+    assert days(rcc)[6:] == "03-09 03-16"
+
+
+@pytest.mark.helpers("swift")
+def test_undoing_a_change_of_days_leaves_an_edit_on_its_own_day_alone(world, rcc):
+    world.store.set_behaviours(undocumented_members="absent")
+    rcc.data("create_event", title="Gym", start="2027-03-01T18:00", recurrence="FREQ=WEEKLY;BYDAY=MO,WE,FR")
+    rcc.data("update_event", id="Gym", on="2027-03-03", location="Park", recurrence_scope="this_occurrence")
+    edit = {"start": "2027-03-03", "recurrence": "FREQ=WEEKLY;BYDAY=WE,FR", "recurrence_scope": "all"}
+    rcc.data("update_event", id="Gym", on="2027-03-01", **edit)
+    assert [row.get("location") for row in rcc.data("list_events")] == ["Park", None]
+    rcc.data("undo")
+    assert [row.get("location") for row in rcc.data("list_events")] == [None, "Park", None]

@@ -74,6 +74,8 @@ class EventChange(Change[Series], kw_only=True, tag="EventChange"):
     split_from: str | None = field(default=None, name="parent")
     # The store makes the later part by splitting. Otherwise rcc creates it as a copy.
     store_splits: bool = field(default=False, name="splits_natively")
+    # It gives a new rule to a series with exceptions, which the store may then carry to any slot.
+    scatters_exceptions: bool = False
     # Slots that should occur and that the store cannot give back. `follow_ups` sets it.
     unrestorable_slots: tuple[str, ...] = field(default=(), name="stranded")
     # Cancelled slots that it brings back on EventKit, by moving the series and moving it back.
@@ -164,7 +166,9 @@ class EventChange(Change[Series], kw_only=True, tag="EventChange"):
             event = self._create(ctx, save, self.after.event)
         has_exceptions = self.after.has_exceptions or (current and current.has_exceptions)
         starts_elsewhere = event.slot != self.after.event.slot
-        if self.exception_range is None or not (has_exceptions or starts_elsewhere):
+        if self.exception_range is None or not (
+            has_exceptions or starts_elsewhere or self.scatters_exceptions
+        ):
             return Series(event)
         found = current if current and event is current.event else self._read(ctx, event, rescan=False)
         if not set(self.revived_slots).isdisjoint(found.cancelled):
@@ -192,6 +196,7 @@ class EventChange(Change[Series], kw_only=True, tag="EventChange"):
             id=self.id, before=current, after=self.before, exception_range=self.exception_range
         )
         if current is not None:
+            back.scatters_exceptions = self.scatters_exceptions
             # If one of these is still needed, `follow_ups` makes it again from the series' earlier state.
             copies = self._copies(ctx, current).values()
             deletions = [EventChange(id=ctx.ids.short_id(each), before=Series(each)) for each in copies]
@@ -241,9 +246,12 @@ class EventChange(Change[Series], kw_only=True, tag="EventChange"):
         super().warn_of_read_back(ctx, undoing=undoing)
 
     def _read(self, ctx: Context, event: Event, seen: Series | None = None, *, rescan: bool = True) -> Series:
-        """Read the series' exceptions. After this change's saves, they can be only in slots it knows."""
+        """Read the series' exceptions. Most saves can leave them only in slots that the change knows."""
         states = list(filter(None, (self.before, self.after, self.found, seen)))
-        return read_series(ctx, event, self.exception_range, states, rescan=rescan)
+        anywhere = self.scatters_exceptions
+        return read_series(
+            ctx, event, self.exception_range, states, rescan=rescan or anywhere, past_the_end=anywhere
+        )
 
     def _copies(self, ctx: Context, current: Series) -> dict[str, Event]:
         """Return, by slot, the single events that undo has made of occurrences deleted since this change."""

@@ -66,6 +66,7 @@ class SeriesUpdate:
             before=self._old,
             after=wanted,
             exception_range=exception_range_of(ctx, scoped.horizon, old, wanted.event),
+            scatters_exceptions=bool(self._args.recurrence) and self._old.has_exceptions,
         )
         changed = set(change.changed_fields(ctx))
         if not changed:

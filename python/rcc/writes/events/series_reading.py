@@ -4,6 +4,7 @@ EventKit lists them only through undocumented getters. Where those fail, the cal
 """
 
 from collections.abc import Collection
+from functools import partial
 from itertools import islice
 
 from msgspec.structs import replace
@@ -30,11 +31,13 @@ def read_series(
     states: Collection[Series] = (),
     *,
     rescan: bool = True,
+    past_the_end: bool = False,
 ) -> Series:
     """Return the master `event` with its exceptions, or alone if `scanned` is None.
 
     If the store cannot list them, they are sought in the range `scanned`, and wherever other `states` of the
-    series have one. Without `rescan`, the caller knows that they can be nowhere but in those slots.
+    series have one. Without `rescan`, the caller knows that they can be nowhere but in those slots. A scan
+    stops at the series' last occurrence, unless `past_the_end`.
     """
     if scanned is None:
         return Series(event)
@@ -42,13 +45,12 @@ def read_series(
     if ctx.previewing and short_id in ctx.previewed_series:
         return with_previewed_exceptions(ctx, short_id, Series(event))
     known = {slot for state in states for slot in state.exception_slots}
+    scan = partial(_scan, ctx, event, scanned, known, past_the_end=past_the_end)
     may_have_extras = any(state.extra for state in states) or _has_uncertain_end(ctx, event)
     if may_have_extras or ctx.store_can("lists_exceptions"):  # only a scan finds those
-        found = _scan(ctx, event, scanned, known)
+        found = scan()
     else:
-        found = _listed(ctx, event, known) or (
-            _scan(ctx, event, scanned, known) if rescan else _look_up(ctx, event, known)
-        )
+        found = _listed(ctx, event, known) or (scan() if rescan else _look_up(ctx, event, known))
     detached = tuple(sorted(found.detached, key=lambda each: each.slot or ""))
     # A single event can have occurrences left over from when it was a series. They are not its extras.
     added = (fetch_event(ctx, short_id, slot) for slot in sorted(found.extra) if event.slot)
@@ -75,7 +77,9 @@ def _listed(ctx: Context, event: Event, known: Collection[str]) -> SeriesExcepti
     return listed
 
 
-def _scan(ctx: Context, event: Event, scanned: Interval, known: Collection[str]) -> SeriesExceptions:
+def _scan(
+    ctx: Context, event: Event, scanned: Interval, known: Collection[str], *, past_the_end: bool
+) -> SeriesExceptions:
     start, end = min(scanned[0], event.timing.start), scanned[1]
     slots = slots_of(ctx, event, end)
     beyond = _some_slots(ctx, event, end, _SLOTS_PAST_THE_SCAN)
@@ -83,7 +87,7 @@ def _scan(ctx: Context, event: Event, scanned: Interval, known: Collection[str])
         if len(slots) == MAX_SLOTS:
             message = f"This series has over {MAX_SLOTS - 1} occurrences, too many to check for exceptions."
             raise RccError("unsupported", f"{message} Use the scope this_occurrence, or edit it in Calendar.")
-        if event.rule and not beyond:  # it ends sooner, and a shorter scan costs less
+        if event.rule and not (beyond or past_the_end):  # it ends sooner, and a shorter scan costs less
             count = event.rule.count and event.rule.count + 1
             longest = replace(event, rule=replace(event.rule, count=count))
             end = (
