@@ -238,6 +238,19 @@ def test_the_last_day_of_a_long_event_names_the_day_that_it_ends(world, host, cl
     assert "Mon 1 Mar 14:00 – Wed 3 Mar 12:00" in host.view.get_by_role("dialog").inner_text()
 
 
+def test_an_event_of_several_years_on_a_day_whose_clocks_go_back_at_midnight(world, host, client):
+    world.store.put(
+        world.event(world.work, "Posting", "2026-06-01", "2028-06-01"),
+        world.event(world.work, "Dinner", "2027-04-03T20:00", zone="America/Santiago"),
+    )
+    host.show(client, {"from": "2027-04-03", "to": "2027-04-03", "time_zone": "America/Santiago"})
+    assert [each.replace(",", "") for each in texts(host.view.get_by_role("listitem"))] == [
+        "All day Posting Mon 1 Jun 2026 – Thu 1 Jun 2028 · Work",
+        "20:00 21:00 Dinner Work",
+        "00:00 Clocks go back from 00:00 to 23:00",
+    ]
+
+
 def test_the_model_is_told_only_what_the_user_did(host, client, monday):
     host.show(client)
     host.open_week()

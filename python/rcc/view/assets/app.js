@@ -239,6 +239,7 @@ class Page {
   }
 
   draw() {
+    currentYear = this.reply?.as_of.slice(0, 4);
     const focused = document.activeElement?.dataset.key;
     root.dataset.mode = this.saved ? "saved" : this.fullscreen ? "fullscreen" : "inline";
     main.replaceChildren(this.#content());

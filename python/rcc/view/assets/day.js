@@ -5,8 +5,7 @@ const FIRST_OVERDUE = 5; // as many as the agenda of one day lists
 const BAR_LANES = 4;
 
 function dayHeading(tag, day, reply, { id, overdue } = {}) {
-  const thisYear = day.date.slice(0, 4) === reply.as_of.slice(0, 4);
-  const date = thisYear ? formats.long.format(asDate(day.date)) : fullDate(day.date);
+  const date = day.date.startsWith(currentYear) ? formats.long.format(asDate(day.date)) : fullDate(day.date);
   return element(
     "header.heading",
     {},
@@ -76,7 +75,8 @@ function timelineRows(page, day, reply) {
   ]);
   const marks = [
     now !== null && timed.length && [now, markerRow(".present", now, element("span.unseen", {}, "Now"))],
-    change && [at(change.from), markerRow("", at(change.from), clockChangeText(change))],
+    // Clocks that go back at midnight do so as the day ends.
+    change && [at(change.from) || (change.minutes < 0 ? DAY_MINUTES : 0), markerRow("", at(change.from), clockChangeText(change))],
   ].filter(Boolean);
   const rows = [...marks, ...timed, ...gaps].sort(([a], [b]) => a - b).map(([, row]) => row);
   return [...allDayEvents(day).map((event) => eventRow(page, event, day)), ...rows];

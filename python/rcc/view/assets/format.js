@@ -2,6 +2,7 @@
 
 const DAY_MINUTES = 24 * 60;
 const formats = {};
+let currentYear; // the reply's; a date in any other is written with its year
 
 /** Follows the locale's 12- or 24-hour clock and, if it is English like the page, its order of day and month. */
 function useLocale(name) {
@@ -23,7 +24,7 @@ function useLocale(name) {
 }
 
 const asDate = (text) => new Date(`${text.slice(0, 10)}T00:00Z`);
-const shortDate = (text) => formats.short.format(asDate(text));
+const shortDate = (text) => (text.startsWith(currentYear) ? formats.short : formats.dated).format(asDate(text));
 const fullDate = (text) => formats.full.format(asDate(text));
 const clockText = (minute) => formats.time.format(minute * 60_000);
 const hourText = (hour) => formats.hour.format(hour * 3_600_000);
@@ -36,15 +37,9 @@ function parseTime(text) {
   return { date, minute: hour * 60 + Number(minute), offset };
 }
 
-function timeText(text, dateText = shortDate) {
+function timeText(text) {
   const { date, minute, offset } = parseTime(text);
-  return [date && dateText(date), clockText(minute), offset && `(UTC${offset})`].filter(Boolean).join(" ");
-}
-
-/** Returns a reminder's due day or time, with its year unless that is the year of `now`. */
-function dueText(due, now) {
-  const dateText = due.startsWith(now.slice(0, 4)) ? shortDate : (date) => formats.dated.format(asDate(date));
-  return due.includes(":") ? timeText(due, dateText) : dateText(due);
+  return [date && shortDate(date), clockText(minute), offset && `(UTC${offset})`].filter(Boolean).join(" ");
 }
 
 /** Returns the minutes on its day's clock at which a row starts and ends, cut at the midnights. */
@@ -70,7 +65,7 @@ function whenText(event, day) {
   if (event.start === event.end) return timeText(event.start);
   const end = parseTime(event.end);
   const endDay = parseTime(event.start).date && !end.date && new Date(+asDate(day.date) + end.minute * 60_000);
-  return `${timeText(event.start)} – ${endDay ? `${formats.short.format(endDay)} ` : ""}${timeText(event.end)}`;
+  return `${timeText(event.start)} – ${endDay ? `${shortDate(endDay.toISOString())} ` : ""}${timeText(event.end)}`;
 }
 
 function statusText(event) {

@@ -76,7 +76,7 @@ function reminderRows(page, reminders = [], day, brief = false) {
 function reminderRow(page, reminder, day, brief, depth) {
   const tick = page.tickOf(reminder, day);
   const late = !tick.done && (!day || reminder.overdue);
-  const due = reminder.due && dueText(reminder.due, page.reply.as_of);
+  const due = reminder.due && (reminder.due.includes(":") ? timeText(reminder.due) : shortDate(reminder.due));
   const marks = { high: "!!!", medium: "!!", low: "!" }[reminder.priority];
   const about = { role: "checkbox", "aria-checked": `${tick.done}`, "aria-label": titleOf(reminder) };
   const parent = !depth && !brief && reminder.parent_title && element("span", {}, "Subtask of ", isolated(reminder.parent_title));
