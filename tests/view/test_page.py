@@ -463,7 +463,8 @@ def test_a_printed_week_with_a_night_event_cuts_no_line_in_half(world, browser, 
         world.event(world.work, "Train", "2027-03-02T22:00", "2027-03-03T00:30"),
         world.event(world.work, "Standup", "2027-03-01T09:00", "2027-03-01T09:15"),
     )
-    assert world.run("agenda", "this_week", "--html", saved := tmp_path / "week.html").returncode == 0
+    saved = tmp_path / "week.html"
+    assert world.run("agenda", "this_week", "--html", saved).returncode == 0
     with browser.new_context() as context:
         page = context.new_page()
         page.goto(saved.as_uri())
