@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from rcc.tools.dispatch import run_tool
 from rcc.wire.records import Person
+from tests.apps.notes.shelf import Shelf
 from tests.support.client import codes
-from tests.support.samples import GUESTS, ME, known_losses, on, seen, starts, weekly_sync
+from tests.support.samples import GUESTS, ME, known_losses, march, on, seen, starts, weekly_sync
 
 DAY = 86_400
 MEETING = {"attendees": (ME, *GUESTS), "organizer": ME}
@@ -203,7 +204,7 @@ def test_a_clock_far_ahead_erases_nothing_until_it_has_kept_that_time_for_a_day(
     for days in (400, 0.1, 402, 402.5, 0.2):
         look(days)
         assert kept() == [True] * 4, days
-    assert rcc.data("undo", dry_run=True)["would_undo"] == operation
+    assert rcc.data("undo", operation_id=operation, dry_run=True)["would_undo"] == operation
     look(400)
     look(401)
     assert kept() == [False] * 4
@@ -270,3 +271,29 @@ def test_what_eventkit_cannot_see_is_named_before_a_deletion_and_after_its_undo(
     rcc.data("delete_event", id=event["id"])
     for reply in (preview, rcc.reply("undo")):
         assert ("e-mail alarms, attachments or travel time" in str(reply["warnings"])) == world.on_eventkit
+
+
+@pytest.mark.helpers("folder")
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        ("create_note", {"title": "Ideas", "markdown": "One"}),
+        ("create_automation", {"name": "Late", "trigger": "overdue_reminders", "at": "09:00"}),
+    ],
+)
+def test_a_bare_undo_does_not_reach_past_a_write_that_it_does_not_cover(world, osascript, tool, arguments):
+    osascript.install("Notes", **Shelf().state)
+    world.add_defaults()
+    world.configure('toolsets = ["calendar", "reminders", "notes", "automations"]')
+    rcc = world.connect()
+    lunch = rcc.reply("create_event", title="Lunch", start="fri 12:00")["operation_id"]
+    rcc.data(tool, dry_run=True, **arguments)
+    assert rcc.data("undo", dry_run=True)["would_undo"] == lunch
+    rcc.data(tool, **arguments)
+    later = rcc.reply("create_event", title="Tea", start="fri 16:00")["operation_id"]
+    assert rcc.data("undo")["undone"] == later
+    assert f"pass operation_id: {lunch}" in rcc.error("unsupported", "undo")["message"]
+    assert [each["title"] for each in march(rcc)] == ["Lunch"]
+    assert [each["tool"] for each in rcc.data("list_operations")] == ["undo", "create_event", "create_event"]
+    rcc.data("undo", operation_id=lunch)
+    assert march(rcc) == []

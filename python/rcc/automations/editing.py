@@ -12,6 +12,7 @@ from rcc.automations.validation import build_automation
 from rcc.automations.watching import start_watching
 from rcc.errors import RccError, quoted
 from rcc.store.context import Context
+from rcc.writes.journal import Journal
 
 MAX_AUTOMATIONS = 100
 
@@ -91,6 +92,7 @@ def _require_unique_name(store: AutomationStore, stored: StoredAutomation) -> No
 def _log_edit(ctx: Context, stored: StoredAutomation, status: str) -> None:
     facts = LogFacts(origin=ctx.runtime.origin.partition(":")[0])
     AutomationLog(ctx.database).put(stored.log_entry(ctx.now, "edit", status, facts))
+    Journal(ctx.database).note_write_without_undo(ctx.now, ctx.runtime.origin, ctx.tool)
 
 
 def _cancel_actions(ctx: Context, stored: StoredAutomation) -> None:

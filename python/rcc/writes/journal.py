@@ -1,10 +1,11 @@
 """Reads and writes the journal's tables. Intents, changes and results pass through here as opaque JSON.
 
 An *operation* is one call to a write tool. It has an *entry* for each item, and an entry has its plan's
-changes.
+changes. An operation with no entry stands for a write that undo does not cover, such as one to a note.
 """
 
 import json
+import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import Literal, NamedTuple
 
@@ -30,6 +31,10 @@ class JournalOperation(NamedTuple):
     key: str | None  # a digest of the idempotency key
     request: str | None  # a digest of the tool and arguments, which a retry with that key must match
     undoes: str | None  # for an undo: the operation that it reverses
+
+
+def new_operation_id() -> str:
+    return f"op{os.urandom(4).hex()}"
 
 
 class JournalEntry(NamedTuple):
@@ -138,6 +143,11 @@ class Journal:
             connection.execute("DELETE FROM entries WHERE operation = ? AND position = ?", entry[:2])
             connection.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", entry)
             self._put_changes(entry, enumerate(changes))
+
+    def note_write_without_undo(self, at: int, origin: str, tool: str) -> None:
+        """Record a write that undo does not cover, so that "undo that" does not take an earlier one."""
+        operation = JournalOperation(new_operation_id(), at, origin, tool, None, None, None)
+        self._database.query("INSERT INTO operations VALUES (?, ?, ?, ?, ?, ?, ?)", operation)
 
     def note_step(self, entry: JournalEntry, changes: Iterable[tuple[int, bytes]]) -> None:
         """Record the progress of some changes durably, before a later save. Each comes with its place in

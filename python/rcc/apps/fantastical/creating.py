@@ -7,7 +7,7 @@ from unicodedata import normalize
 from rcc.apps.attempts import RecentWrite
 from rcc.apps.fantastical.calendars import FantasticalCalendar, destination, eventkit_calendars, script
 from rcc.apps.fantastical.sentences import EventDraft, check, sentence
-from rcc.apps.guards import require_still_wanted
+from rcc.apps.guards import begin_app_write
 from rcc.errors import RccError, quoted
 from rcc.planning.busy import is_busy
 from rcc.replies.rows import Row, full_row
@@ -69,7 +69,7 @@ def create(
 
     try:
         if not repeated:
-            require_still_wanted(ctx)
+            begin_app_write(ctx)
             payload = {"sentence": words, "calendar": target.native_id, "notes": draft.notes}
             script(ctx, "create.js", payload, writes=True)
     except RccError as error:

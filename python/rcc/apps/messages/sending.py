@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from rcc.apps.attempts import RecentWrite
-from rcc.apps.guards import require_still_wanted
+from rcc.apps.guards import begin_app_write
 from rcc.apps.messages.attachments import sendable_file, stage
 from rcc.apps.messages.delivery import WAIT_SECONDS, WORST_FIRST, DeliveryWatcher, SendResult
 from rcc.apps.messages.recipients import Recipient, allowed_recipient
@@ -112,7 +112,7 @@ def _send_once(
     copy = unknown = None
     try:
         copy = stage(part) if isinstance(part, Path) else None
-        require_still_wanted(ctx)
+        begin_app_write(ctx)
         _run(ctx, recipient, service, {"file": str(copy)} if copy else {"text": str(part)})
     except RccError as error:
         if error.code != "outcome_unknown":

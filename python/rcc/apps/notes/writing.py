@@ -7,7 +7,7 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 
-from rcc.apps.guards import require_still_wanted
+from rcc.apps.guards import begin_app_write
 from rcc.apps.notes.adopting import NotProven, lossless_blocks
 from rcc.apps.notes.formats.document import LIST_KINDS, Block, NoteLine, TextSpan, letters, with_numbers
 from rcc.apps.notes.formats.from_html import read_html
@@ -54,7 +54,7 @@ def create_note(
                 **library.place(place, True),
                 **_preview(read_html(html)),
             }
-        require_still_wanted(ctx)
+        begin_app_write(ctx)
         saved = library.source.create(place, html)
         library.folder_of[saved.id] = place
         return _saved(library, saved, html)
@@ -73,7 +73,7 @@ def append_to_note(ctx: Context, name: str, blocks: list[Block], *, dry_run: boo
         html = _within_limit(_joined(before, addition, blocks[0]))
         if dry_run:
             return library.row(found.note, full=True) | _preview(blocks if continued else read_html(addition))
-        require_still_wanted(ctx)
+        begin_app_write(ctx)
         if (saved := library.source.rewrite(found.note, html)) is None:
             raise RccError("conflict", f"{quoted(found.title)} was edited just now. Nothing was changed.")
         if saved.digest == found.digest:
@@ -98,7 +98,7 @@ def create_folder(ctx: Context, title: str, parent: str | None, account: str | N
                 return folder_row(folder)
         if dry_run:
             return {"title": title, "path": "/".join(path), "account": account}
-        require_still_wanted(ctx)
+        begin_app_write(ctx)
         native_id = library.source.create_folder(title, account, above)
         remember(ctx, native_id, WrittenNote(0, None, None))
         return folder_row(Folder(native_id, account, path))

@@ -2,7 +2,6 @@
 key.
 """
 
-import os
 import time
 from collections.abc import Callable
 from typing import Any
@@ -20,7 +19,13 @@ from rcc.writes.engine.lookalikes import Lookalikes, native_ids
 from rcc.writes.engine.originals import keep_original
 from rcc.writes.engine.recovery import recover_open_entries
 from rcc.writes.engine.results import plan_reply
-from rcc.writes.journal import Journal, JournalEntry, JournalOperation, purge_expired_entries
+from rcc.writes.journal import (
+    Journal,
+    JournalEntry,
+    JournalOperation,
+    new_operation_id,
+    purge_expired_entries,
+)
 from rcc.writes.plan import Plan, Result, load_plan, load_result
 
 Planner = Callable[[], Plan]
@@ -56,7 +61,7 @@ class Operation:
         self._journal = Journal(ctx.database)
         key, request = (digest_of(key), digest_of([tool, request])) if key else (None, None)
         self._operation = JournalOperation(
-            f"op{os.urandom(4).hex()}", ctx.now, ctx.runtime.origin, tool, key, request, undoes
+            new_operation_id(), ctx.now, ctx.runtime.origin, tool, key, request, undoes
         )
         self._journaled = self._is_retry = False
         self.lookalikes = Lookalikes(ctx)

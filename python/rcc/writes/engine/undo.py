@@ -55,9 +55,15 @@ def named_operation(ctx: Context, operation_id: str) -> JournalOperation:
 def _writes_in_force(
     ctx: Context, before: str | None = None
 ) -> Iterator[tuple[JournalOperation, list[JournalEntry]]]:
-    """Yield this origin's writes, latest first, each with its entries that have not failed or been undone."""
-    for operation in Journal(ctx.database).latest_operations(origin=ctx.runtime.origin, before=before):
+    """Yield this origin's writes, latest first, each with its entries that have not failed or been undone.
+
+    A write that undo does not cover has none.
+    """
+    journal = Journal(ctx.database)
+    for operation in journal.latest_operations(origin=ctx.runtime.origin, before=before):
         entries = visible_entries(ctx, operation.id)
+        if not entries and not journal.entries(operation.id):
+            yield operation, []
         live = [entry for entry in entries if entry.status != "failed" and not entry.undone_by]
         is_undone = any(entry.undone_by for entry in entries) and all(each.saved_nothing for each in live)
         if live and not (operation.undoes or is_undone):
@@ -98,6 +104,12 @@ def latest_operation(ctx: Context) -> JournalOperation:
     """
     unchanged_items: set[str | None] = set()  # the items of later writes that saved nothing
     for operation, live in _writes_in_force(ctx):
+        if not live:
+            raise RccError(
+                "unsupported",
+                "Nothing was undone: the latest write from here was to a rule, Notes, Messages or "
+                f"Fantastical, which undo does not cover. {way_past(ctx, operation)}",
+            )
         if all(entry.action == "none" for entry in live):
             unchanged_items |= {entry.item for entry in live}
         elif unchanged_items <= {entry.item for entry in live}:
