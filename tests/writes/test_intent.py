@@ -53,6 +53,7 @@ def test_a_monthly_series_takes_its_exceptions_to_the_months_end(rcc):
     ("old_days", "new_days", "start", "cancelled", "expected"),
     [
         ("MO,WE,FR", "WE,FR", "03-10", "03-17", "03-19"),
+        ("MO,WE,FR", "MO,WE,FR", "03-10", "03-19", "03-15 03-17"),
         ("MO", "MO,WE", "03-10", "03-15", "03-17"),
         ("MO,WE,TH", "TU,WE,TH", "03-09", "03-17", "03-16 03-18"),
         ("MO,WE,TH", "TU,WE,TH", "03-09", "03-15", "03-17 03-18"),
@@ -174,7 +175,7 @@ def test_a_reminders_location_is_also_a_line_of_its_notes(rcc):
     assert rcc.data("update_reminder", id="Milk", clear=["location"])["notes"] == "Oat"
 
 
-@pytest.mark.parametrize("getters", ["present", "absent"])
+@pytest.mark.parametrize("getters", ["present", "absent", "empty"])
 @pytest.mark.parametrize("scope", ["all", "this_and_future"])
 @pytest.mark.helpers("swift")
 def test_an_edited_occurrence_goes_when_its_series_is_moved_and_shortened(world, rcc, scope, getters):

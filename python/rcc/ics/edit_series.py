@@ -216,7 +216,7 @@ def change_series(item: IcsItem, fields: EventFields, *, from_first: bool = Fals
         expansion = _only_expansion(old)
         rule = fields.rule or (_carried_rule(expansion, old, start) if expansion else None)
         write_rule(master, rule, start)
-        _carry_exceptions(item, old, overrides, may_drop=new_rule)
+        _carry_exceptions(item, old, overrides, may_drop=fields.rule is not UNSET)
     elif length != old.segments[0].length:
         for slot, revisions in overrides.items():
             _move_override(item, old, slot, revisions, _slot_value(old, start, slot))

@@ -74,7 +74,7 @@ class EventChange(Change[Series], kw_only=True, tag="EventChange"):
     split_from: str | None = field(default=None, name="parent")
     # The store makes the later part by splitting. Otherwise rcc creates it as a copy.
     store_splits: bool = field(default=False, name="splits_natively")
-    # It gives a new rule to a series with exceptions, which the store may then carry to any slot.
+    # It gives a rule to a series with exceptions, which the store may then carry to any slot.
     scatters_exceptions: bool = False
     # Slots that should occur and that the store cannot give back. `follow_ups` sets it.
     unrestorable_slots: tuple[str, ...] = field(default=(), name="stranded")
@@ -196,7 +196,7 @@ class EventChange(Change[Series], kw_only=True, tag="EventChange"):
             id=self.id, before=current, after=self.before, exception_range=self.exception_range
         )
         if current is not None:
-            back.scatters_exceptions = self.scatters_exceptions
+            back.scatters_exceptions = current.has_exceptions and "rule" in back.changed_fields(ctx)
             # If one of these is still needed, `follow_ups` makes it again from the series' earlier state.
             copies = self._copies(ctx, current).values()
             deletions = [EventChange(id=ctx.ids.short_id(each), before=Series(each)) for each in copies]
@@ -291,7 +291,7 @@ class EventChange(Change[Series], kw_only=True, tag="EventChange"):
         if source is None or plain is None:
             raise RccError("not_found", "That occurrence was deleted while it was being changed.")
         names = {*differences(ctx, plain, wanted), *(["rule"] if plain.rule != wanted.rule else [])}
-        fields = event_fields(ctx, wanted, names)
+        fields = event_fields(ctx, wanted, self._with_rule(names))
         event = save(
             UpdateEvent(
                 id=source.id, slot=self.split_slot, span="future", fields=fields, expect=source.fingerprint
@@ -325,10 +325,14 @@ class EventChange(Change[Series], kw_only=True, tag="EventChange"):
     def _update(self, ctx: Context, save: Save, event: Event, wanted: Event, names: list[str]) -> Event:
         if not names:
             return event
-        fields = event_fields(ctx, wanted, names_to_update(names, event, wanted))
+        fields = event_fields(ctx, wanted, self._with_rule(names_to_update(names, event, wanted)))
         saved = save(UpdateEvent(id=event.id, span="future", fields=fields, expect=event.fingerprint))
         self.bind_id(ctx, saved)
         return self._restore_rule(ctx, save, saved, wanted) if "timing" in names else saved
+
+    def _with_rule(self, names: Collection[str]) -> Collection[str]:
+        """Add the rule to a move even if it was given unchanged. Without one, a folder drops no exception."""
+        return {*names, "rule"} if self.scatters_exceptions and "timing" in names else names
 
     def _restore_rule(self, ctx: Context, save: Save, event: Event, wanted: Event) -> Event:
         """Save the rule again if moving the series changed it, as EventKit does if it has a later part."""

@@ -47,7 +47,7 @@ def read_series(
     known = {slot for state in states for slot in state.exception_slots}
     scan = partial(_scan, ctx, event, scanned, known, past_the_end=past_the_end)
     may_have_extras = any(state.extra for state in states) or _has_uncertain_end(ctx, event)
-    if may_have_extras or ctx.store_can("lists_exceptions"):  # only a scan finds those
+    if may_have_extras or past_the_end or ctx.store_can("lists_exceptions"):  # only a scan finds those
         found = scan()
     else:
         found = _listed(ctx, event, known) or (scan() if rescan else _look_up(ctx, event, known))
