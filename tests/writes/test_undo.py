@@ -435,6 +435,21 @@ def test_a_new_count_leaves_out_a_cancelled_start_that_the_store_does_not_show(w
 
 
 @pytest.mark.helpers("swift")
+def test_an_exception_stays_in_place_when_undo_gives_a_series_its_deleted_start_back(world, rcc):
+    world.add_defaults()
+    world.store.set_behaviours(cancelled_first="first_remaining", undocumented_members="absent")
+    rcc.data("create_event", title="Sync", start="2027-03-01T10:00", recurrence="FREQ=WEEKLY;COUNT=5")
+    rcc.data("update_event", locator=on(rcc, 29), shift="+1d", recurrence_scope="this_occurrence")
+    before = starts(rcc)
+    rcc.data("update_event", locator=on(rcc, 8), duration_minutes=30, recurrence_scope="all")
+    rcc.data("delete_event", locator=on(rcc, 1), recurrence_scope="this_occurrence")
+    rcc.data("delete_event", locator=on(rcc, 8), recurrence_scope="all")
+    for _ in range(3):
+        rcc.data("undo")
+    assert starts(rcc) == before
+
+
+@pytest.mark.helpers("swift")
 @pytest.mark.parametrize("name", ["retitle all", "retime all", "retitle later"])
 def test_an_edit_is_undone_after_a_deleted_start_that_the_store_does_not_show(world, rcc, name):
     series_with_exceptions(world)

@@ -74,7 +74,7 @@ class EventChange(Change[Series], kw_only=True, tag="EventChange"):
     split_from: str | None = field(default=None, name="parent")
     # The store makes the later part by splitting. Otherwise rcc creates it as a copy.
     store_splits: bool = field(default=False, name="splits_natively")
-    # It gives a rule to a series with exceptions, which the store may then carry to any slot.
+    # It gives a rule or a lost start to a series with exceptions, which the store may then carry to any slot.
     scatters_exceptions: bool = False
     # Slots that should occur and that the store cannot give back. `follow_ups` sets it.
     unrestorable_slots: tuple[str, ...] = field(default=(), name="stranded")
@@ -196,7 +196,10 @@ class EventChange(Change[Series], kw_only=True, tag="EventChange"):
             id=self.id, before=current, after=self.before, exception_range=self.exception_range
         )
         if current is not None:
-            back.scatters_exceptions = current.has_exceptions and "rule" in back.changed_fields(ctx)
+            lost_its_start = self.found is not None and current.event.slot != self.found.event.slot
+            back.scatters_exceptions = current.has_exceptions and (
+                lost_its_start or "rule" in back.changed_fields(ctx)
+            )
             # If one of these is still needed, `follow_ups` makes it again from the series' earlier state.
             copies = self._copies(ctx, current).values()
             deletions = [EventChange(id=ctx.ids.short_id(each), before=Series(each)) for each in copies]
