@@ -173,3 +173,11 @@ def test_without_access_to_reminders_a_title_is_placed_with_a_warning(world):
     world.store.set_access(reminder="denied")
     reply = world.connect().reply("schedule_tasks", tasks=["Report 1h"])
     assert (blocks(reply), codes(reply)) == ([("Report", "2027-03-01 09:00")], ["permission_denied"])
+
+
+def test_a_retry_with_its_key_gives_the_operation_to_undo(world):
+    world.add_defaults()
+    call = {"tasks": ["Report 1h"], "idempotency_key": "once"}
+    first, again = (world.connect().reply("schedule_tasks", **call) for _ in range(2))
+    assert (again["operation_id"], blocks(again)) == (first["operation_id"], blocks(first))
+    assert codes(again) == ["replayed"]

@@ -18,10 +18,10 @@ from rcc.store.context import Context
 from rcc.targets import find_reminder
 from rcc.times.parse import minutes_in
 from rcc.times.ranges import Range, window_range
-from rcc.tools.declaration import Reply, dry_run_mark, tool
+from rcc.tools.declaration import Reply, tool
 from rcc.tools.planning import Days, WorkingHours, working_days
 from rcc.tools.shared import Ranged
-from rcc.tools.writing import batch_reply, operation_for
+from rcc.tools.writing import batch_reply, beside_data, operation_for
 from rcc.wire.records import Event
 from rcc.writes.arguments import WriteArgs
 from rcc.writes.blocks import Task, upcoming_blocks
@@ -93,7 +93,9 @@ def schedule_tasks(ctx: Context, args: ScheduleTasksArgs) -> Reply:
         steps.append(partial(operation.run, positions[fit.position], plan, dry_run=args.dry_run))
         written.append(task)
 
-    reply = batch_reply(ctx, args, operation, steps) if steps else Reply([], dry_run_mark(args.dry_run))
+    if not (steps or args.dry_run) and operation.earlier_entries():
+        ctx.warn("replayed", "This was already done under that idempotency_key. Nothing was written again.")
+    reply = batch_reply(ctx, args, operation, steps) if steps else Reply([], beside_data(args, operation.id))
     for task, result in zip(written, reply.data, strict=True):
         if "item" in result:
             placed.append(brief_row(result["item"], ctx.zone) | _about(ctx, task))
