@@ -118,6 +118,17 @@ def test_a_batch_deletes_every_occurrence_that_it_names_even_the_last(world, rcc
     assert march(rcc) == []
 
 
+def test_a_series_that_is_timed_on_the_night_of_a_clock_change_is_right_on_the_others(rcc):
+    def later_ends():
+        return {row["end_local"][11:16] for row in march(rcc)[1:]}
+
+    night = {"start": "2027-03-27T22:00", "end": "2027-03-28T06:00"}
+    rcc.data("create_event", title="Night shift", recurrence="FREQ=DAILY;COUNT=3", **night)
+    assert later_ends() == {"06:00"}
+    rcc.data("update_event", locator=on(rcc, 27), end="2027-03-28T05:00", recurrence_scope="all")
+    assert later_ends() == {"05:00"}
+
+
 def test_an_end_past_midnight_is_refused_with_the_day_to_write(rcc):
     error = rcc.error("invalid_datetime", "create_event", title="Party", start="fri 23:00", end="01:00")
     assert "'2027-03-06 01:00'" in error["message"]

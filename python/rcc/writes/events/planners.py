@@ -22,7 +22,7 @@ from rcc.writes.events.overlaps import check_timing
 from rcc.writes.events.series import Series, exception_range_of, horizon, slots_of
 from rcc.writes.events.series_edits import SeriesUpdate
 from rcc.writes.events.series_scope import ScopedSeries, as_whole_series
-from rcc.writes.events.timing import TimingRequest, in_named_zone, new_timing, retimed
+from rcc.writes.events.timing import TimingRequest, for_series, new_timing, retimed
 from rcc.writes.guards import (
     require_fresh,
     require_something_to_change,
@@ -191,7 +191,7 @@ def _with_rule(ctx: Context, args: EventArgs, event: Event) -> Event:
     """Return a single event as the master of a series, if the arguments give it a rule."""
     if not args.recurrence:
         return event
-    timing = in_named_zone(ctx, event.timing)
+    timing = for_series(ctx, args, event.timing)
     clock = SeriesClock.of_event(timing, ctx.zone)
     if clock.zone.instant(clock.first) != timing.start:
         message = "start is in the hour that the clocks repeat, and a series takes the first of the two."

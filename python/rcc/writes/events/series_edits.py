@@ -33,7 +33,7 @@ from rcc.writes.events.series import (
 )
 from rcc.writes.events.series_moves import SeriesMove
 from rcc.writes.events.series_scope import ScopedSeries
-from rcc.writes.events.timing import TimingRequest, in_named_zone, new_timing, retimed
+from rcc.writes.events.timing import TimingRequest, for_series, new_timing, retimed
 from rcc.writes.guards import warn_of_replaced_fields
 from rcc.writes.no_ops import plan_unchanged
 from rcc.writes.notes import require_notes_read
@@ -157,7 +157,7 @@ class SeriesUpdate:
             timing = timing_at(
                 replace(asked if args.end or args.duration_minutes else plain, zone=zone), wall, ctx.zone
             )
-        timing = in_named_zone(ctx, timing)
+        timing = for_series(ctx, args, timing)
         stays = (timing.start, timing.zone, timing.first_day) == (plain.start, plain.zone, plain.first_day)
         return timing, self._move_to(None if stays else timing)
 

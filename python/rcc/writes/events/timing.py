@@ -163,8 +163,15 @@ def _end_instant(start: int, end: Moment | None, old: Timing | None) -> int:
     return start + (old.end - old.start if old and not old.first_day else HOUR)
 
 
-def in_named_zone(ctx: Context, timing: Timing) -> Timing:
-    """Return the timing in the local zone if it has only an offset, at which a series would drift across
-    DST.
+def for_series(ctx: Context, args: EventArgs, timing: Timing) -> Timing:
+    """Return one occurrence's timing in a form that stays right for the others, across clock changes.
+
+    An offset becomes the local zone. An `end` gives the length that it has when the clocks do not change.
     """
-    return replace(timing, zone=ctx.zone.name) if timing.zone and timing.zone[0] in "+-" else timing
+    if timing.zone and timing.zone[0] in "+-":
+        timing = replace(timing, zone=ctx.zone.name)
+    if timing.first_day or not args.end or args.end_time_zone:
+        return timing
+    zone = SeriesClock.of_event(timing, ctx.zone).zone
+    end = timing.end + zone.utc_offset(timing.end) - zone.utc_offset(timing.start)
+    return replace(timing, end=end) if end > timing.start else timing
