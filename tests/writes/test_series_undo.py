@@ -272,3 +272,39 @@ def test_an_edit_of_the_first_of_three_parts_leaves_the_other_two(world):
     assert locations() == ["B", "B", "A", "A", "B"]
     rcc.data("undo")
     assert locations() == ["A", "A", "A", "A", "B"]
+
+
+def test_a_series_that_runs_past_the_start_of_its_later_part_can_be_split_again(world, rcc):
+    weekly_sync(world)
+    first = march(rcc)[0]["id"]
+    rcc.data("update_event", locator=on(rcc, 8), shift="-1h", recurrence_scope="this_and_future")
+    rcc.data("update_event", id=first, recurrence="FREQ=WEEKLY;COUNT=3", recurrence_scope="all")
+    before, third = seen(rcc), f"{first}@20270315T090000Z"
+    rcc.data("update_event", locator=third, location="Annex", recurrence_scope="this_and_future")
+    assert [row["start"] for row in march(rcc) if row.get("location") == "Annex"] == ["2027-03-15T09:00:00Z"]
+    rcc.data("undo")
+    assert seen(rcc) == before
+
+
+def test_a_part_that_moves_back_past_an_earlier_one_leaves_the_others_in_place(world, rcc):
+    weekly_sync(world)
+    rcc.data("update_event", locator=on(rcc, 15), title="Late", recurrence_scope="this_and_future")
+    before = seen(rcc)
+    move = {"shift": "-3w", "title": "Early", "recurrence_scope": "this_and_future"}
+    assert "copied" in codes(rcc.reply("update_event", locator=on(rcc, 8), **move))
+    assert starts(rcc) == ["03-01 10:00", "03-15 10:00", "03-22 10:00", "03-29 10:00"]
+    rcc.data("undo")
+    assert seen(rcc) == before
+    rcc.data("update_event", locator=on(rcc, 22), title="Last", recurrence_scope="this_and_future")
+    before = seen(rcc)
+    rcc.error("unsupported", "update_event", locator=on(rcc, 15), shift="-4w", recurrence_scope="all")
+    assert seen(rcc) == before
+
+
+def test_a_discarded_occurrence_goes_even_if_it_was_moved_to_before_the_start(world, rcc):
+    world.add_defaults()
+    rcc.data("create_event", title="Sync", start="2027-03-15T10:00", recurrence="FREQ=WEEKLY;COUNT=3")
+    rcc.data("update_event", locator=on(rcc, 29), start="2027-03-02", recurrence_scope="this_occurrence")
+    change = {"shift": "+2d", "recurrence": "FREQ=WEEKLY;COUNT=2", "discard_exceptions": True}
+    rcc.data("update_event", locator=on(rcc, 15), recurrence_scope="all", **change)
+    assert starts(rcc) == ["03-17 10:00", "03-24 10:00"]

@@ -22,7 +22,7 @@ from rcc.writes.change import AnyChange, Change, ReplyContext, Save
 from rcc.writes.compare import current_calendar_id, differences
 from rcc.writes.events.copies import record_copy, unchanged_copy
 from rcc.writes.events.guests import first_with_guests, guest_names, warn_of_remaking
-from rcc.writes.events.later_parts import later_parts
+from rcc.writes.events.later_parts import later_parts, require_parts_in_order
 from rcc.writes.events.previews import note_previewed_series
 from rcc.writes.events.revival import can_revive, clear_cancellations
 from rcc.writes.events.series import (
@@ -435,6 +435,7 @@ def plan_way_back(ctx: Context, change: EventChange) -> list[AnyChange]:
         return [change]
     if (slots := set(current.cancelled) - set(wanted.cancelled)) and can_revive(ctx, current, wanted):
         change.revived_slots = tuple(sorted(given_slots(ctx, wanted.event, slots)))
+    require_parts_in_order(ctx, current.event, wanted.event)
     return [change, *keep_later_parts(ctx, current.event, change.changed_fields(ctx))]
 
 

@@ -21,6 +21,7 @@ from rcc.writes.events.guests import (
     guest_names,
     require_guest_consent,
 )
+from rcc.writes.events.later_parts import require_parts_in_order, stay_in_order
 from rcc.writes.events.overlaps import check_timing
 from rcc.writes.events.series import (
     Series,
@@ -81,6 +82,8 @@ class SeriesUpdate:
             from_slot = "" if scoped.is_whole else scoped.slot
             check_timing(ctx, moved, wanted, own_id=old.id, from_slot=from_slot, if_free=self._args.if_free)
         changes = (change,) if scoped.is_whole else self._split(change, wanted.event)
+        if scoped.is_whole:
+            require_parts_in_order(ctx, old, wanted.event)
         is_saved_in_place = scoped.is_whole or changes[0].store_splits
         kept = keep_later_parts(ctx, scoped.series.event, changed) if is_saved_in_place else []
         return Plan.of(ctx, "update", *changes, *kept, reply_slot=new_slot)
@@ -108,11 +111,16 @@ class SeriesUpdate:
         """Return whether the store's own split can make the later part.
 
         EventKit's is unreliable from an edited occurrence, into a single event, or with nothing before it,
-        and it does not split at all if no field changes.
+        and it does not split at all if no field changes. It also links the new part to the others.
         """
         if self._ctx.store_can("splits_anywhere"):
             return True
         if self._target.detached or master.rule is None or self._scoped.earlier is None:
+            return False
+        start = self._target.timing.start
+        if not stay_in_order(
+            self._ctx, self._scoped.series.event, master.timing.start - start, split_at=start
+        ):
             return False
         return bool(differences(self._ctx, self._target, master))
 

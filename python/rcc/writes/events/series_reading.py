@@ -15,6 +15,7 @@ from rcc.store.lookup import fetch_event
 from rcc.times.expansion import rule_dates
 from rcc.times.intervals import Interval
 from rcc.times.slots import SeriesClock
+from rcc.times.zones import DAY_SECONDS
 from rcc.wire.calls import FindExceptions, ListExceptions, SeriesExceptions
 from rcc.wire.records import Event
 from rcc.writes.events.previews import with_previewed_exceptions
@@ -45,6 +46,9 @@ def read_series(
     if ctx.previewing and short_id in ctx.previewed_series:
         return with_previewed_exceptions(ctx, short_id, Series(event))
     known = {slot for state in states for slot in state.exception_slots}
+    if past_the_end:  # one that was moved to before the series' start may have been carried to any slot too
+        moved = (each.timing.start - DAY_SECONDS for state in states for each in state.detached)
+        scanned = min([scanned[0], *moved]), scanned[1]
     scan = partial(_scan, ctx, event, scanned, known, past_the_end=past_the_end)
     may_have_extras = any(state.extra for state in states) or _has_uncertain_end(ctx, event)
     if may_have_extras or past_the_end or ctx.store_can("lists_exceptions"):  # only a scan finds those
