@@ -308,3 +308,7 @@ def test_a_discarded_occurrence_goes_even_if_it_was_moved_to_before_the_start(wo
     change = {"shift": "+2d", "recurrence": "FREQ=WEEKLY;COUNT=2", "discard_exceptions": True}
     rcc.data("update_event", locator=on(rcc, 15), recurrence_scope="all", **change)
     assert starts(rcc) == ["03-17 10:00", "03-24 10:00"]
+    rcc.data("update_event", locator=on(rcc, 17), recurrence_scope="all", recurrence="FREQ=WEEKLY;COUNT=3")
+    assert starts(rcc) == ["03-17 10:00", "03-24 10:00", "03-31 10:00"]
+    rcc.data("undo")
+    assert starts(rcc) == ["03-17 10:00", "03-24 10:00"]

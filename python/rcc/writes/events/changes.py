@@ -166,8 +166,11 @@ class EventChange(Change[Series], kw_only=True, tag="EventChange"):
             event = self._create(ctx, save, self.after.event)
         has_exceptions = self.after.has_exceptions or (current and current.has_exceptions)
         starts_elsewhere = event.slot != self.after.event.slot
+        # A new rule may give a date that was cancelled outside the old one, where no read could see it.
+        old_rule = None if current is None or self.split_slot else current.event.rule
+        may_have_new_dates = self.store_splits or (old_rule and old_rule != event.rule)
         if self.exception_range is None or not (
-            has_exceptions or starts_elsewhere or self.scatters_exceptions
+            has_exceptions or starts_elsewhere or may_have_new_dates or self.scatters_exceptions
         ):
             return Series(event)
         found = current if current and event is current.event else self._read(ctx, event, rescan=False)
