@@ -168,12 +168,16 @@ class EventChange(Change[Series], kw_only=True, tag="EventChange"):
         starts_elsewhere = event.slot != self.after.event.slot
         # A new rule may give a date that was cancelled outside the old one, where no read could see it.
         old_rule = None if current is None or self.split_slot else current.event.rule
-        may_have_new_dates = self.store_splits or (old_rule and old_rule != event.rule)
+        has_new_rule = bool(old_rule and old_rule != event.rule)
         if self.exception_range is None or not (
-            has_exceptions or starts_elsewhere or may_have_new_dates or self.scatters_exceptions
+            has_exceptions
+            or starts_elsewhere
+            or has_new_rule
+            or self.store_splits
+            or self.scatters_exceptions
         ):
             return Series(event)
-        found = current if current and event is current.event else self._read(ctx, event, rescan=False)
+        found = current if current and event is current.event else self._read(ctx, event, rescan=has_new_rule)
         if not set(self.revived_slots).isdisjoint(found.cancelled):
             event = self._restore_rule(ctx, save, clear_cancellations(ctx, save, event), self.after.event)
             found = self._read(ctx, event, rescan=False)
