@@ -40,7 +40,12 @@ def app_table(toolset: str, columns: Columns) -> Table:
     rows = [
         [name, *(column[name].median_ms() for column in columns.values())] for name in columns[min(columns)]
     ]
-    return Table(f"{toolset.title()}, ms", ["Call", *(f"{count:,} {toolset}" for count in columns)], rows)
+    return Table(
+        f"{toolset.title()}, ms",
+        ["Call", *(f"{count:,} {toolset}" for count in columns)],
+        rows,
+        in_manual=False,
+    )
 
 
 def _find(session: Session, tool: str, arguments: dict[str, Any]) -> None:

@@ -32,7 +32,12 @@ def measure(bench: Bench) -> Findings:
     if sites := bench.sites("swift", "folder"):
         columns = [_time_triggers(bench, site) for site in sites]
         rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
-        yield Table("Rules, with the helper running, ms", ["Trigger", *(site.name for site in sites)], rows)
+        yield Table(
+            "Rules, with the helper running, ms",
+            ["Trigger", *(site.name for site in sites)],
+            rows,
+            in_manual=False,
+        )
 
 
 def _time_triggers(bench: Bench, site: Site) -> dict[str, str]:

@@ -35,7 +35,12 @@ def measure(bench: Bench) -> Findings:
         yield Goal(f"Memory after {late:,} calls, against {early:,} ({site.name})", sum(now) / sum(then), 1.1)
         rows.append([site.name, *(f"{mb(a)} → {mb(b)}" for a, b in zip(then, now, strict=True))])
     yield Goal(f"Processor time in {pause} idle seconds after that", round(idle * 1000), 0, "{} ms")
-    yield Table(f"Memory after {early:,} and {late:,} calls", ["Store", "Server, MB", "Helper, MB"], rows)
+    yield Table(
+        f"Memory after {early:,} and {late:,} calls",
+        ["Store", "Server, MB", "Helper, MB"],
+        rows,
+        in_manual=False,
+    )
 
 
 def _soak(early: int, late: int, site: Site, session: Session) -> list[tuple[int, int]]:

@@ -18,6 +18,7 @@ class Table(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     excerpt: Sequence[Sequence[str]] | None = None  # what the manual has, in place of many rows
+    in_manual: bool = True  # otherwise its goals stand for it there
 
     def markdown(self, *, short: bool) -> str:
         rows = self.excerpt if short and self.excerpt else self.rows
@@ -72,7 +73,7 @@ def timed_table(
 
 def markdown(findings: Sequence[Table | Goal], stores: str, *, short: bool = False) -> str:
     """Return the goals and the tables. The `short` form has excerpts, and each goal's worst case alone."""
-    tables = [each for each in findings if isinstance(each, Table)]
+    tables = [each for each in findings if isinstance(each, Table) and (each.in_manual or not short)]
     goals = [each for each in findings if isinstance(each, Goal)]
     if goals:
         rows = [each.row() for each in (_worst_cases(goals) if short else goals)]

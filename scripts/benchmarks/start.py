@@ -29,4 +29,4 @@ def measure(bench: Bench) -> Findings:
     size = len(msgspec.json.encode({"tools": tools[ours]}))
     yield Goal(f"`tools/list` for the {len(tools[ours])} default tools", size, 38_000, "{:,} bytes")
     rows = [[name, times[name].median_ms(), mb(memory[name])] for name in commands]
-    yield Table("Start", ["Server", "To `tools/list`, ms", "Memory, MB"], rows)
+    yield Table("Start", ["Server", "To `tools/list`, ms", "Memory, MB"], rows, in_manual=False)
