@@ -139,8 +139,9 @@ def _events_on(ctx: Context, on: str) -> Sequence[Event]:
     previewed = (
         each
         for short_id, slot in places
-        if (each := fetch_event(ctx, short_id, slot)) and each.slot == slot
-        if each.timing.start < end and (start < each.timing.end or start == each.timing.start)
+        if (each := fetch_event(ctx, short_id, slot))
+        and each.slot == slot
+        and each.timing.overlaps(start, end)
     )
     return [*(each for each in found if not is_previewed(ctx, ctx.ids.short_id(each), each.slot)), *previewed]
 

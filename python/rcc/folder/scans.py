@@ -15,7 +15,7 @@ from rcc.folder.store import Vdir
 from rcc.folder.views import R, with_parent, with_parts
 from rcc.ics.failures import Refusal, Unreadable
 from rcc.ics.reach import whole_days
-from rcc.ics.series import FIRST_INSTANT, IcsSeries, overlaps
+from rcc.ics.series import FIRST_INSTANT, IcsSeries
 from rcc.text import folded, has_words, sought
 from rcc.times.intervals import Interval, merged
 from rcc.times.zones import DAY, DAY_SECONDS, Zone
@@ -125,7 +125,7 @@ def scan_events(store: Vdir, call: ScanEvents) -> EventPage:
         content = entry.event()
         if isinstance(content, IcsSeries):
             yield from occurrences(content, call.start, call.end, since, wanted)
-        elif overlaps(content, call.start, call.end) and wanted(content):
+        elif content.timing.overlaps(call.start, call.end) and wanted(content):
             yield content
 
     def expand(entry: IndexEntry, collection: Collection, _: str) -> Iterator[tuple[int, str, Event]]:

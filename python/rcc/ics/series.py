@@ -22,11 +22,6 @@ LAST_INSTANT = UTC.instant(END_OF_TIME)
 _CLOCK_CHANGE = 7200  # seconds: the most that a DST change adds to an occurrence
 
 
-def overlaps(event: Event, start: int, end: int) -> bool:
-    """Return whether the event overlaps [start, end). One of no length does if it starts there."""
-    return event.timing.start < end and (event.timing.end > start or event.timing.start >= start)
-
-
 def _order(event: Event) -> tuple[int, str]:
     return event.timing.start, event.slot or ""
 
@@ -116,7 +111,9 @@ class IcsSeries(Struct, dict=True):
                 reach = segment.length.seconds + _CLOCK_CHANGE * bool(segment.length.wall)
                 streams.append(self._from_rules(index, max(since, start - reach), end))
         merged = merge(*streams, key=_order)
-        return (event for event in merged if event.timing.start >= since and overlaps(event, start, end))
+        return (
+            event for event in merged if event.timing.start >= since and event.timing.overlaps(start, end)
+        )
 
     def _earliest_wall(self, instant: int) -> datetime:
         """Return the earliest wall time that can mean this instant or a later one.

@@ -72,6 +72,10 @@ class Timing(Record, frozen=True, kw_only=True):
     first_day: str | None = None
     last_day: str | None = None
 
+    def overlaps(self, start: int, end: int) -> bool:
+        """Return whether it overlaps [start, end). One of no length does if it starts there."""
+        return self.start < end and (self.end > start or self.start >= start)
+
 
 class Due(Record, frozen=True, kw_only=True):
     """A reminder's due or start date. With `day` it is day-only, and `at` is that local midnight."""
