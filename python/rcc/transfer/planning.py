@@ -58,13 +58,16 @@ class ImportPlanner:
 
         Some programs write one UID into every file, and a second ticket must not replace the first.
         """
-        ctx, kind, apart = self._ctx, incoming.item.kind, incoming.with_own_uid()
-        if incoming.occurrence or not self._ledger.revisions(kind, incoming.uid):
+        ctx, kind = self._ctx, incoming.item.kind
+        if incoming.occurrence or not (revisions := self._ledger.revisions(kind, incoming.uid)):
             return incoming
+        apart = incoming.with_own_uid()
         if self._ledger.revisions(kind, apart.uid):
             return apart
         if incoming.cancels or incoming.main.get("LAST-MODIFIED"):  # its program keeps track of revisions
             return incoming
+        if {each.source for each in revisions} == {content_digest(incoming.harmless_copy().components)}:
+            return incoming  # nothing else was imported under this UID, so the store need not be read
         match = self._matcher.by_uid(kind, incoming.uid)
         if match is None or item_of(match[1]).title == incoming.title:
             return incoming
