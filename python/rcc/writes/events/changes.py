@@ -169,13 +169,8 @@ class EventChange(Change[Series], kw_only=True, tag="EventChange"):
         # A new rule may give a date that was cancelled outside the old one, where no read could see it.
         old_rule = None if current is None or self.split_slot else current.event.rule
         has_new_rule = bool(old_rule and old_rule != event.rule)
-        if self.exception_range is None or not (
-            has_exceptions
-            or starts_elsewhere
-            or has_new_rule
-            or self.store_splits
-            or self.scatters_exceptions
-        ):
+        may_differ = has_exceptions or starts_elsewhere or has_new_rule or self.store_splits
+        if self.exception_range is None or not may_differ:
             return Series(event)
         found = current if current and event is current.event else self._read(ctx, event, rescan=has_new_rule)
         if not set(self.revived_slots).isdisjoint(found.cancelled):
