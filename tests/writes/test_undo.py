@@ -458,7 +458,8 @@ def test_an_edit_is_undone_after_a_deleted_start_that_the_store_does_not_show(wo
     rcc.reply(tool, locator=on(rcc, day), recurrence_scope=scope, **fields)
     first = march(rcc)[0 if scope == "all" else 1]["locator"]
     rcc.reply("delete_event", locator=first, recurrence_scope="this_occurrence")
-    assert len(known_losses(rcc.reply("undo"))) == 1
+    reply = rcc.reply("undo")
+    assert (set(codes(reply)), len(known_losses(reply))) == ({"not_restored"}, 1)
     rcc.reply("undo")
     assert [(row["title"], row["start"]) for row in seen(rcc)] == [
         (row["title"], row["start"]) for row in before
